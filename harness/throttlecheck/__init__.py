@@ -1,0 +1,39 @@
+"""Runs Scratch projects as the editor does, with a stated budget of rounds, and checks that it does.
+
+The names below are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from throttlecheck.api import diff, run
+    from throttlecheck.editor.browser import Editor
+    from throttlecheck.errors import ThrottleCheckError
+    from throttlecheck.inputs import Answer, Key, Mouse, read_inputs
+    from throttlecheck.runners import load
+    from throttlecheck.settings import Settings
+
+__version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "Editor",
+    "Key",
+    "Mouse",
+    "Settings",
+    "ThrottleCheckError",
+    "diff",
+    "load",
+    "read_inputs",
+    "run",
+]
+
+_HOMES = ("errors", "settings", "inputs", "api", "editor.browser")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

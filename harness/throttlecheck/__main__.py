@@ -1,0 +1,3 @@
+from throttlecheck.cli.main import main
+
+raise SystemExit(main())

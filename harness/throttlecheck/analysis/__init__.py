@@ -1,0 +1,1 @@
+"""Everything that reads frames, and so works on either runner."""

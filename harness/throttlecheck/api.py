@@ -1,0 +1,81 @@
+"""What the commands do, for one project, as functions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck.analysis.summary import Summary
+from throttlecheck.files import write_whole, written_whole
+from throttlecheck.inputs import InputScript
+from throttlecheck.players import play
+from throttlecheck.runners import Loaded, editor_or_new, load, start
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame, encoded_line, trace_line
+
+if TYPE_CHECKING:
+    from throttlecheck.analysis.diff import DiffResult
+    from throttlecheck.editor.browser import Editor
+
+ProjectSource = str | Path | Loaded
+_DEFAULTS = Settings()
+
+
+def _prepared(
+    project: ProjectSource, settings: Settings, inputs: InputScript | None, editor: Editor | None
+) -> tuple[Loaded, InputScript]:
+    loaded = project if isinstance(project, Loaded) else load(project, editor)
+    return loaded, play(loaded, settings) if inputs is None else inputs
+
+
+@dataclass(frozen=True)
+class RunResult:
+    last: Frame
+    summary: Summary
+
+    def to_json(self) -> dict[str, Any]:
+        """The last line of the trace, and how much ran."""
+        return trace_line(self.last, last=True) | self.summary.to_json()
+
+
+def run(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    editor: Editor | None = None,
+    trace: str | Path | None = None,
+    screenshot: str | Path | None = None,
+) -> RunResult:
+    """Runs a project in the engine, or in `editor` if one is given."""
+    loaded, script = _prepared(project, settings, inputs, editor)
+    exits: Counter[str] = Counter()
+    with start(loaded, settings, script, editor, bool(screenshot)) as running, ExitStack() as files:
+        lines = files.enter_context(written_whole(Path(trace))) if trace else None
+        for frame in running.frames(settings.frames, every_state=lines is not None):
+            exits[frame.exit] += 1
+            if lines:
+                lines.write(encoded_line(frame, frame.number == settings.frames))
+        if screenshot:
+            write_whole(Path(screenshot), running.screenshot())
+        notes = () if editor else loaded.wardrobe.notes
+        return RunResult(frame, Summary.of(loaded.project, running.blocks_run(), exits, notes))
+
+
+def diff(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    editor: Editor | None = None,
+    out: str | Path | None = None,
+) -> DiffResult:
+    """Compares the engine with the editor. Pass an `editor` to share one browser between calls."""
+    from throttlecheck.analysis import diff as analysis
+
+    with editor_or_new(editor) as browser:
+        loaded, script = _prepared(project, settings, inputs, browser)
+        return analysis.diff(loaded, settings, script, browser, Path(out) if out else None)

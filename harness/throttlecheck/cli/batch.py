@@ -1,0 +1,98 @@
+"""Runs a command over its projects and prints what comes back, in order."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from throttlecheck.cli.jobs import Job, jobs_for
+from throttlecheck.cli.words import printable
+from throttlecheck.errors import SetupError, ThrottleCheckError
+
+if TYPE_CHECKING:
+    from throttlecheck.editor.browser import Editor
+
+NOTHING_FOUND, FOUND, UNUSABLE = 0, 1, 2
+
+Row: TypeAlias = dict[str, Any]
+Work: TypeAlias = Callable[[Job], Row]
+
+
+@cache
+def shared_editor() -> Editor:
+    """One browser per process. Playwright ends it when the process ends."""
+    from throttlecheck.editor.browser import Editor
+
+    return Editor()
+
+
+def _row(work: Work, job: Job) -> Row:
+    row: Row = {"project": str(job.path)}
+    try:
+        return row | work(job)
+    except SetupError:
+        raise
+    except (ThrottleCheckError, OSError) as error:
+        return row | {"error": str(error)}
+    except MemoryError:
+        return row | {"error": "it needs more memory than this machine has"}
+    except Exception as error:
+        return row | {"error": f"a fault in ThrottleCheck, please report it: {error!r}"}
+
+
+def _rows(work: Work, jobs: list[Job], workers: int) -> Iterator[Row]:
+    if min(workers, len(jobs)) == 1:
+        try:
+            yield from (_row(work, job) for job in jobs)
+        finally:
+            if shared_editor.cache_info().currsize:
+                shared_editor().close()
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(min(workers, len(jobs)), get_context("spawn"))
+    try:
+        yield from pool.map(partial(_row, work), jobs)
+    except BrokenProcessPool as error:
+        raise SetupError("a worker process was killed, perhaps for memory; try --jobs 1") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_batch(
+    options: argparse.Namespace,
+    work: Work,
+    describe: Callable[[Row], Iterable[str]],
+    summarise: Callable[[list[Row]], Iterable[str]] | None = None,
+    is_finding: Callable[[Row], bool] | None = None,
+) -> int:
+    jobs = jobs_for(options)
+    rows: Iterable[Row] = _rows(work, jobs, options.jobs)
+    write: Callable[..., None] = partial(print, flush=True)
+    if not jobs[0].alone:
+        from tqdm import tqdm
+
+        rows, write = tqdm(rows, total=len(jobs), unit="project", leave=False), tqdm.write
+    status, usable = NOTHING_FOUND, []
+    for row in rows:
+        if options.json:
+            write(json.dumps(row))
+        if "error" in row:
+            status = UNUSABLE
+            write(printable(f"{row['project']}: {row['error']}"), file=sys.stderr)
+            continue
+        if not options.json:
+            write("\n".join(map(printable, describe(row))))
+        if is_finding and is_finding(row):
+            status = max(status, FOUND)
+        if summarise:
+            usable.append(row)
+    if not jobs[0].alone and not options.json and summarise:
+        unusable = [f"{len(jobs) - len(usable)} could not be used."] * (len(usable) < len(jobs))
+        print("", *(summarise(usable) if usable else ()), *unusable, sep="\n")
+    return status

@@ -1,0 +1,73 @@
+"""Compare the engine with the real editor, frame by frame."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from throttlecheck.cli.batch import Row, run_batch, shared_editor
+from throttlecheck.cli.jobs import Job
+from throttlecheck.cli.options import add_run_options, check_run_options, script_for
+from throttlecheck.cli.words import counted, how_much_ran, shown
+
+_CAUSES = {
+    "sensing": "the engine is right given the editor's answers, but its own sensing differs",
+    "numeric": "this browser's maths differs from Python's in the last digit",
+    "gate": "a fault in the engine's redraw gate",
+    "semantics": "a fault in what the engine's blocks do",
+}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    help_text = "save the traces, the inputs and the editor's screenshot, in a folder per project"
+    parser.add_argument("--out", type=Path, metavar="DIR", help=help_text)
+    add_run_options(parser)
+
+
+def work(job: Job) -> Row:
+    from throttlecheck import api
+
+    options, editor = job.options, shared_editor()
+    loaded = api.load(job.path, editor)
+    script = script_for(loaded, options, job.output(options.save_input, ".json"))
+    out = options.out and options.out / job.name
+    return api.diff(loaded, options.settings, script, editor=editor, out=out).to_json()
+
+
+def _place(difference: Row) -> str:
+    parts = [f"frame {difference['frame']}"]
+    if difference["round"]:
+        parts.append(f"round {difference['round']}")
+    if difference["sprite"] is not None:
+        parts.append(("a clone of " if difference["clone"] else "") + difference["sprite"])
+    if difference["block"]:
+        parts.append(f"block {difference['opcode']} ({difference['block']})")
+    values = f"editor {shown(difference['editor'])}, engine {shown(difference['engine'])}"
+    return f"{', '.join(parts)}: {difference['field']}: {values}"
+
+
+def describe(row: Row) -> Iterator[str]:
+    if row["verdict"] == "match":
+        yield f"{row['project']}: match in all {counted(sum(row['exits'].values()), 'frame')}"
+    else:
+        yield f"{row['project']}: {row['verdict']} ({_CAUSES[row['verdict']]})"
+        if row["question"]:
+            yield f"  first other answer: {_place(row['question'])}"
+        yield f"  first difference: {_place(row['difference'])}"
+    yield from how_much_ran(row)
+
+
+def summarise(rows: list[Row]) -> Iterator[str]:
+    from statistics import median
+
+    verdicts = Counter(row["verdict"] for row in rows).most_common()
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts)
+    yield f"{counted(len(rows), 'project')}: {tally}."
+    yield f"In the median project, {median(row['coverage'] for row in rows):.0%} of blocks ran."
+
+
+def main(options: argparse.Namespace) -> int:
+    check_run_options(options)
+    return run_batch(
+        options, work, describe, summarise, lambda row: row["verdict"] in ("gate", "semantics")
+    )

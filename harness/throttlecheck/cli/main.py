@@ -1,0 +1,46 @@
+"""Parses the command line and turns failures into one line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from throttlecheck import __version__
+from throttlecheck.cli import diff, run
+from throttlecheck.cli.batch import UNUSABLE
+from throttlecheck.cli.words import printable
+from throttlecheck.errors import ThrottleCheckError
+
+_COMMANDS = {"run": run, "diff": diff}
+_INTERRUPTED = 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="throttlecheck",
+        description="Run Scratch projects as the editor does, and check that against the editor.",
+        epilog="Exit status: 0 nothing found, 1 something found, 2 a file or the call was unusable.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_options(command)
+        command.set_defaults(main=module.main)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # NumPy's arrays here are small, and starting its threads costs more than they give.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
+    try:
+        return int(options.main(options))
+    except (ThrottleCheckError, OSError) as error:
+        print(printable(f"throttlecheck: {error}"), file=sys.stderr)
+        return UNUSABLE
+    except KeyboardInterrupt:
+        return _INTERRUPTED

@@ -1,0 +1,93 @@
+"""The options that the commands share."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from throttlecheck.errors import SettingsError
+from throttlecheck.settings import PROFILES, SENSINGS, Settings
+
+if TYPE_CHECKING:
+    from throttlecheck.inputs import InputScript
+    from throttlecheck.runners import Loaded
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a project, or a folder of them")
+    add("--json", action="store_true", help="print one line of JSON per project")
+    add(
+        "--jobs",
+        type=_count,
+        default=os.cpu_count() or 1,
+        metavar="N",
+        help="default: one per core",
+    )
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    add_batch_options(parser)
+    add = parser.add_argument_group("the run").add_argument
+    either_way = argparse.BooleanOptionalAction
+    add("--frames", type=_count, metavar="N", help="30 make a second (default: 300)")
+    add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
+    add("--rounds", type=_count, metavar="N", help="the budget of a frame (default: 24)")
+    add("--turbo", action="store_true", help="redraw requests do not end a frame")
+    add("--input", type=Path, metavar="FILE", help="an input script, in place of the player")
+    add("--save-input", type=Path, metavar="FILE", help="write the input script that is used")
+    add("--hide", action="append", default=[], metavar="SPRITE", help="hide it before the flag")
+    add("--mute", action="append", default=[], metavar="SPRITE", help="drop its redraw requests")
+    add("--no-gate", dest="gate", action="store_false", help="only `wait` asks for a redraw")
+    add = parser.add_argument_group("the profile, and the settings that it chooses").add_argument
+    add("--profile", choices=PROFILES, default="editor", help="default: editor")
+    add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
+    add("--player", metavar="NAME", help="idle, keys or explore")
+    add("--warp-budget", type=_count, metavar="N", help="timer reads before warp mode yields")
+    add("--warp-ends-frame", action=either_way, help="a spent warp budget ends the frame")
+    add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
+
+
+def settings_from(options: argparse.Namespace) -> Settings:
+    given = {
+        field.name: getattr(options, field.name, None) for field in dataclasses.fields(Settings)
+    }
+    given |= {"hidden": frozenset(options.hide), "muted": frozenset(options.mute)}
+    return Settings.of(
+        options.profile, **{name: value for name, value in given.items() if value is not None}
+    )
+
+
+def check_run_options(options: argparse.Namespace) -> None:
+    """A mistake in the call is reported once, before any project is opened."""
+    from throttlecheck.inputs import read_inputs
+    from throttlecheck.players import player_named
+
+    options.settings = settings_from(options)
+    options.script = read_inputs(options.input) if options.input else None
+    player_named(options.settings.player)
+
+
+def script_for(loaded: Loaded, options: argparse.Namespace, save_to: Path | None) -> InputScript:
+    from throttlecheck.files import write_whole
+    from throttlecheck.inputs import dump_inputs
+    from throttlecheck.players import play
+
+    names = [sprite.name for sprite in loaded.project.sprites[1:]]
+    if unknown := sorted({*options.hide, *options.mute} - {*names}):
+        raise SettingsError(f"there is no sprite {unknown[0]}; there are: {', '.join(names)}")
+    script: InputScript = (
+        play(loaded, options.settings) if options.script is None else options.script
+    )
+    if save_to:
+        write_whole(save_to, dump_inputs(script))
+    return script

@@ -1,0 +1,52 @@
+"""Run projects in the engine, or in the editor."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from throttlecheck.cli.batch import Row, run_batch, shared_editor
+from throttlecheck.cli.jobs import Job
+from throttlecheck.cli.options import add_run_options, check_run_options, script_for
+from throttlecheck.cli.words import counted, how_much_ran, shown
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--editor", action="store_true", help="run in the real editor, in Chromium")
+    add("--trace", type=Path, metavar="FILE", help="write every frame as a line of JSON")
+    add("--screenshot", type=Path, metavar="FILE", help="write the last frame's stage as a PNG")
+    add_run_options(parser)
+
+
+def work(job: Job) -> Row:
+    from throttlecheck import api
+
+    options = job.options
+    outputs = job.output(options.trace, ".jsonl"), job.output(options.screenshot, ".png")
+    editor = shared_editor() if options.editor else None
+    loaded = api.load(job.path, editor)
+    script = script_for(loaded, options, job.output(options.save_input, ".json"))
+    result = api.run(
+        loaded, options.settings, script, editor=editor, trace=outputs[0], screenshot=outputs[1]
+    )
+    return result.to_json()
+
+
+def describe(row: Row) -> Iterator[str]:
+    clones = sum(target["clone"] for target in row["targets"])
+    yield f"{row['project']}: {counted(row['frame'], 'frame')}, ending with {counted(clones, 'clone')}"
+    for target in row["targets"]:
+        data = [f"{name} = {shown(value)}" for name, value in target["variables"].items()]
+        data += [
+            f"{name} has {counted(len(items), 'item')}" for name, items in target["lists"].items()
+        ]
+        if data and not target["clone"]:
+            yield f"  {target['name']}: {', '.join(data)}"
+    yield from how_much_ran(row)
+
+
+def main(options: argparse.Namespace) -> int:
+    check_run_options(options)
+    return run_batch(
+        options, work, describe, lambda rows: [f"{counted(len(rows), 'project')} ran."]
+    )

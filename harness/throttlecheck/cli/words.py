@@ -1,0 +1,30 @@
+"""Phrases that the commands share."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+_LONGEST_VALUE = 80
+
+
+def printable(line: str) -> str:
+    """A project's text must not be able to steer the terminal, or start a line of its own."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+
+
+def shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def how_much_ran(row: dict[str, Any]) -> Iterator[str]:
+    exits = ", ".join(f"{name} {count}" for name, count in row["exits"].items())
+    share = f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
+    yield f"  {share}; frames ended by {exits}"
+    if row["unknown_opcodes"]:
+        yield f"  unknown blocks, which do nothing: {', '.join(row['unknown_opcodes'])}"
+    yield from (f"  note: {note}" for note in row["notes"])

@@ -1,0 +1,37 @@
+"""Counts a project's blocks: how many ran, and which the engine does not know."""
+
+from collections.abc import Collection, Iterator
+
+from throttlecheck.compiler.opcodes import DEFINITION, HATS, OPS, PROTOTYPE
+from throttlecheck.project.model import Block, Project, Sprite
+
+
+def _stack_blocks(sprite: Sprite) -> Iterator[Block]:
+    """Those under a hat or a definition. Loose ones can never run."""
+    pending = [top.next for top in sprite.scripts if top.opcode in HATS or top.opcode == DEFINITION]
+    while pending:
+        for block in sprite.stack(pending.pop()):
+            yield block
+            pending += [held for name, held in block.inputs.items() if name.startswith("SUBSTACK")]
+
+
+def _with_reporters(sprite: Sprite, block: Block) -> int:
+    inputs = [held for name, held in block.inputs.items() if not name.startswith("SUBSTACK")]
+    return 1 + sum(inner.opcode in OPS for held in inputs for inner in sprite.walk(held))
+
+
+def coverage(project: Project, ran: Collection[tuple[str, str]]) -> tuple[int, int]:
+    """How many blocks ran, and how many could. Reporters run with the block that holds them."""
+    weights = {
+        (sprite.name, block.id): _with_reporters(sprite, block)
+        for sprite in project.sprites
+        for block in _stack_blocks(sprite)
+        if block.opcode in OPS
+    }
+    return sum(weight for key, weight in weights.items() if key in ran), sum(weights.values())
+
+
+def unknown_opcodes(project: Project) -> list[str]:
+    known = {*OPS, *HATS, DEFINITION, PROTOTYPE}
+    blocks = [block for sprite in project.sprites for block in sprite.blocks.values()]
+    return sorted({block.opcode for block in blocks if not block.shadow} - known)

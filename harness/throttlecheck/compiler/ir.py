@@ -1,0 +1,142 @@
+"""What stands between blocks and Python source.
+
+Templates and names here come from the compiler alone. A project's text is only ever a `Const`.
+"""
+
+from enum import Enum
+from typing import NamedTuple, TypeAlias
+
+from throttlecheck.values import Value
+
+
+class Type(Enum):
+    """The values are how the opcode table asks for a cast."""
+
+    NUMBER = "number"
+    """Never NaN."""
+    NUMBER_OR_NAN = "nan"
+    BOOLEAN = "boolean"
+    TEXT = "text"
+    ANY = ""
+
+
+class Const(NamedTuple):
+    value: Value
+
+
+class Code(NamedTuple):
+    """Python with holes: `{0}`, `{1}` and so on for operands, and `{temp}` for a fresh name."""
+
+    template: str
+    operands: "tuple[Expr, ...]" = ()
+    type: Type = Type.ANY
+    noticeable: bool = False
+    """It, or an operand, draws a random number, asks the renderer or makes a variable."""
+
+
+class Cast(NamedTuple):
+    operand: "Expr"
+    type: Type
+
+
+class Comparison(NamedTuple):
+    operator: str
+    left: "Expr"
+    right: "Expr"
+
+
+class Lambda(NamedTuple):
+    parameters: tuple[str, ...] | None
+    """Its own custom-block arguments, or None to see those around it."""
+    body: "Expr"
+
+
+class Apart(NamedTuple):
+    """An expression in a function of its own, since Python limits nesting."""
+
+    operand: "Expr"
+    waits: bool
+
+
+Expr: TypeAlias = Const | Code | Cast | Comparison | Lambda | Apart
+
+
+class Do(NamedTuple):
+    code: Expr
+
+
+class If(NamedTuple):
+    condition: Expr
+    then: "Body"
+    otherwise: "Body" = ()
+
+
+class Loop(NamedTuple):
+    header: Code
+    """A `for` or `while` line without its colon."""
+    body: "Body"
+
+
+class GiveWay(NamedTuple):
+    """Yields, or in warp mode reads the warp timer and yields only if time is up."""
+
+
+class Return(NamedTuple):
+    """`stop this script`."""
+
+
+class BodyApart(NamedTuple):
+    """Statements in a function of their own, since Python limits nesting."""
+
+    body: "Body"
+
+
+Statement: TypeAlias = Do | If | Loop | GiveWay | Return | BodyApart
+Body: TypeAlias = tuple[Statement, ...]
+
+
+class Function(NamedTuple):
+    name: str
+    parameters: tuple[str, ...]
+    """After `target` and `thread`."""
+    body: Body
+    warp: bool | None
+    """None if it depends on the variable `warp`."""
+    is_generator: bool
+    hot: bool
+    """Likely to run often, so worth longer code that is faster."""
+
+
+def type_of(expr: Expr) -> Type:
+    match expr:
+        case Const(bool()) | Comparison():
+            return Type.BOOLEAN
+        case Const(float(number)):
+            return Type.NUMBER if number == number else Type.NUMBER_OR_NAN
+        case Const(str()):
+            return Type.TEXT
+        case Code() | Cast():
+            return expr.type
+        case Apart(operand):
+            return type_of(operand)
+    return Type.ANY
+
+
+def is_noticeable(expr: Expr) -> bool:
+    """Whether evaluating it once more, or once less, could change the run."""
+    match expr:
+        case Code():
+            return expr.noticeable
+        case Cast(operand) | Apart(operand):
+            return is_noticeable(operand)
+        case Comparison(_, left, right):
+            return is_noticeable(left) or is_noticeable(right)
+    return False
+
+
+def code(template: str, *operands: Expr, type: Type = Type.ANY, noticeable: bool = False) -> Code:
+    return Code(template, operands, type, noticeable or any(map(is_noticeable, operands)))
+
+
+def tuple_of(*items: Expr) -> Code:
+    return code("(" + "".join(f"{{{index}}}, " for index in range(len(items))) + ")", *items)

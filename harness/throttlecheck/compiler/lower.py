@@ -1,0 +1,278 @@
+"""Lowers stacks of blocks to IR, with the editor's rules for when a thread gives way."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from throttlecheck.compiler import ir
+from throttlecheck.compiler.ir import Body, Code, Const, Do, Expr, Statement, Type, code
+from throttlecheck.compiler.opcodes import HATS, OPS, Op
+from throttlecheck.compiler.procedures import Procedure
+from throttlecheck.compiler.reporters import Reporters
+from throttlecheck.project.model import Block, Sprite
+
+if TYPE_CHECKING:
+    from throttlecheck.compiler.program import Program
+
+_LEVELS_PER_FUNCTION = 15
+_LONGEST_DIRECT_CHAIN = 50
+"""Calls that may nest deeper than this go through the thread's own stack."""
+
+_WOKE = Code("thread.woke")
+_FORGET_WAKING = Do(Code("thread.woke = False"))
+
+
+class Lowering:
+    """Lowers one script, or one custom block if `procedure` is given."""
+
+    def __init__(self, program: Program, sprite: Sprite, procedure: Procedure | None) -> None:
+        self._program = program
+        self._sprite = sprite
+        self._procedure = procedure
+        self._procedures = program.procedures(sprite)
+        self._hot = procedure is not None
+        arguments = procedure.signature.argument_names if procedure else ()
+        self._reporters = Reporters(program.project, sprite, arguments, self._hot, can_wait=True)
+        self._warp = _static_warp(procedure)
+        self._warp_mode: Expr = Code("warp") if self._warp is None else Const(self._warp)
+        self._depth = 0
+        self._names = itertools.count()
+
+    def script(self, name: str, hat: Block) -> ir.Function:
+        return ir.Function(name, (), self._stack(hat.next), False, is_generator=True, hot=False)
+
+    def hat_test(self, name: str, hat: Block) -> ir.Function:
+        inputs, test = self._reporters.in_lambda().fill(hat, Op(HATS[hat.opcode].test))
+        body = (Do(code("return {0}", inputs.before(test))),)
+        return ir.Function(name, (), body, False, is_generator=False, hot=False)
+
+    def procedure(self, name: str, procedure: Procedure) -> ir.Function:
+        parameters = ["warp"]
+        parameters += ["calls"] * procedure.tracks_calls + ["again"] * procedure.can_stop_early
+        body = self._stack(procedure.definition.next)
+        if procedure.warp and self._warp is None:
+            body = (Do(Code("callers_warp, warp = warp, True")), *body)
+        parameters += _argument_names(procedure)
+        return ir.Function(name, tuple(parameters), body, self._warp, procedure.can_yield, True)
+
+    def _stack(self, first: str | None) -> Body:
+        statements: list[Statement] = []
+        segment: list[str] | None = None
+        previous = None
+        for block in self._sprite.stack(first):
+            if previous and self._can_end_parked(previous):
+                statements += self._after_waking()
+            if segment is None:
+                segment = []
+                number = self._program.new_segment(self._sprite, segment)
+                statements.append(Do(Code(f"ran[{number}] = True")))
+            segment.append(block.id)
+            statements += self._statement(block)
+            if not self._always_goes_on(block):
+                segment = None
+            previous = block
+        if (previous.next if previous else first) is not None:
+            # The editor ends a thread that runs into a block that is not there.
+            statements.append(Do(Code("raise ThreadEndedError")))
+        return tuple(statements)
+
+    def _always_goes_on(self, block: Block) -> bool:
+        op = OPS.get(block.opcode, Op("None"))
+        stops = op.code is None or op.waits or block.opcode == "control_delete_this_clone"
+        return not stops and "translate_getTranslate" not in self._program.project.opcodes
+
+    def _branch(self, block: Block, name: str = "SUBSTACK") -> Body:
+        self._depth += 1
+        body = self._stack(block.inputs.get(name))
+        is_deep = self._depth % _LEVELS_PER_FUNCTION == 0
+        self._depth -= 1
+        return (ir.BodyApart(body),) if is_deep and body else body
+
+    def _can_end_parked(self, block: Block) -> bool:
+        """Whether the last thing that `block` does can be to wake from being parked."""
+        if callee := self._procedures.called_by(block):
+            return callee.can_park
+        op = OPS.get(block.opcode)
+        if op is None or op.loops:
+            return False
+        return op.parks or any(
+            self._branch_can_end_parked(block, name)
+            for name in block.inputs
+            if name.startswith("SUBSTACK")
+        )
+
+    def _branch_can_end_parked(self, block: Block, name: str = "SUBSTACK") -> bool:
+        blocks = list(self._sprite.stack(block.inputs.get(name)))
+        return bool(blocks) and self._can_end_parked(blocks[-1])
+
+    def _after_waking(self) -> Body:
+        # On waking, the editor rebuilds the innermost stack frame from the one around it. At the
+        # top of a no-refresh block that is the caller's, so the rest of the block leaves warp.
+        if self._procedure and self._procedure.warp and self._depth == 0:
+            return (ir.If(_WOKE, (_FORGET_WAKING, Do(Code("warp = callers_warp")))),)
+        return (_FORGET_WAKING,)
+
+    def _statement(self, block: Block) -> Iterator[Statement]:
+        op = OPS.get(block.opcode)
+        if op is None:
+            yield from map(Do, self._reporters.inputs(block).first)
+        elif op.returns is not None:
+            yield Do(self._reporters.value(block))
+        elif op.code is not None:
+            inputs, filled = self._reporters.fill(block, op, self._warp_mode)
+            yield from map(Do, inputs.first)
+            yield Do(code("yield from {0}", filled) if op.waits else filled)
+        elif op.loops:
+            yield from self._loop(block)
+        else:
+            yield from self._structure(block)
+
+    def _input(self, block: Block, name: str, wanted: Type) -> Expr:
+        inputs = self._reporters.inputs(block, (name,))
+        return inputs.before(inputs.get(name, wanted))
+
+    def _condition(self, block: Block) -> Expr:
+        return self._input(block, "CONDITION", Type.BOOLEAN)
+
+    def _structure(self, block: Block) -> Iterator[Statement]:
+        match block.opcode:
+            case "control_if":
+                yield ir.If(self._condition(block), self._branch(block))
+            case "control_if_else":
+                condition = self._condition(block)
+                yield ir.If(condition, self._branch(block), self._branch(block, "SUBSTACK2"))
+            case "control_all_at_once":
+                yield from self._branch(block)
+            case "control_wait_until":
+                condition = self._condition(block)
+                # Nothing changes while warp mode spins here, so go straight to the end of it.
+                skips = self._warp is not False and not ir.is_noticeable(condition)
+                body = (Do(Code("thread.fuel = 0")),) * skips + (ir.GiveWay(),)
+                yield ir.Loop(code("while not {0}", condition), body)
+            case "motion_glideto":
+                inputs = self._reporters.in_lambda().inputs(block, ("SECS", "TO"))
+                pair = inputs.before(ir.tuple_of(inputs.get("SECS", Type.NUMBER), inputs.get("TO")))
+                glide = "yield from motion.glide_to(thread, {0}, {1})"
+                yield Do(code(glide, self._warp_mode, ir.Lambda(None, pair)))
+            case "control_stop":
+                yield from self._stop(block)
+            case "procedures_call":
+                yield from self._call(block)
+
+    def _loop(self, block: Block) -> Iterator[Statement]:
+        before: Body = ()
+        after: Body = ()
+        match block.opcode:
+            case "control_forever":
+                header = Code("while True")
+            case "control_repeat_until":
+                header = code("while not {0}", self._condition(block))
+            case "control_while":
+                header = code("while {0}", self._condition(block))
+            case "control_repeat":
+                header = code(
+                    "for _ in control.times({0})", self._input(block, "TIMES", Type.NUMBER)
+                )
+                # The editor evaluates the count at every pass, though it keeps the first.
+                after = tuple(map(Do, self._reporters.inputs(block).first))
+            case _:
+                count = f"count{next(self._names)}"
+                cell = self._reporters.variable(block, "VARIABLE", "cell")
+                yield Do(code(f"{count} = 0.0; {{0}}", cell))
+                header = code(
+                    f"while {count} < js_number({{0}})", self._input(block, "VALUE", Type.ANY)
+                )
+                before = (Do(code(f"{{0}}.value = {count} = {count} + 1.0", cell)),)
+        give_way: Statement = ir.GiveWay()
+        if self._branch_can_end_parked(block):
+            give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
+        yield ir.Loop(header, (*before, *self._branch(block), give_way, *after))
+
+    def _stop(self, block: Block) -> Iterator[Statement]:
+        leave: Body = (ir.Return(),)
+        if self._procedure:
+            arguments = ", ".join(_argument_names(self._procedure))
+            leave = (ir.If(Code("again"), (Do(Code(f"again({arguments})")),)), *leave)
+        others = (Do(Code("control.stop_threads(target, thread)")),)
+        ways: dict[str, Body] = {
+            "all": (Do(Code("control.stop_all(thread)")),),
+            "this script": leave,
+            "other scripts in sprite": others,
+            "other scripts in stage": others,
+        }
+        option = self._input(block, "STOP_OPTION", Type.TEXT)
+        if isinstance(option, Const):
+            yield from ways.get(str(option.value), ())
+            return
+        yield Do(code("option = {0}", option))
+        for name, body in ways.items():
+            yield ir.If(code("option == {0}", Const(name)), body)
+
+    def _call(self, block: Block) -> Iterator[Statement]:
+        callee = self._procedures.called_by(block)
+        signature = callee.signature if callee else None
+        inputs = self._reporters.inputs(block, signature.argument_ids if signature else ())
+        yield from map(Do, inputs.first)
+        if callee is None or signature is None:
+            return
+        arguments: list[Expr] = []
+        defaults = itertools.chain(signature.argument_defaults, itertools.repeat(None))
+        for argument_id, default in zip(signature.argument_ids, defaults, strict=False):
+            value = inputs.values.get(argument_id, Const(default))
+            if not isinstance(value, Const):
+                # The arguments are fixed before the thread can give way.
+                passed = Code(f"passed{len(arguments)}")
+                yield Do(code("{0} = {1}", passed, value))
+                value = passed
+            arguments.append(value)
+
+        extras = [self._warp_mode]
+        repeated = None
+        if callee.tracks_calls:
+            caller = self._procedure
+            around = "()"
+            if caller and caller.tracks_calls:
+                around = f"(calls + (None,) * {self._depth})[-6:]"
+                repeated = None if callee.warp else Code(f"{callee.number} in {around}")
+            extras.append(Code(f"{around} + ({callee.number},)"))
+        if callee.can_stop_early:
+            # After `stop this script` the editor evaluates the call's inputs once more, and
+            # they see the arguments of the block that stopped.
+            again = self._reporters.once_more(block, signature.argument_names)
+            extras.append(
+                Const(None) if again is None else ir.Lambda(_argument_names(callee), again)
+            )
+        yield from self._yield_before_call(repeated)
+
+        name = self._program.procedure_name(self._sprite, callee)
+        call = code(
+            f"{name}{{0}}", ir.tuple_of(Code("target"), Code("thread"), *extras, *arguments)
+        )
+        if not callee.can_yield:
+            yield Do(call)
+        elif callee.is_recursive or len(callee.reaches) > _LONGEST_DIRECT_CHAIN:
+            yield Do(code("yield {0}", call))
+        else:
+            yield Do(code("yield from {0}", call))
+
+    def _yield_before_call(self, repeated: Expr | None) -> Body:
+        """In warp mode a call reads the timer. A call among the last six frames gives way."""
+        recursion: Body = () if repeated is None else (ir.If(repeated, (ir.GiveWay(),)),)
+        if self._warp is False:
+            return recursion
+        read = Do(code("if {0}: thread.fuel -= 1", self._warp_mode))
+        return read, ir.If(
+            code("{0} and thread.fuel < 0", self._warp_mode), (Do(Code("yield")),), recursion
+        )
+
+
+def _static_warp(procedure: Procedure | None) -> bool | None:
+    if procedure is None:
+        return False
+    return True if procedure.warp and not procedure.can_park else None
+
+
+def _argument_names(procedure: Procedure) -> tuple[str, ...]:
+    return tuple(f"argument{slot}" for slot in range(len(procedure.signature.argument_ids)))

@@ -1,0 +1,123 @@
+"""A project's scripts, compiled as they are first needed and shared by all of its runs."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from throttlecheck import limits
+from throttlecheck.compiler import ir
+from throttlecheck.compiler.emit import emit
+from throttlecheck.compiler.lower import Lowering
+from throttlecheck.compiler.opcodes import HATS
+from throttlecheck.compiler.procedures import Procedure, Procedures
+from throttlecheck.compiler.reporters import messages_by_name
+from throttlecheck.project.model import Block, Project, Sprite
+from throttlecheck.values import Value, upper
+
+_FRAMES_PER_LEVEL = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """Its function takes a target and a thread, and returns the thread's steps."""
+
+    sprite: Sprite
+    hat: Block
+    name: str
+    restarts: bool
+    is_edge_triggered: bool
+
+    @property
+    def test_name(self) -> str:
+        return f"{self.name}_test"
+
+
+class Program:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.scripts: list[Script] = []
+        self.hats = {sprite: self._index_hats(sprite) for sprite in project.sprites}
+        """Each sprite's scripts by hat opcode and option."""
+        self.hat_keys = {key for hats in self.hats.values() for key in hats}
+        self.edge_hats = [
+            opcode for opcode, hat in HATS.items() if hat.test and (opcode, None) in self.hat_keys
+        ]
+        self.messages_by_name = messages_by_name(project)
+        self.segments: list[tuple[str, list[str]]] = []
+        """Runs of blocks that always execute together: the sprite's name and the block ids."""
+        self._procedures: dict[Sprite, Procedures] = {}
+        self._compiled: dict[str, CodeType] = {}
+
+    def _index_hats(self, sprite: Sprite) -> dict[tuple[str, Value], list[Script]]:
+        hats: dict[tuple[str, Value], list[Script]] = {}
+        for block in sprite.scripts:
+            if hat := HATS.get(block.opcode):
+                name = f"script{len(self.scripts)}"
+                self.scripts.append(Script(sprite, block, name, hat.restarts, bool(hat.test)))
+                option = sprite.constant(block, hat.option) if hat.option else None
+                key = block.opcode, upper(option) if isinstance(option, str) else option
+                hats.setdefault(key, []).append(self.scripts[-1])
+        return hats
+
+    def procedures(self, sprite: Sprite) -> Procedures:
+        if sprite not in self._procedures:
+            self._procedures[sprite] = Procedures(sprite)
+        return self._procedures[sprite]
+
+    def procedure_name(self, sprite: Sprite, procedure: Procedure) -> str:
+        return f"procedure{self.project.sprites.index(sprite)}_{procedure.number}"
+
+    def new_segment(self, sprite: Sprite, blocks: list[str]) -> int:
+        self.segments.append((sprite.name, blocks))
+        return len(self.segments) - 1
+
+    def load(self, script: Script, namespace: dict[str, Any]) -> None:
+        """Defines the script in `namespace`, with every custom block that it can reach."""
+        for name, procedure in self._parts(script):
+            if name not in namespace:
+                if name not in self._compiled:
+                    source = self._source(script, name, procedure)
+                    self._compiled[name] = compile(source, f"<{name}>", "exec")
+                exec(self._compiled[name], namespace)
+
+    def source(self, script: Script) -> str:
+        """The generated Python, for reading."""
+        return "\n".join(self._source(script, *part) for part in self._parts(script))
+
+    def _parts(self, script: Script) -> Iterator[tuple[str, Procedure | None]]:
+        yield script.name, None
+        sprite = script.sprite
+        table = self.procedures(sprite)
+        called = {
+            callee for block in sprite.walk(script.hat.next) if (callee := table.called_by(block))
+        }
+        for procedure in sorted(called.union(*(p.reaches for p in called)), key=lambda p: p.number):
+            yield self.procedure_name(sprite, procedure), procedure
+
+    def _source(self, script: Script, name: str, procedure: Procedure | None) -> str:
+        with _room_to_nest():
+            return "\n".join(map(emit, self._lower(script, name, procedure)))
+
+    def _lower(
+        self, script: Script, name: str, procedure: Procedure | None
+    ) -> Iterator[ir.Function]:
+        lowering = Lowering(self, script.sprite, procedure)
+        if procedure:
+            yield lowering.procedure(name, procedure)
+            return
+        yield lowering.script(name, script.hat)
+        if script.is_edge_triggered:
+            yield lowering.hat_test(script.test_name, script.hat)
+
+
+@contextmanager
+def _room_to_nest() -> Iterator[None]:
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual + limits.NESTING * _FRAMES_PER_LEVEL)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)

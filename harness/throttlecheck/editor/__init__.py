@@ -1,0 +1,1 @@
+"""Runs a project in Scratch's own VM and renderer, in Chromium."""

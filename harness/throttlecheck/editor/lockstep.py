@@ -1,0 +1,72 @@
+"""A run of the editor on the virtual clock."""
+
+import base64
+import dataclasses
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from throttlecheck import inputs
+from throttlecheck.editor.browser import Call, Editor
+from throttlecheck.editor.records import RecordDecoder
+from throttlecheck.project.model import Project
+from throttlecheck.sensing.protocol import senses_color
+from throttlecheck.sensing.tape import Entry
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+
+class EditorRun:
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._decoder = RecordDecoder()
+        self._frame = 0
+
+    def taped_frames(
+        self, last: int, every_state: bool = True
+    ) -> Iterator[tuple[Frame, list[Entry]]]:
+        while self._frame < last:
+            for frame, tape in self._decoder.decode(self._call("run.run", last, every_state)):
+                self._frame = frame.number
+                yield frame, tape
+
+    def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
+        return (frame for frame, _ in self.taped_frames(last, every_state))
+
+    def next_frame_in_detail(self) -> list[tuple[Frame, list[Entry]]]:
+        """Records from before the first round, after each round, and the frame's end."""
+        self._frame += 1
+        return list(self._decoder.decode(self._call("run.runInDetail")))
+
+    def blocks_run(self) -> set[tuple[str, str]]:
+        return {(sprite, block) for sprite, block in self._call("run.blocksRun.slice")}
+
+    def screenshot(self) -> bytes:
+        return base64.b64decode(self._call("run.screenshot"))
+
+
+@contextmanager
+def lockstep(
+    editor: Editor,
+    project: Project,
+    settings: Settings,
+    script: inputs.InputScript,
+    *,
+    tape: bool = False,
+    taped_maths: Collection[str] = (),
+    screenshots: bool = False,
+    logs: bool = True,
+) -> Iterator[EditorRun]:
+    """Without `logs` only the clocks, chance and the outside world are replaced, and frames
+    hold nothing but the state."""
+    knobs = {"hidden": sorted(settings.hidden), "muted": sorted(settings.muted)}
+    options = {
+        "settings": dataclasses.asdict(settings) | knobs,
+        "inputs": inputs.to_json(script),
+        "logs": logs,
+        "tape": tape,
+        "taped_maths": sorted(taped_maths),
+        "pen_is_read": screenshots or senses_color(project),
+    }
+    with editor.page(project.archive.content) as (call, where):
+        call("lockstep", options | where)
+        yield EditorRun(call)

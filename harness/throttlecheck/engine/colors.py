@@ -1,0 +1,53 @@
+"""Scratch's colour arithmetic. Hue is in degrees; saturation and value run from 0 to 1."""
+
+import math
+import re
+
+from throttlecheck.sensing.protocol import Color
+from throttlecheck.values import Value, clamp, remainder, to_int32, to_number
+
+_HEX = re.compile(r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})")
+
+
+def to_color_and_alpha(value: Value) -> tuple[Color, int]:
+    """From `#rrggbb`, `#rgb` or a number, whose top byte is the alpha unless it is 0."""
+    if isinstance(value, str) and value.startswith("#"):
+        digits = value[1:] if _HEX.fullmatch(value) else "000"
+        packed = int(digits if len(digits) == 6 else "".join(d + d for d in digits), 16)
+    else:
+        packed = to_int32(to_number(value))
+    alpha, red, green, blue = packed.to_bytes(4, "big")
+    return (red, green, blue), alpha or 255
+
+
+def to_color(value: Value) -> Color:
+    return to_color_and_alpha(value)[0]
+
+
+def from_hsv(hue: float, saturation: float, value: float) -> Color:
+    hue = remainder(hue, 360.0)
+    sixths = (hue + 360 if hue < 0 else hue if hue == hue else 0.0) / 60
+    sector = math.floor(sixths)
+    along = sixths - sector
+    saturation, top = clamp(saturation, 0.0, 1.0), clamp(value, 0.0, 1.0)
+    bottom = top * (1 - saturation)
+    falling = top * (1 - saturation * along)
+    rising = top * (1 - saturation * (1 - along))
+    # Each channel walks the same ramp, a third of a turn behind the one before.
+    ramp = (top, falling, bottom, bottom, rising, top)
+    red, green, blue = (math.floor(ramp[(sector - lag) % 6] * 255) for lag in (0, 2, 4))
+    return red, green, blue
+
+
+def to_hsv(red: float, green: float, blue: float) -> tuple[float, float, float]:
+    red, green, blue = red / 255, green / 255, blue / 255
+    bottom, top = min(red, green, blue), max(red, green, blue)
+    if bottom == top:
+        return 0.0, 0.0, top
+    if red == bottom:
+        opposite, lean = 3, green - blue
+    elif green == bottom:
+        opposite, lean = 5, blue - red
+    else:
+        opposite, lean = 1, red - green
+    return remainder((opposite - lean / (top - bottom)) * 60, 360.0), (top - bottom) / top, top

@@ -1,0 +1,47 @@
+"""Monitors. Each visible one is a thread that ends in its first step, so one stands for all."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.project.model import Monitor
+from throttlecheck.values import to_units
+
+if TYPE_CHECKING:
+    from throttlecheck.engine.runtime import Runtime
+
+
+class Monitors:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._saved = {monitor.id: monitor for monitor in runtime.project.monitors}
+        self._visible = {key for key, monitor in self._saved.items() if monitor.visible}
+        self._never_read = dict(self._saved)
+
+    def set_visible(self, variable_id: str | None, visible: bool) -> None:
+        if variable_id in self._saved:
+            (self._visible.add if visible else self._visible.discard)(variable_id)
+
+    def start(self) -> None:
+        if self._visible:
+            thread = Thread(self._runtime.stage)
+            thread.begin(self._read([key for key in self._never_read if key in self._visible]))
+            self._runtime.sequencer.add(thread)
+
+    def _read(self, keys: list[str]) -> Steps:
+        for key in keys:
+            self._declare(self._never_read.pop(key))
+        yield from ()
+
+    def _declare(self, monitor: Monitor) -> None:
+        """Reading a variable that does not exist makes it, in the first sprite by default."""
+        runtime = self._runtime
+        originals = runtime.targets[: len(runtime.project.sprites)]
+        owner = runtime.sprites.get(to_units(monitor.sprite or "")) or originals[:2][-1]
+        if monitor.variable_name is None:
+            return
+        if monitor.opcode == "data_variable":
+            owner.variables.cell_or_new(runtime.stage.variables, monitor.id, monitor.variable_name)
+        elif monitor.opcode == "data_listcontents":
+            owner.variables.list_or_new(runtime.stage.variables, monitor.id, monitor.variable_name)

@@ -1,0 +1,53 @@
+"""The names that generated code may use. It has no others, not even Python's built-ins."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck import values
+from throttlecheck.engine import (
+    bubbles,
+    control,
+    lists,
+    looks,
+    motion,
+    operators,
+    pen,
+    senses,
+    sounds,
+    waits,
+)
+from throttlecheck.engine.thread import ThreadEndedError
+
+if TYPE_CHECKING:
+    from throttlecheck.engine.runtime import Runtime
+
+_MODULES = (bubbles, control, lists, looks, motion, operators, pen, senses, sounds, waits)
+_FUNCTIONS = (
+    *(abs, float, int, len, range, setattr, str, type, ThreadEndedError),
+    *(values.to_number, values.to_boolean, values.to_text, values.js_number, values.compare),
+    *(values.divide, values.floor, values.ceil, values.js_round, values.clamp, values.lower),
+)
+
+
+def namespace_for(runtime: Runtime) -> dict[str, Any]:
+    stage = runtime.stage
+    return {
+        "__builtins__": {},
+        **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
+        "INFINITY": math.inf,
+        "NAN": math.nan,
+        "PI": math.pi,
+        "LN10": 2.302585092994046,
+        "runtime": runtime,
+        "stage": stage,
+        "chance": runtime.chance,
+        "clock": runtime.clock,
+        "maths": runtime.maths,
+        "keyboard": runtime.keyboard,
+        "mouse": runtime.mouse,
+        "ran": runtime.ran,
+        **{f"stage_cell{slot}": cell for slot, cell in enumerate(stage.variables.cells)},
+        **{f"stage_list{slot}": items for slot, items in enumerate(stage.variables.lists)},
+    }

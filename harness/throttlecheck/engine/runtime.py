@@ -1,0 +1,189 @@
+"""One run of a project, a frame at a time."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from throttlecheck.compiler.program import Program, Script
+from throttlecheck.engine.chance import Chance
+from throttlecheck.engine.clock import Clock
+from throttlecheck.engine.devices import Keyboard, Mouse
+from throttlecheck.engine.gate import Gate
+from throttlecheck.engine.layers import Layers
+from throttlecheck.engine.makey import Makey
+from throttlecheck.engine.maths import Maths
+from throttlecheck.engine.monitors import Monitors
+from throttlecheck.engine.namespace import namespace_for
+from throttlecheck.engine.questions import Questions
+from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.engine.target import Family, Target
+from throttlecheck.engine.thread import DONE, Thread
+from throttlecheck.inputs import Input, Key
+from throttlecheck.inputs import Mouse as MouseInput
+from throttlecheck.sensing.protocol import Point, Sensing
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame, TargetState
+from throttlecheck.values import Value, to_text, to_units
+
+
+class Runtime:
+    """Making one presses the green flag."""
+
+    def __init__(self, program: Program, settings: Settings, sensing: Sensing) -> None:
+        self.program = program
+        self.project = project = program.project
+        self.settings = settings
+        self.sensing = sensing
+        self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
+        self.sequencer = Sequencer(settings, self.gate)
+        self.clock = Clock()
+        self.chance = Chance(settings.seed)
+        self.maths = Maths(sensing)
+        self.keyboard = Keyboard(self)
+        self.mouse = Mouse(self)
+        self.makey = Makey(self)
+        self.questions = Questions()
+        self.monitors = Monitors(self)
+        self.tempo = project.tempo
+        self.counter = 0.0
+        self.said: list[tuple[str, str]] = []
+        self.ran: list[bool] = []
+        """For each of the program's segments, whether it has started."""
+        self.frame_number = 0
+        self._outcome = 0, "idle"
+
+        self.serials = itertools.count()
+        self.targets = [
+            Target(self, sprite, Family(sprite, program.hats[sprite])) for sprite in project.sprites
+        ]
+        self.stage = self.targets[0]
+        self.sprites = {to_units(target.name): target for target in self.targets[1:]}
+        self.layers = Layers(self.targets)
+        self.namespace = namespace_for(self)
+
+        sensing.watch(self.layers.drawn)
+        sensing.stage_drawn()
+        for target in self.targets:
+            if target.name in settings.hidden:
+                target.set_visible(False)
+        self.start_hats("event_whenflagclicked")
+
+    def step(
+        self, inputs: Iterable[Input] = (), after_round: Callable[[int], None] | None = None
+    ) -> None:
+        """Runs the next frame. `after_round` is also called with 0, before the first round."""
+        sequencer = self.sequencer
+        self.frame_number += 1
+        self.said = []
+        self.clock.advance_to(self.frame_number)
+        sequencer.settle()
+        for entry in inputs:
+            self._deliver(entry)
+        self.questions.answer_if_open()
+        sequencer.settle()
+        sequencer.drop_killed()
+        for opcode in self.program.edge_hats:
+            self.start_hats(opcode)
+        self.gate.requests.clear()
+        self.monitors.start()
+        self.clock.stepped_at = self.clock.now
+        if after_round:
+            after_round(0)
+        self._outcome = sequencer.run_frame(after_round)
+        self.sensing.stage_drawn()
+        sequencer.settle()
+
+    def _deliver(self, entry: Input) -> None:
+        if isinstance(entry, Key):
+            self.keyboard.post(entry.key, entry.down)
+        elif isinstance(entry, MouseInput):
+            self.mouse.post(entry.mouse, entry.down)
+        else:
+            self.questions.typed_ahead.append(entry.answer)
+
+    def position_of(self, name: Value) -> Point | None:
+        """Where the mouse or the sprite called `name` is."""
+        found = self.mouse if name == "_mouse_" else self.sprites.get(to_text(name))
+        return None if found is None else (found.x, found.y)
+
+    def start_hats(
+        self, opcode: str, option: Value = None, only: Target | None = None
+    ) -> list[Thread]:
+        key = opcode, option
+        if key not in self.program.hat_keys:
+            return []
+        started = []
+        sequencer = self.sequencer
+        for target in (only,) if only else reversed(self.layers.scripted):
+            for script in target.family.hats.get(key, ()):
+                old = target.threads.get(script)
+                if old and not sequencer.holds(old):
+                    old = None
+                if old and not script.restarts and old.status != DONE:
+                    continue
+                thread = target.threads[script] = Thread(target)
+                if old and script.restarts:
+                    sequencer.replace(old, thread)
+                else:
+                    sequencer.add(thread)
+                started.append(thread)
+                if script.is_edge_triggered and not self._has_risen(script, thread):
+                    thread.status = DONE
+                else:
+                    thread.begin(self._function(script, script.name)(target, thread))
+        return started
+
+    def _has_risen(self, script: Script, thread: Thread) -> bool:
+        target = thread.target
+        before = target.edge_values.get(script)
+        now = target.edge_values[script] = self._function(script, script.test_name)(target, thread)
+        return bool(now and not before)
+
+    def _function(self, script: Script, name: str) -> Any:
+        """Scripts are compiled when they first start, since many never do."""
+        if name not in self.namespace:
+            self.program.load(script, self.namespace)
+            self.ran += [False] * (len(self.program.segments) - len(self.ran))
+        return self.namespace[name]
+
+    def record(self, with_state: bool = True) -> Frame:
+        """The frame that ran last."""
+        return Frame(
+            self.frame_number,
+            *self._outcome,
+            requests=dict(self.gate.requests),
+            said=self.said.copy(),
+            random_draws=self.chance.draws,
+            targets=self._states() if with_state else [],
+        )
+
+    def _states(self) -> list[TargetState]:
+        layers = {item: place for place, item in enumerate(self.layers.drawn)}
+        script_orders = {item: place for place, item in enumerate(self.layers.scripted)}
+        return [
+            TargetState(
+                target.serial,
+                target.name,
+                target.is_clone,
+                target.x,
+                target.y,
+                target.direction,
+                target.size,
+                target.costume,
+                target.visible,
+                target.rotation_style,
+                target.volume,
+                tuple(target.effects),
+                target.saying if target.bubble else None,
+                layers[target],
+                script_orders[target],
+                target.variables.values_by_name(),
+                target.variables.lists_by_name(),
+            )
+            for target in self.targets
+        ]
+
+    def blocks_run(self) -> set[tuple[str, str]]:
+        """The sprite name and id of every stack block that has run."""
+        segments = zip(self.program.segments, self.ran, strict=False)
+        return {(name, block) for (name, blocks), ran in segments if ran for block in blocks}

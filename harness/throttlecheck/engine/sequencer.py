@@ -1,0 +1,94 @@
+"""The list of threads, and the rounds over it that make a frame."""
+
+from collections.abc import Callable
+
+from throttlecheck.engine.gate import Gate
+from throttlecheck.engine.thread import DONE, RESTING, RUNNING, Thread
+from throttlecheck.settings import Settings
+
+
+class Sequencer:
+    def __init__(self, settings: Settings, gate: Gate) -> None:
+        self._settings = settings
+        self._gate = gate
+        self.threads: list[Thread] = []
+        self._woken: list[Thread] = []
+        self._warp_spent = False
+
+    def add(self, thread: Thread) -> None:
+        thread.position = len(self.threads)
+        self.threads.append(thread)
+
+    def holds(self, thread: Thread) -> bool:
+        return thread.position < len(self.threads) and self.threads[thread.position] is thread
+
+    def replace(self, old: Thread, new: Thread) -> None:
+        """If `old` is the thread that is running, it still runs on until it yields."""
+        new.position = old.position
+        self.threads[new.position] = new
+
+    def forget_all(self) -> None:
+        """The round under way keeps the old list, so the threads after this one get their turn."""
+        self.threads = []
+
+    def wake(self, thread: Thread) -> None:
+        """Takes effect at the next `settle`, as a promise would."""
+        self._woken.append(thread)
+
+    def settle(self) -> None:
+        # The editor marks even a killed thread as running, until `drop_killed` removes it.
+        for thread in self._woken:
+            thread.status = RUNNING
+        self._woken.clear()
+
+    def drop_killed(self) -> None:
+        self._keep([thread for thread in self.threads if not thread.killed])
+
+    def _keep(self, threads: list[Thread]) -> None:
+        if len(threads) != len(self.threads):
+            self.threads = threads
+            for position, thread in enumerate(threads):
+                thread.position = position
+
+    def run_frame(self, after_round: Callable[[int], None] | None = None) -> tuple[int, str]:
+        """Returns how many rounds ran, and the exit."""
+        settings = self._settings
+        self._warp_spent = False
+        rounds = 0
+        while self.threads:
+            any_running = self._run_round(first=rounds == 0)
+            rounds += 1
+            if after_round:
+                after_round(rounds)
+            if not any_running or not self.threads:
+                break
+            if self._gate.requests and not settings.turbo:
+                return rounds, "redraw"
+            if rounds >= settings.rounds or (self._warp_spent and settings.warp_ends_frame):
+                return rounds, "budget"
+        return rounds, "idle"
+
+    def _run_round(self, first: bool) -> bool:
+        any_running = any_done = False
+        warp_budget = self._settings.warp_budget
+        threads = self.threads
+        for position, thread in enumerate(threads):
+            if first and thread.status == RESTING:
+                thread.status = RUNNING
+            while thread.status == RUNNING:
+                thread.fuel = warp_budget
+                thread.step()
+                if thread.fuel < 0:
+                    self._warp_spent = True
+                if not thread.killed or threads[position] is thread:
+                    break
+                # The editor looks at a killed thread's place again, and finds its restart there.
+                any_done = True
+                thread = threads[position]
+            if thread.status == RUNNING:
+                any_running = True
+            elif thread.status == DONE:
+                any_done = True
+        if any_done:
+            self._keep([thread for thread in self.threads if thread.status != DONE])
+        return any_running

@@ -1,0 +1,143 @@
+"""The stage, a sprite or a clone, and the changes to it that ask for a redraw."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck.engine.pen import Pen
+from throttlecheck.engine.variables import Variables
+from throttlecheck.project.model import Sprite
+from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Bubble
+from throttlecheck.trace import EFFECTS
+from throttlecheck.values import Value, clamp, divide, js_round, to_units, wrap
+
+if TYPE_CHECKING:
+    from throttlecheck.compiler.program import Script
+    from throttlecheck.engine.runtime import Runtime
+    from throttlecheck.engine.thread import Thread
+
+_ROTATION_STYLES = ("all around", "left-right", "don't rotate")
+_SHAPE_EFFECTS = {EFFECTS.index(name) for name in ("fisheye", "whirl", "pixelate", "mosaic")}
+
+
+class Family:
+    """What a sprite shares with its clones."""
+
+    def __init__(self, sprite: Sprite, hats: dict[tuple[str, Value], list[Script]]) -> None:
+        self.hats = hats
+        self.members: list[Target] = []
+        """The original, then its clones."""
+        self.costume_names = [to_units(costume.name) for costume in sprite.costumes]
+        self.costume_indices = {name: index for index, name in enumerate(self.costume_names)}
+        self.sound_names = [to_units(sound.name) for sound in sprite.sounds]
+        self.sound_waiters: dict[int, Thread] = {}
+
+
+class Target:
+    def __init__(
+        self, runtime: Runtime, sprite: Sprite, family: Family, parent: Target | None = None
+    ) -> None:
+        self.runtime = runtime
+        self.sprite = sprite
+        self.family = family
+        self.name = sprite.name
+        self.is_stage = sprite.is_stage
+        self.is_clone = parent is not None
+        self.serial = next(runtime.serials)
+        like = parent or sprite
+        self.x: float = like.x
+        self.y: float = like.y
+        self.direction: float = like.direction
+        self.size: float = like.size
+        self.costume: int = like.costume
+        self.visible: bool = like.visible
+        self.draggable: bool = like.draggable
+        self.rotation_style: str = like.rotation_style
+        if parent:
+            # The editor copies effects through JSON, which has no infinity. It takes the pen
+            # and the pitch from the original, not the parent, and leaves the volume behind.
+            self.effects: list[float] = [e if math.isfinite(e) else 0.0 for e in parent.effects]
+            self.variables: Variables = parent.variables.copy()
+            self.edge_values: dict[Script, bool] = parent.edge_values.copy()
+            self.pen: Pen = family.members[0].pen.copy()
+            self.pitch: float = family.members[0].pitch
+            self.volume = 100.0
+        else:
+            self.effects = [0.0] * len(EFFECTS)
+            self.variables = Variables.saved_in(sprite)
+            self.edge_values = {}
+            self.pen = Pen()
+            self.pitch = 0.0
+            self.volume = sprite.volume
+        self.threads: dict[Script, Thread] = {}
+        """The latest thread of each script."""
+        self.saying = ("say", "")
+        """Kept while the sprite is hidden, when `bubble` is None."""
+        self.sayings = 0
+        self.bubble: Bubble | None = None
+        self.shape_changes = 0
+        self.view: Any = None
+        self.deleted = False
+        family.members.append(self)
+
+    def changed(self, kind: str) -> None:
+        if self.visible:
+            runtime = self.runtime
+            if self.bubble:
+                runtime.sensing.bubble_placed(self.bubble)
+                runtime.gate.request(self.name, "bubble")
+            runtime.gate.request(self.name, kind)
+
+    def move_to(self, x: float, y: float) -> None:
+        if self.is_stage:
+            return
+        runtime = self.runtime
+        start = self.x, self.y
+        self.x, self.y = end = runtime.sensing.fence(self, x, y)
+        self.changed("position")
+        if self.pen.is_down:
+            runtime.sensing.pen_line(self.pen.style, start, end)
+            runtime.gate.request(self.name, "pen")
+
+    def point(self, direction: float) -> None:
+        if not self.is_stage and math.isfinite(direction):
+            self.direction = wrap(direction, -179.0, 180.0)
+            self.changed("direction")
+
+    def set_rotation_style(self, style: Value) -> None:
+        if isinstance(style, str) and style in _ROTATION_STYLES:
+            self.rotation_style = style
+        self.changed("rotation-style")
+
+    def resize(self, size: float) -> None:
+        if self.is_stage:
+            return
+        width, height = self.runtime.sensing.costume_size(self)
+        smallest = min(1.0, max(divide(5.0, width), divide(5.0, height)))
+        largest = min(divide(1.5 * STAGE_WIDTH, width), divide(1.5 * STAGE_HEIGHT, height))
+        self.size = clamp(size / 100, smallest, largest) * 100
+        self.changed("size")
+
+    def set_visible(self, visible: bool) -> None:
+        if not self.is_stage:
+            self.shape_changes += visible != self.visible
+            self.visible = visible
+            self.changed("visibility")
+
+    def wear(self, index: float) -> None:
+        whole = int(js_round(index)) if math.isfinite(index) else 0
+        costume = whole % len(self.sprite.costumes)
+        self.shape_changes += costume != self.costume
+        self.costume = costume
+        self.changed("costume")
+
+    def set_effect(self, index: int, amount: float) -> None:
+        self.effects[index] = amount
+        self.shape_changes += index in _SHAPE_EFFECTS
+        self.changed("effect")
+
+    def clear_effects(self) -> None:
+        self.effects = [0.0] * len(EFFECTS)
+        self.shape_changes += 1
+        self.changed("clear-effects")

@@ -1,0 +1,71 @@
+"""One running script."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from throttlecheck import limits
+from throttlecheck.errors import LimitError
+
+if TYPE_CHECKING:
+    from throttlecheck.engine.target import Target
+
+Steps: TypeAlias = Generator[Any, None, Any]
+"""Yields None to give way to other threads, or another generator to call it."""
+
+RUNNING, PARKED, RESTING, DONE = range(4)
+"""A parked thread waits to be woken. A resting one waits for the next frame."""
+
+_RETURNED = object()
+
+
+class ThreadEndedError(Exception):
+    """Unwinds a thread that has stopped itself."""
+
+
+class Thread:
+    __slots__ = ("_callers", "_steps", "fuel", "killed", "position", "status", "target", "woke")
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.status = RUNNING
+        self.killed = False
+        self.position = 0
+        """Its index in the sequencer's list, if it is still there."""
+        self.fuel = 0
+        """How many more reads of the warp timer will say that there is time."""
+        self.woke = False
+        """Nothing has run since it was parked. The editor skips a loop's yield then."""
+        self._callers: list[Steps] = []
+
+    def begin(self, steps: Steps) -> None:
+        self._steps = steps
+
+    def step(self) -> None:
+        """Runs until the script gives way. Recursive calls stack here, not on Python's stack."""
+        try:
+            while (signal := next(self._steps, _RETURNED)) is not None:
+                if signal is not _RETURNED:
+                    self._callers.append(self._steps)
+                    self._steps = signal
+                    if len(self._callers) > limits.CALL_DEPTH:
+                        raise LimitError(f"custom blocks recurse over {limits.CALL_DEPTH:,} deep")
+                elif self._callers:
+                    self._steps = self._callers.pop()
+                else:
+                    self.status = DONE
+                    return
+        except ThreadEndedError:
+            self.status = DONE
+
+    def kill(self) -> None:
+        self.killed = True
+        self.status = DONE
+
+    def gives_way(self, warp: bool) -> bool:
+        """Whether a yield really yields. In warp mode, asking costs a read of the timer."""
+        if not warp:
+            return True
+        self.fuel -= 1
+        return self.fuel < 0

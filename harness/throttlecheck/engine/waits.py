@@ -1,0 +1,73 @@
+"""Blocks that hold their thread up.
+
+The editor runs a waiting block again at every turn, inputs and all. `again` repeats the inputs
+where that can be noticed, as with `pick random`; it is None elsewhere.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from throttlecheck.engine.thread import PARKED, RESTING, RUNNING, Steps, Thread
+from throttlecheck.values import clamp
+
+Again: TypeAlias = Callable[[], Any] | None
+
+
+def park(thread: Thread) -> Steps:
+    """Sleeps until the sequencer is told to wake the thread."""
+    thread.status = PARKED
+    yield
+    thread.woke = True
+
+
+def until_next_frame(thread: Thread) -> Steps:
+    thread.target.runtime.sequencer.wake(thread)
+    return park(thread)
+
+
+def _until(thread: Thread, warp: bool, again: Again, finished: Callable[[], bool]) -> Steps:
+    """For a condition that nothing can change until the thread really gives way."""
+    while True:
+        if thread.gives_way(warp):
+            yield
+        if again:
+            again()
+        if finished():
+            return
+        if not again:
+            # Warp mode would only spin until its budget is spent.
+            thread.fuel = 0
+
+
+def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps:
+    clock = thread.target.runtime.clock
+    start = clock.now
+    return _until(thread, warp, again, lambda: not clock.now - start < milliseconds)
+
+
+def seconds(thread: Thread, warp: bool, again: Again, duration: float) -> Steps:
+    target = thread.target
+    target.runtime.gate.request(target.name, "wait")
+    return _for(thread, warp, again, 1000 * duration)
+
+
+def beats(thread: Thread, warp: bool, again: Again, count: float, is_note: bool) -> Steps:
+    count = clamp(count, 0.0, 100.0)
+    if count or not is_note:
+        tempo = thread.target.runtime.tempo
+        yield from _for(thread, warp, again, 60 / tempo * count * 1000 if tempo else float("inf"))
+
+
+def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread]) -> Steps:
+    holds = thread.target.runtime.sequencer.holds
+    while remaining := [each for each in started if holds(each)]:
+        if any(each.status == RUNNING for each in remaining):
+            if not again:
+                thread.fuel = 0
+            if thread.gives_way(warp):
+                yield
+        else:
+            thread.status = RESTING
+            yield
+        if again:
+            again()

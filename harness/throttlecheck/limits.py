@@ -1,0 +1,9 @@
+"""The most that a project may ask of us. `docs/limits.md` states the same figures."""
+
+ARCHIVE_BYTES = 512 * 2**20
+UNPACKED_BYTES = 1024 * 2**20
+BLOCKS = 500_000
+NESTING = 2_000
+CALL_DEPTH = 1_000_000
+TEXT_LENGTH = 2**26
+IMAGE_PIXELS = 2**26

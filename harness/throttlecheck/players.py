@@ -1,0 +1,144 @@
+"""Players write input scripts from a project's blocks. They never see a run."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from throttlecheck.errors import SettingsError
+from throttlecheck.inputs import Answer, Input, InputScript, Key, Mouse, is_key
+from throttlecheck.project.model import Block, Project, Sprite
+from throttlecheck.settings import Settings
+from throttlecheck.values import clamp, from_units, to_number, to_text
+
+if TYPE_CHECKING:
+    from throttlecheck.runners import Loaded
+
+T = TypeVar("T")
+Player: TypeAlias = Callable[["Loaded", Settings], InputScript]
+
+_KEY_BLOCKS = ("event_whenkeypressed", "sensing_keypressed")
+_HOLD_FRAMES = (1, 1, 2, 4, 8, 15, 25)
+_PLAIN_ANSWERS = ("1", "2", "5", "10", "yes")
+_FRAMES_PER_ANSWER = 15
+
+
+def _blocks(project: Project, *opcodes: str) -> Iterator[tuple[Sprite, Block]]:
+    for sprite in project.sprites:
+        yield from ((sprite, block) for block in sprite.blocks.values() if block.opcode in opcodes)
+
+
+def _in_turns(chance: random.Random, options: list[T]) -> Iterator[T]:
+    """Each option once, in a new order, for ever."""
+    while options:
+        yield from sorted(options, key=lambda _: chance.random())
+
+
+def _between(chance: random.Random, low: int, high: int) -> int:
+    # Only `random()` is promised to give the same numbers in every Python version.
+    return low + int(chance.random() * (high - low + 1))
+
+
+def _key_presses(project: Project, settings: Settings) -> Iterator[Input]:
+    named = (
+        sprite.constant(block, "KEY_OPTION") for sprite, block in _blocks(project, *_KEY_BLOCKS)
+    )
+    listened = {"space" if name == "any" else to_text(name).lower() for name in named}
+    chance = random.Random(f"keys {settings.seed}")
+    released: dict[str, int] = {}
+    frame = 5
+    for key in _in_turns(chance, sorted(filter(is_key, listened))):
+        frame = max(frame, released.get(key, 0) + 1)
+        if frame > settings.frames:
+            return
+        released[key] = frame + _HOLD_FRAMES[_between(chance, 0, len(_HOLD_FRAMES) - 1)]
+        yield Key(frame, key, True)
+        yield Key(released[key], key, False)
+        frame += _between(chance, 4, 12)
+
+
+def _answers(project: Project, settings: Settings) -> Iterator[Input]:
+    if "sensing_askandwait" not in project.opcodes:
+        return
+    expected = set(_PLAIN_ANSWERS)
+    for sprite, block in _blocks(project, "operator_equals", "operator_contains"):
+        held = [sprite.input(block, name) for name in block.inputs]
+        if any(each and each.opcode == "sensing_answer" for each in held):
+            constants = (sprite.constant(block, name) for name in block.inputs)
+            expected |= {from_units(to_text(value)) for value in constants if value is not None}
+    answers = _in_turns(random.Random(f"answers {settings.seed}"), sorted(expected))
+    yield from map(
+        Answer, range(_FRAMES_PER_ANSWER, settings.frames + 1, _FRAMES_PER_ANSWER), answers
+    )
+
+
+def _click_spots(loaded: "Loaded") -> Iterator[tuple[int, int]]:
+    """The middle of each sprite that heeds the mouse, where it is saved and where it first goes."""
+    for sprite in loaded.project.sprites[1:]:
+        blocks = sprite.blocks.values()
+        if not any(
+            block.opcode == "event_whenthisspriteclicked"
+            or sprite.constant(block, "TOUCHINGOBJECTMENU") == "_mouse_"
+            for block in blocks
+        ):
+            continue
+        places = [(sprite.x, sprite.y)]
+        for block in blocks:
+            x, y = sprite.constant(block, "X"), sprite.constant(block, "Y")
+            if x is not None and y is not None and len(places) < 3:
+                places.append((to_number(x), to_number(y)))
+        width, height, center_x, center_y = loaded.wardrobe.skin(sprite, sprite.costume).rectangle
+        across, up = (width / 2 - center_x) * sprite.size, (center_y - height / 2) * sprite.size
+        for x, y in places:
+            yield round(clamp(x + across / 100, -235, 235)), round(clamp(y + up / 100, -175, 175))
+
+
+def _mouse_moves(loaded: "Loaded", settings: Settings) -> Iterator[Input]:
+    chance = random.Random(f"mouse {settings.seed}")
+    spots = list(dict.fromkeys([*_click_spots(loaded), (0, 0)]))
+    aims = _in_turns(chance, spots)
+    frame = 8
+    for turn in itertools.count():
+        if frame > settings.frames:
+            return
+        anywhere = _between(chance, -230, 230), _between(chance, -170, 170)
+        spot = anywhere if turn % 3 == 2 else next(aims)
+        held = _between(chance, 1, 4)
+        yield Mouse(frame, spot)
+        yield Mouse(frame + 1, spot, True)
+        yield Mouse(frame + 1 + held, spot, False)
+        frame += held + _between(chance, 3, 8)
+
+
+def _in_order(settings: Settings, *parts: Iterator[Input]) -> InputScript:
+    entries = (entry for entry in itertools.chain(*parts) if entry.frame <= settings.frames)
+    return sorted(entries, key=lambda entry: entry.frame)
+
+
+def idle(loaded: "Loaded", settings: Settings) -> InputScript:
+    return []
+
+
+def keys(loaded: "Loaded", settings: Settings) -> InputScript:
+    """Taps and holds the keys that the project listens to, and answers its questions."""
+    project = loaded.project
+    return _in_order(settings, _key_presses(project, settings), _answers(project, settings))
+
+
+def explore(loaded: "Loaded", settings: Settings) -> InputScript:
+    """As `keys`, and clicks: two clicks in three at the middle or at a sprite that heeds them."""
+    return _in_order(settings, iter(keys(loaded, settings)), _mouse_moves(loaded, settings))
+
+
+PLAYERS: dict[str, Player] = {"idle": idle, "keys": keys, "explore": explore}
+
+
+def player_named(name: str) -> Player:
+    if name not in PLAYERS:
+        raise SettingsError(f"unknown player {name!r}; use {', '.join(PLAYERS)}")
+    return PLAYERS[name]
+
+
+def play(loaded: "Loaded", settings: Settings) -> InputScript:
+    """The script of the player that the settings name. A shorter run gets the start of it."""
+    return player_named(settings.player)(loaded, settings)

@@ -1,0 +1,1 @@
+"""Reads a file into a typed model that nothing changes afterwards."""

@@ -1,0 +1,46 @@
+"""Finds project.json and the assets in a file's bytes, whatever the file is called."""
+
+import io
+import re
+import zipfile
+import zlib
+
+from throttlecheck import limits
+from throttlecheck.errors import LimitError, ProjectError
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+_AT_MOST_ONE_FOLDER = re.compile(r"(?:[^/]*/)?([^/]+)")
+
+
+class Archive:
+    """A zip file, or a bare project.json with no assets."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.is_bare = not content.startswith(b"PK")
+        self._members: dict[str, zipfile.ZipInfo] = {}
+        if self.is_bare:
+            return
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except _DAMAGE as error:
+            raise ProjectError(f"the archive is damaged ({error}); save it again") from error
+        members = self._zip.infolist()
+        if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+            raise LimitError(f"the archive unpacks to over {limits.UNPACKED_BYTES >> 20} MiB")
+        for member in members:
+            if match := _AT_MOST_ONE_FOLDER.fullmatch(member.filename):
+                self._members.setdefault(match[1], member)
+
+    def project_json(self) -> bytes:
+        content = self.content if self.is_bare else self.read("project.json")
+        if content is None:
+            raise ProjectError("the archive holds no project.json, so it is not a Scratch project")
+        return content
+
+    def read(self, name: str) -> bytes | None:
+        member = self._members.get(name)
+        try:
+            return None if member is None else self._zip.read(member)
+        except _DAMAGE as error:
+            raise ProjectError(f"{name} in the archive is damaged ({error})") from error

@@ -1,0 +1,177 @@
+"""Turns a Scratch 3 file into the model, with the repairs that the editor makes on loading."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from throttlecheck import limits
+from throttlecheck.errors import LimitError, ProjectError
+from throttlecheck.project.archive import Archive
+from throttlecheck.project.blocks import BlockReader
+from throttlecheck.project.model import (
+    Costume,
+    ListVariable,
+    Monitor,
+    Project,
+    Sound,
+    Sprite,
+    Variable,
+)
+from throttlecheck.project.saved import expect, members, optional, safe_id, scalar, unused_name
+from throttlecheck.values import clamp, wrap
+
+# The editor drops escaped backspaces. Escaped backslashes are matched to step over them.
+_BACKSPACE = re.compile(r"(\\\\)|\\b|\\u0008")
+
+
+class OlderFormatError(ProjectError):
+    """A Scratch 1.4 or 2 project, which only the editor's own loader converts."""
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.ARCHIVE_BYTES:
+            raise LimitError(f"the file is over {limits.ARCHIVE_BYTES >> 20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise ProjectError(f"cannot read the file: {error.strerror}") from error
+
+
+def read_document(archive: Archive) -> Any:
+    text = archive.project_json().decode("utf-8-sig", "replace")
+    try:
+        return json.loads(_BACKSPACE.sub(r"\1", text), parse_int=float)
+    except (ValueError, RecursionError) as error:
+        what = "this is neither a Scratch archive nor" if archive.is_bare else "project.json is not"
+        raise ProjectError(f"{what} JSON: {error}") from error
+
+
+def parse_project(content: bytes) -> Project:
+    if content.startswith(b"ScratchV0"):
+        raise OlderFormatError("this is a Scratch 1.4 project")
+    archive = Archive(content)
+    document = expect(read_document(archive), dict, "project.json")
+    if "objName" in document:
+        raise OlderFormatError("this is a Scratch 2 project")
+    targets = document.get("targets")
+    if not isinstance(targets, list) or not targets:
+        raise ProjectError("this JSON has no list of targets, so it is not a Scratch project")
+    names: set[str] = set()
+    sprites = tuple(_read_target(saved, index, names) for index, saved in enumerate(targets))
+    return Project(
+        sprites=sprites,
+        broadcasts=_broadcasts_in_use(targets[0], sprites),
+        monitors=tuple(_monitor(saved) for saved in optional(document, "monitors", [])),
+        tempo=optional(targets[0], "tempo", 60.0),
+        opcodes=frozenset(block.opcode for sprite in sprites for block in sprite.blocks.values()),
+        archive=archive,
+    )
+
+
+def _read_target(saved: Any, index: int, names: set[str]) -> Sprite:
+    expect(saved, dict, f"target {index}")
+    try:
+        return _sprite(saved, index, names)
+    except ProjectError as error:
+        raise type(error)(f"target {index} ({saved.get('name')!r:.40}): {error}") from None
+
+
+def _sprite(saved: dict[str, Any], index: int, names: set[str]) -> Sprite:
+    is_stage = optional(saved, "isStage", False)
+    if is_stage != (index == 0):
+        raise ProjectError("the first target must be the stage, and no other may be")
+    name = expect(saved.get("name"), str, "name")
+    costume_names: set[str] = set()
+    costumes = tuple(_costume(each, costume_names) for each in optional(saved, "costumes", []))
+    if not costumes:
+        raise ProjectError("it has no costume")
+    reader = BlockReader(optional(saved, "blocks", {}))
+    return Sprite(
+        name=name if is_stage else unused_name(name, names),
+        is_stage=is_stage,
+        blocks=reader.blocks,
+        scripts=tuple(reader.scripts),
+        variables=tuple(
+            Variable(key, label, scalar(value, f"variable {label!r}"))
+            for key, label, value in _declarations(saved, "variables")
+        ),
+        lists=tuple(
+            ListVariable(key, label, _items(value, f"list {label!r}"))
+            for key, label, value in _declarations(saved, "lists")
+        ),
+        costumes=costumes,
+        sounds=tuple(_sound(each) for each in optional(saved, "sounds", [])),
+        x=optional(saved, "x", 0.0),
+        y=optional(saved, "y", 0.0),
+        direction=wrap(optional(saved, "direction", 90.0), -179.0, 180.0),
+        size=optional(saved, "size", 100.0),
+        costume=int(clamp(optional(saved, "currentCostume", 0.0), 0, len(costumes) - 1)),
+        visible=optional(saved, "visible", True),
+        draggable=optional(saved, "draggable", False),
+        rotation_style=optional(saved, "rotationStyle", "all around"),
+        volume=optional(saved, "volume", 100.0),
+        layer=optional(saved, "layerOrder", float(index)),
+    )
+
+
+def _declarations(saved: dict[str, Any], key: str) -> list[tuple[str, str, Any]]:
+    declared = []
+    # Rewriting an id moves its variable to the end, which decides between equal names.
+    for saved_id, entry in sorted(
+        members(optional(saved, key, {})), key=lambda member: safe_id(member[0]) != member[0]
+    ):
+        name, value = [*expect(entry, list, f"{key} {saved_id!r}"), None, None][:2]
+        declared.append((safe_id(saved_id), expect(name, str, f"the name of {saved_id!r}"), value))
+    return declared
+
+
+def _items(saved: object, what: str) -> tuple[Any, ...]:
+    return tuple([scalar(item, what) for item in expect(saved, list, what)])
+
+
+def _costume(saved: Any, names: set[str]) -> Costume:
+    expect(saved, dict, "a costume")
+    data_format = optional(saved, "dataFormat", "png")
+    x, y = saved.get("rotationCenterX"), saved.get("rotationCenterY")
+    return Costume(
+        name=unused_name(optional(saved, "name", ""), names),
+        asset=f"{optional(saved, 'assetId', '')}.{data_format}",
+        is_vector=data_format.lower() == "svg",
+        resolution=optional(saved, "bitmapResolution", 2.0),
+        center=(x, y) if isinstance(x, float) and isinstance(y, float) else None,
+    )
+
+
+def _sound(saved: Any) -> Sound:
+    expect(saved, dict, "a sound")
+    samples, rate = optional(saved, "sampleCount", 0.0), optional(saved, "rate", 0.0)
+    return Sound(optional(saved, "name", ""), 1000 * samples / rate if rate else 0.0)
+
+
+def _monitor(saved: Any) -> Monitor:
+    expect(saved, dict, "a monitor")
+    parameters: dict[str, Any] = optional(saved, "params", {})
+    name = parameters.get("VARIABLE", parameters.get("LIST"))
+    return Monitor(
+        id=safe_id(str(saved.get("id"))),
+        opcode=optional(saved, "opcode", ""),
+        sprite=optional(saved, "spriteName", "") or None,
+        variable_name=name if isinstance(name, str) else None,
+        visible=bool(saved.get("visible")),
+    )
+
+
+def _broadcasts_in_use(stage: dict[str, Any], sprites: tuple[Sprite, ...]) -> dict[str, str]:
+    """The editor forgets a message that no block names by its id."""
+    used = {
+        block.fields["BROADCAST_OPTION"].id
+        for sprite in sprites
+        for block in sprite.blocks.values()
+        if "BROADCAST_OPTION" in block.fields
+    }
+    return {
+        safe_id(saved_id): expect(name, str, "a message name")
+        for saved_id, name in members(optional(stage, "broadcasts", {}))
+        if safe_id(saved_id) in used
+    }

@@ -1,0 +1,65 @@
+"""Typed access to project.json, with the editor's habits of reading it."""
+
+import re
+from typing import Any, TypeVar
+
+from throttlecheck.errors import ProjectError
+from throttlecheck.values import Value, to_units
+
+T = TypeVar("T")
+
+_KIND_NAMES: dict[type, str] = {
+    dict: "an object",
+    list: "a list",
+    str: "text",
+    float: "a number",
+    bool: "true or false",
+}
+_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
+_SAFE_ID = str.maketrans({"<": "lt", ">": "gt", "&": "amp", "'": "apos", '"': "quot"})
+
+
+def expect(value: object, kind: type[T], what: str) -> T:
+    if not isinstance(value, kind):
+        raise ProjectError(f"{what} must be {_KIND_NAMES[kind]}, not {value!r:.40}")
+    return value
+
+
+def optional(saved: dict[str, Any], key: str, default: T) -> T:
+    """The member `key`, which must be of the same kind as its default."""
+    value = saved.get(key)
+    return default if value is None else expect(value, type(default), key)
+
+
+def members(saved: dict[str, Any]) -> list[tuple[str, Any]]:
+    """In JavaScript's order, where keys that are whole numbers come first."""
+    numbered = [key for key in saved if key.isdigit() and _is_array_index(key)]
+    if not numbered:
+        return list(saved.items())
+    return list(({key: None for key in sorted(numbered, key=int)} | saved).items())
+
+
+def _is_array_index(key: str) -> bool:
+    return _ARRAY_INDEX.fullmatch(key) is not None and int(key) < 2**32 - 1
+
+
+def safe_id(saved_id: str) -> str:
+    """The editor rewrites the characters of an id that XML reserves."""
+    return saved_id.translate(_SAFE_ID)
+
+
+def scalar(value: object, what: str) -> Value:
+    if isinstance(value, str):
+        return to_units(value)
+    if value is None or isinstance(value, float | bool):
+        return value
+    raise ProjectError(f"{what} must be text, a number, true or false, not {value!r:.40}")
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """Takes `name`, or the numbered name that the editor gives a duplicate."""
+    stem, number = name.rstrip("0123456789"), 2
+    while name in taken:
+        name, number = f"{stem}{number}", number + 1
+    taken.add(name)
+    return name

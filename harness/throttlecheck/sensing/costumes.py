@@ -1,0 +1,155 @@
+"""Costumes as the renderer holds them. Sizes are read on first use, and pixels later still."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck import limits
+from throttlecheck.errors import LimitError
+from throttlecheck.project.model import Costume, Project, Sprite
+from throttlecheck.sensing.geometry import Rectangle, single
+from throttlecheck.sensing.protocol import Body, Point
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from throttlecheck.sensing.svg.drawing import Drawing
+
+_LARGEST_TEXTURE = 2048
+_SMALLEST_SCALE = 2.0**-8
+# The editor shows a grey square of this size, with a question mark, for a costume it cannot read.
+_PLACEHOLDER = b'<svg viewBox="0 0 128 128"><rect width="128" height="128" fill="#ccc"/></svg>'
+_PLACEHOLDER_SIZE = 128
+_PLACEHOLDER_COLOR = (204, 204, 204, 255)
+
+
+class Skin(ABC):
+    rectangle: Rectangle
+    is_vector: bool
+
+    def __init__(self) -> None:
+        self.derived: dict[Any, Any] = {}
+        """Rasters, masks and outlines, for as long as the project is loaded."""
+
+    def raster_scale(self, size: float) -> float:
+        """The scale of the raster that is drawn at `size` percent; 0 if it would be empty."""
+        return 1.0
+
+    def raster(self, scale: float) -> NDArray[np.uint8]:
+        """Premultiplied RGBA rows, from the top."""
+        if scale not in self.derived:
+            self.derived[scale] = self._draw(scale)
+        raster: NDArray[np.uint8] = self.derived[scale]
+        return raster
+
+    @abstractmethod
+    def _draw(self, scale: float) -> NDArray[np.uint8]: ...
+
+
+class BitmapSkin(Skin):
+    is_vector = False
+
+    def __init__(
+        self, content: bytes, size: Point, resolution: float, center: Point | None
+    ) -> None:
+        super().__init__()
+        self._content, self._size = content, size
+        # The editor doubles the pixels at resolution 1, and takes any other for 2.
+        self._zoom = 2 if resolution == 1 else 1
+        x, y = center or (size[0] / 2, size[1] / 2)
+        width, height, x, y = (each * self._zoom / 2 for each in (*size, x, y))
+        self.rectangle = Rectangle(width, height, *single(x, y))
+
+    def _draw(self, scale: float) -> NDArray[np.uint8]:
+        import numpy as np
+
+        from throttlecheck.sensing.bitmaps import decode
+
+        pixels = decode(self._content)
+        if pixels is None:
+            pixels = np.full(
+                (int(self._size[1]), int(self._size[0]), 4), _PLACEHOLDER_COLOR, np.uint8
+            )
+        return pixels if self._zoom == 1 else pixels.repeat(2, 0).repeat(2, 1)
+
+
+class VectorSkin(Skin):
+    is_vector = True
+
+    def __init__(self, root: Element, center: Point | None, notes: set[str]) -> None:
+        from throttlecheck.sensing.svg.document import view_box
+
+        super().__init__()
+        self._root, self._notes = root, notes
+        left, top, width, height = view_box(root) or self._drawing.box
+        x, y = center or (width / 2, height / 2)
+        self.rectangle = Rectangle(width, height, *single(x - left, y - top))
+        self._largest_scale = 1.0
+        if not (width and height):
+            self.rectangle = Rectangle(width, height, 0.0, 0.0)
+        elif math.isfinite(width + height):
+            room = _LARGEST_TEXTURE // math.ceil(max(width, height))
+            self._largest_scale = 2.0 ** max(0, room.bit_length() - 1)
+
+    @cached_property
+    def _drawing(self) -> Drawing:
+        from throttlecheck.sensing.svg import load_drawing
+
+        return load_drawing()(self._root, self._notes)
+
+    def raster_scale(self, size: float) -> float:
+        wanted = min(abs(size) / 100, self._largest_scale)
+        scale = 2.0 ** math.ceil(math.log2(wanted)) if wanted > _SMALLEST_SCALE else _SMALLEST_SCALE
+        return scale if min(self.rectangle[:2]) * scale >= 1 else 0.0
+
+    def _draw(self, scale: float) -> NDArray[np.uint8]:
+        width, height = (side * scale for side in self.rectangle[:2])
+        if width * height > limits.IMAGE_PIXELS:
+            raise LimitError(f"a vector costume needs over {limits.IMAGE_PIXELS:,} pixels")
+        return self._drawing.raster(int(width), int(height), scale)
+
+
+class Wardrobe:
+    def __init__(self, project: Project) -> None:
+        self._archive = project.archive
+        self._skins: dict[Sprite, dict[int, Skin]] = {sprite: {} for sprite in project.sprites}
+        self.notes: set[str] = set()
+        """Whatever we could not draw as the editor would, among the costumes used so far."""
+
+    def worn_by(self, body: Body) -> Skin:
+        return self._skins[body.sprite].get(body.costume) or self.skin(body.sprite, body.costume)
+
+    def skin(self, sprite: Sprite, index: int) -> Skin:
+        skins = self._skins[sprite]
+        if index not in skins:
+            skins[index] = self._read(sprite.costumes[index])
+        return skins[index]
+
+    def _read(self, costume: Costume) -> Skin:
+        content = self._archive.read(costume.asset) or b""
+        if costume.is_vector:
+            from throttlecheck.sensing.svg.document import parse
+
+            if (root := parse(content)) is not None:
+                return VectorSkin(root, costume.center, self.notes)
+            placeholder = parse(_PLACEHOLDER)
+            assert placeholder is not None
+            skin: Skin = VectorSkin(placeholder, None, self.notes)
+        else:
+            from throttlecheck.sensing.bitmaps import size_of
+
+            if size := size_of(content):
+                return BitmapSkin(content, size, costume.resolution, costume.center)
+            skin = BitmapSkin(b"", (_PLACEHOLDER_SIZE, _PLACEHOLDER_SIZE), costume.resolution, None)
+        self.notes.add(
+            "the file holds no costumes, so every sprite is a grey square"
+            if self._archive.is_bare
+            else f"the costume {costume.name} is missing or unreadable, so a grey square stands in"
+        )
+        return skin

@@ -1,0 +1,119 @@
+"""Where a costume's rectangle lies on the stage, in the renderer's 32-bit arithmetic."""
+
+import math
+from array import array
+from functools import lru_cache
+from typing import NamedTuple
+
+from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Body, Bounds, Point
+from throttlecheck.values import ceil, floor, js_round
+
+RIGHT, TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
+_FENCE_WIDTH = 15.0
+
+
+def single(*numbers: float) -> "array[float]":
+    """Rounded to 32 bits."""
+    return array("f", numbers)
+
+
+class Rectangle(NamedTuple):
+    """A costume's size, and the point in it that the sprite turns about."""
+
+    width: float
+    height: float
+    center_x: float
+    center_y: float
+
+
+class Shape(NamedTuple):
+    """A rectangle scaled and turned. Its texture's unit square maps to the stage through the
+    matrix with columns (a, b) and (c, d), moved by the offset and the sprite's position."""
+
+    a: float
+    b: float
+    c: float
+    d: float
+    offset_x: float
+    offset_y: float
+    half_width: float
+    half_height: float
+    direction: float
+    scale: float
+    """The size in percent, without the sign that mirrors it."""
+
+
+class Pose(NamedTuple):
+    shape: Shape
+    x: float
+    """The middle of the rectangle."""
+    y: float
+
+    def box(self) -> Bounds:
+        shape, x, y = self
+        across, up = shape.half_width, shape.half_height
+        return Bounds(x - across, x + across, y - up, y + up)
+
+
+@lru_cache(maxsize=8192)
+def shape_of(rectangle: Rectangle, size: float, direction: float, style: str) -> Shape:
+    width, height, center_x, center_y = rectangle
+    mirror = -1 if style == "left-right" and direction < 0 else 1
+    if style in ("left-right", "don't rotate"):
+        direction = 90.0
+    angle = (270 - direction) * math.pi / 180
+    cos, sin, scale_x, scale_y = single(math.cos(angle), math.sin(angle), mirror * size, size)
+    shift_x, shift_y, across, up = single(
+        (center_x - width / 2) * scale_x / 100,
+        -((center_y - height / 2) * scale_y / 100),
+        width * scale_x / 100,
+        height * scale_y / 100,
+    )
+    a, b, c, d = single(across * cos, across * sin, up * -sin, up * cos)
+    return Shape(
+        *(a, b, c, d),
+        cos * shift_x - sin * shift_y,
+        sin * shift_x + cos * shift_y,
+        abs(0.5 * a) + abs(0.5 * c),
+        abs(0.5 * b) + abs(0.5 * d),
+        direction,
+        abs(scale_y),
+    )
+
+
+def pose_of(body: Body, rectangle: Rectangle) -> Pose:
+    """The renderer draws at whole positions only."""
+    shape = shape_of(rectangle, body.size, body.direction, body.rotation_style)
+    return Pose(
+        shape, *single(shape.offset_x + js_round(body.x), shape.offset_y + js_round(body.y))
+    )
+
+
+def fence(body: Body, rectangle: Rectangle, x: float, y: float) -> Point:
+    width, height, center_x, center_y = rectangle
+    # While the rectangle's middle is well on the stage, however it is turned, nothing is fenced.
+    reach = (abs(center_x - width / 2) + abs(center_y - height / 2)) * abs(body.size) / 100
+    if abs(x) + reach < RIGHT - _FENCE_WIDTH - 1 and abs(y) + reach < TOP - _FENCE_WIDTH - 1:
+        return x, y
+    left, right, bottom, top = pose_of(body, rectangle).box()
+    inset = min(_FENCE_WIDTH, floor(min(right - left, top - bottom) / 2))
+    return (
+        _fence_axis(js_round(body.x), x, left, right, RIGHT - inset),
+        _fence_axis(js_round(body.y), y, bottom, top, TOP - inset),
+    )
+
+
+def _fence_axis(now: float, wanted: float, low: float, high: float, limit: float) -> float:
+    if high + (wanted - now) < -limit:
+        return ceil(now - (limit + high))
+    if low + (wanted - now) > limit:
+        return floor(now + (limit - low))
+    return wanted
+
+
+def overlap(a: Bounds, b: Bounds) -> bool:
+    return a.left <= b.right and b.left <= a.right and a.top >= b.bottom and b.top >= a.bottom
+
+
+def stage_point(screen: Point) -> Point:
+    return floor(screen[0] - RIGHT), ceil(TOP - screen[1])

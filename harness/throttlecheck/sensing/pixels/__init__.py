@@ -1,0 +1,1 @@
+"""Answers as Scratch's renderer does, from the costumes' pixels."""

@@ -1,0 +1,126 @@
+"""Where speech bubbles are. They matter to a run only because a click on one goes to the stage."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+from throttlecheck.sensing.geometry import RIGHT, TOP, Pose
+from throttlecheck.sensing.pixels.look import Silhouette
+from throttlecheck.sensing.protocol import Bounds, Point
+from throttlecheck.values import js_round
+
+FONT_SIZE = 14
+LINE_HEIGHT = 16
+PADDING = 10
+RIM = 2
+CORNER = 16
+TAIL = 12
+_WIDEST_LINE = 170
+_NARROWEST = 50
+_LONGEST_QUEUE = 512
+
+# Helvetica's advances in thousandths of the font size, which Arial and Liberation Sans share.
+_LETTERS_BY_WIDTH = {
+    191: "'", 222: "ijl", 260: "|", 278: " !,./:;I[\\]ft", 333: "()-`r", 334: "{}", 355: '"',
+    389: "*", 469: "^", 500: "Jcksvxyz", 584: "+<=>~", 611: "FTZ", 667: "&ABEKPSVXY",
+    722: "CDHNRUw", 778: "GOQ", 833: "Mm", 889: "%", 944: "W", 1015: "@",
+}  # fmt: skip
+_WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
+_USUAL_WIDTH = 556
+
+
+def _width(text: str) -> float:
+    def advance(letter: str) -> int:
+        is_wide = unicodedata.east_asian_width(letter) in "WF"
+        return (
+            1000 if is_wide else _WIDTHS.get(unicodedata.normalize("NFD", letter)[0], _USUAL_WIDTH)
+        )
+
+    return sum(map(advance, text)) * FONT_SIZE / 1000
+
+
+def wrapped(text: str) -> list[str]:
+    lines = []
+    for paragraph in text.split("\n"):
+        line = ""
+        for word in re.findall(r"[^ -]*[ -]+|[^ -]+", paragraph):
+            for piece in word if _width(word) > _WIDEST_LINE else [word]:
+                if line and _width(line + piece) > _WIDEST_LINE:
+                    lines.append(line)
+                    line = ""
+                line += piece
+        lines.append(line)
+    return lines
+
+
+class Placement(NamedTuple):
+    silhouette: Silhouette
+    pose: Pose
+    position: Point
+    text: str
+
+
+class Balloon:
+    """One sprite's bubble. It stays on a side until it must flip, so its history counts."""
+
+    def __init__(self) -> None:
+        self.on_right = True
+        self._body = Bounds(0, 0, 0, 0)
+        self._queue: list[Placement] = []
+
+    def place(self, placement: Placement) -> None:
+        if not self._queue or self._queue[-1] != placement:
+            self._queue.append(placement)
+            if len(self._queue) > _LONGEST_QUEUE:
+                self.body()
+
+    def body(self) -> Bounds:
+        """The rounded part, rim included. The tail hangs below it."""
+        for placement in self._queue:
+            self._body = self._follow(placement)
+        self._queue.clear()
+        return self._body
+
+    def _follow(self, placement: Placement) -> Bounds:
+        from throttlecheck.sensing.pixels.outline import top_slice
+
+        silhouette, pose, (x, y), text = placement
+        sprite = top_slice(silhouette, pose) or Bounds(x, x, y, y)
+        lines = wrapped(text)
+        width = max(_NARROWEST, *map(_width, lines)) + 2 * (PADDING + RIM)
+        height = LINE_HEIGHT * len(lines) + 2 * (PADDING + RIM)
+        fits_right, fits_left = sprite.right + width < RIGHT, sprite.left - width > -RIGHT
+        if fits_right != fits_left:
+            self.on_right = fits_right
+        wanted = sprite.right if self.on_right else sprite.left - width
+        left = js_round(max(-RIGHT, min(RIGHT - width, wanted)))
+        top = js_round(min(TOP, sprite.bottom + height + TAIL))
+        return Bounds(left, left + width, top - height, top)
+
+    def tail(self) -> list[Point]:
+        """A triangle."""
+        body = self.body()
+        x, inwards = (
+            (body.left + RIM + CORNER, 1) if self.on_right else (body.right - RIM - CORNER, -1)
+        )
+        base = body.bottom + RIM
+        return [
+            (x - 2 * inwards, base),
+            (x + 18 * inwards, base),
+            (x - 6 * inwards, base - TAIL - RIM),
+        ]
+
+    def covers(self, x: float, y: float) -> bool:
+        left, right, bottom, top = self.body()
+        radius = CORNER + RIM
+        past_x = max(left + radius - x, x - right + radius, 0)
+        past_y = max(bottom + radius - y, y - top + radius, 0)
+        corners = self.tail()
+        sides = {
+            (x1 - x0) * (y - y0) > (y1 - y0) * (x - x0)
+            for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True)
+        }
+        return math.hypot(past_x, past_y) <= radius + 0.5 or len(sides) == 1

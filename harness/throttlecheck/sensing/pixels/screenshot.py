@@ -1,0 +1,62 @@
+"""Draws the whole stage."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from throttlecheck.sensing.geometry import RIGHT, TOP
+from throttlecheck.sensing.pixels import balloons
+from throttlecheck.sensing.pixels.balloons import Balloon
+from throttlecheck.sensing.pixels.look import STAGE, Look
+from throttlecheck.sensing.pixels.painting import Canvas, Pixels
+from throttlecheck.sensing.svg import load_drawing
+
+_RIM_COLOR = 0xFFD9D9D9
+_TEXT_COLOR = 0xFF575E75
+
+
+def stage_png(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> bytes:
+    canvas = Canvas(STAGE, 255)
+    with np.errstate(all="ignore"):
+        for layer in back_to_front:
+            if isinstance(layer, Look):
+                canvas.draw(layer)
+            else:
+                _draw_balloon(canvas.pixels, *layer)
+    file = io.BytesIO()
+    Image.fromarray(canvas.pixels[..., :3]).save(file, "PNG")
+    return file.getvalue()
+
+
+def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
+    """The editor uses the system's Helvetica. We use Scratch's Sans Serif, a little smaller."""
+    load_drawing()
+    import skia
+
+    from throttlecheck.sensing.svg.typefaces import typeface
+
+    canvas = skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
+    left, right, bottom, top = balloon.body()
+    body = skia.Rect(left + RIGHT, TOP - top, right + RIGHT, TOP - bottom).makeInset(
+        balloons.RIM, balloons.RIM
+    )
+    tail = skia.Path().addPoly(
+        [skia.Point(x + RIGHT, TOP - y - 1) for x, y in balloon.tail()], True
+    )
+    rounded = skia.Path().addRoundRect(body, balloons.CORNER, balloons.CORNER)
+    outline = skia.Op(rounded, tail, skia.PathOp.kUnion_PathOp)
+    rim = skia.Paint(
+        AntiAlias=True, Color=_RIM_COLOR, Style=skia.Paint.kStroke_Style, StrokeWidth=4
+    )
+    canvas.drawPath(outline, rim)
+    canvas.drawPath(outline, skia.Paint(AntiAlias=True, Color=skia.ColorWHITE))
+    font = typeface("Sans Serif").font(balloons.FONT_SIZE - 1)
+    for number, line in enumerate(balloons.wrapped(text.encode(errors="replace").decode())):
+        baseline = (
+            body.top() + balloons.PADDING + balloons.LINE_HEIGHT * number + 0.9 * balloons.FONT_SIZE
+        )
+        canvas.drawString(
+            line, body.left() + balloons.PADDING, baseline, font, skia.Paint(Color=_TEXT_COLOR)
+        )

@@ -1,0 +1,259 @@
+"""The renderer's bookkeeping: which rasters and outlines it has, and so what a question reads.
+
+NumPy is imported at the first question whose boxes overlap.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck.project.model import Sprite
+from throttlecheck.sensing import geometry
+from throttlecheck.sensing.boxes import Boxes
+from throttlecheck.sensing.costumes import Wardrobe
+from throttlecheck.sensing.pixels.balloons import Balloon, Placement
+from throttlecheck.sensing.pixels.look import (
+    Effects,
+    Look,
+    Region,
+    Silhouette,
+    on_stage,
+    region_around,
+    shared,
+    spanning,
+)
+from throttlecheck.sensing.pixels.pen_layer import Line, PenLayer, Stamp
+from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle, Point
+
+if TYPE_CHECKING:
+    from throttlecheck.sensing.pixels.answers import Answers
+
+_WHITE_BITS = (0b11111000, 0b11111000, 0b11110000)
+
+
+class _View:
+    """What the renderer remembers about one body."""
+
+    __slots__ = (
+        "balloon",
+        "bounds",
+        "drawn",
+        "outline",
+        "outline_at",
+        "pose",
+        "posed",
+        "region",
+        "traced_size",
+    )
+
+    def __init__(self) -> None:
+        self.outline: Silhouette | None = None
+        self.outline_at = -1
+        """The body's `shape_changes` when the outline was traced."""
+        self.traced_size = 0.0
+        self.drawn: tuple[int, float] | None = None
+        self.posed: tuple[Any, ...] = ()
+        self.pose: geometry.Pose
+        self.bounds: Bounds
+        self.region: Region | None = None
+        self.balloon: Balloon | None = None
+
+
+def _view(body: Body) -> _View:
+    view: _View = body.view or _View()
+    body.view = view
+    return view
+
+
+class Pixels(Boxes):
+    """The fence and the size limits are those of `Boxes`."""
+
+    def __init__(self, wardrobe: Wardrobe, keeps_pen: bool) -> None:
+        super().__init__(wardrobe)
+        self._keeps_pen = keeps_pen
+        self._pen = PenLayer()
+        self._largest_size: dict[tuple[Sprite, int], float] = {}
+
+    @cached_property
+    def _answers(self) -> "Answers":
+        from throttlecheck.sensing.pixels.answers import Answers
+
+        return Answers()
+
+    def stage_drawn(self) -> None:
+        for body in self.layers:
+            if not isinstance(body, Bubble) and body.visible:
+                view = body.view or _view(body)
+                if view.drawn != (body.costume, body.size):
+                    view.drawn = body.costume, body.size
+                    self._rasterise(body, body.size)
+
+    def _rasterise(self, body: Body, size: float) -> None:
+        """Only noted, so that a costume that is never sensed is never read."""
+        key = body.sprite, body.costume
+        if abs(size) > self._largest_size.get(key, 0.0):
+            self._largest_size[key] = abs(size)
+
+    def _silhouette(self, body: Body) -> Silhouette:
+        skin = self._wardrobe.worn_by(body)
+        effects = Effects(*body.effects)
+        self._rasterise(body, max(abs(body.size), 100.0 if effects.pixelate else 0.0))
+        largest = self._largest_size.get((body.sprite, body.costume), 0.0)
+        return Silhouette(skin, skin.raster_scale(largest), effects)
+
+    def _posed(self, body: Body) -> _View:
+        """With the bounds that the renderer has at hand: tight ones only while it has an outline."""
+        view = body.view or _view(body)
+        outline = view.outline if view.outline_at == body.shape_changes else None
+        posed = (
+            body.x,
+            body.y,
+            body.direction,
+            body.size,
+            body.costume,
+            body.rotation_style,
+            outline,
+        )
+        if posed != view.posed:
+            view.posed = posed
+            view.pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
+            view.bounds = (
+                self._answers.tight_bounds(outline, view.pose) if outline else view.pose.box()
+            )
+            view.region = region_around(view.bounds)
+        return view
+
+    def _look(self, body: Body) -> Look:
+        return Look(self._silhouette(body), self._posed(body).pose)
+
+    def _trace_outline(self, body: Body) -> Silhouette | None:
+        view = _view(body)
+        if body.visible and view.outline_at != body.shape_changes:
+            skin, scale, effects = self._silhouette(body)
+            view.outline = Silhouette(
+                skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
+            )
+            view.outline_at = body.shape_changes
+        elif body.visible and view.outline and view.traced_size != body.size:
+            # An outline of nothing is not kept, and a larger raster may have something.
+            view.traced_size = body.size
+            view.outline_at -= self._answers.is_empty(view.outline)
+            return self._trace_outline(body)
+        view.traced_size = body.size
+        return view.outline if body.visible else None
+
+    def bounds(self, body: Body) -> Bounds:
+        self._trace_outline(body)
+        return self._posed(body).bounds
+
+    def _own_region(self, body: Body) -> Region | None:
+        self._rasterise(body, 100.0)
+        if not self._wardrobe.worn_by(body).raster_scale(100.0):
+            return None
+        return on_stage(self._posed(body).region)
+
+    def _near(
+        self, body: Body, region: Region, others: Sequence[Body | Bubble]
+    ) -> list[tuple[Body, Region]]:
+        near = []
+        for other in others:
+            if other is not body and not isinstance(other, Bubble) and other.visible:
+                view = self._posed(other)
+                if view.drawn != (other.costume, other.size):
+                    view.drawn = other.costume, other.size
+                    self._rasterise(other, other.size)
+                if overlap := shared(region, view.region):
+                    near.append((other, overlap))
+        return near
+
+    def touching(self, body: Body, others: Sequence[Body]) -> bool:
+        region = self._own_region(body)
+        near = self._near(body, region, others) if region else []
+        if not near or not body.visible:
+            return False
+        looks = tuple(self._look(other) for other, _ in near)
+        searched = spanning([overlap for _, overlap in near])
+        return self._answers.touching(self._look(body), looks, searched)
+
+    def touching_point(self, body: Body, screen: Point) -> bool:
+        look = self._look(body)
+        x, y = geometry.stage_point(screen)
+        # Sampling reaches under one raster pixel past the costume's edge.
+        left, right, bottom, top = look.pose.box()
+        slack = max(right - left, top - bottom)
+        if not (left - slack <= x <= right + slack and bottom - slack <= y <= top + slack):
+            return False
+        return self._answers.touching_point(look, x, y)
+
+    def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool:
+        region = self._own_region(body)
+        if region is None:
+            return False
+        near = self._near(body, region, self.layers)
+        looks = [self._look(other) for other, _ in near]
+        overlaps = [overlap for _, overlap in near]
+        if self._pen.exists:
+            looks.insert(bool(near and near[0][0].sprite.is_stage), self._pen.look)
+            overlaps.append(region)
+        # White is also found where there is nothing at all.
+        if any(channel & bits != bits for channel, bits in zip(color, _WHITE_BITS, strict=True)):
+            if not overlaps:
+                return False
+            region = spanning(overlaps)
+        question = self._look(body), tuple(reversed(looks)), region, color, own_color
+        return self._answers.touching_color(*question, self._pen.version)
+
+    def pick(self, screen: Point) -> int:
+        x, y = geometry.stage_point(screen)
+        hit = None
+        for body in reversed(self.layers[1:]):
+            if isinstance(body, Bubble):
+                if hit is None and self._balloon(body.owner).covers(x, y):
+                    hit = 0
+            elif body.visible and Effects(*body.effects).ghost < 100:
+                if not geometry.overlap(self._posed(body).bounds, Bounds(x, x, y, y)):
+                    continue
+                self._rasterise(body, body.size)
+                if hit is None and self.touching_point(body, screen):
+                    hit = body.serial
+        return hit or 0
+
+    def _balloon(self, body: Body) -> Balloon:
+        view = _view(body)
+        view.balloon = view.balloon or Balloon()
+        return view.balloon
+
+    def bubble_placed(self, bubble: Bubble) -> None:
+        body = bubble.owner
+        if outline := self._trace_outline(body):
+            pose = geometry.pose_of(body, outline.skin.rectangle)
+            self._balloon(body).place(Placement(outline, pose, (body.x, body.y), bubble.text))
+
+    def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
+        if self._keeps_pen:
+            self._pen.add(Line(style, start, end))
+
+    def pen_stamp(self, body: Body) -> None:
+        self._rasterise(body, 100.0)
+        if not self._keeps_pen and abs(body.size) <= 100:
+            return
+        if self._own_region(body):
+            self._rasterise(body, body.size)
+        if self._keeps_pen:
+            view = self._posed(body)
+            skin = self._wardrobe.worn_by(body)
+            look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
+            self._pen.add(Stamp(look, view.posed[-1]))
+
+    def pen_clear(self) -> None:
+        self._pen.clear()
+
+    def screenshot(self) -> bytes:
+        from throttlecheck.sensing.pixels.screenshot import stage_png
+
+        layers = [
+            (self._balloon(body.owner), body.text) if isinstance(body, Bubble) else self._look(body)
+            for body in self.layers
+            if isinstance(body, Bubble) or body.visible
+        ]
+        return stage_png([layers[0], self._pen.look, *layers[1:]])

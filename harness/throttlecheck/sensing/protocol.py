@@ -1,0 +1,118 @@
+"""What the engine asks and tells the thing that stands in for Scratch's renderer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from throttlecheck.errors import SettingsError
+from throttlecheck.project.model import Project, Sprite
+
+STAGE_WIDTH = 480
+STAGE_HEIGHT = 360
+
+Point: TypeAlias = tuple[float, float]
+Color: TypeAlias = tuple[int, int, int]
+
+
+def senses_color(project: Project) -> bool:
+    """If not, nothing in a run can depend on what the pen has drawn."""
+    return not project.opcodes.isdisjoint({"sensing_touchingcolor", "sensing_coloristouchingcolor"})
+
+
+class Bounds(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+class PenStyle(NamedTuple):
+    color: Color
+    alpha: float
+    diameter: float
+
+
+class Body(Protocol):
+    """The stage, a sprite or a clone, as far as sensing may look at it."""
+
+    serial: int
+    sprite: Sprite
+    x: float
+    y: float
+    direction: float
+    size: float
+    rotation_style: str
+    costume: int
+    visible: bool
+    effects: list[float]
+    shape_changes: int
+    """Goes up whenever the editor would forget the body's outline."""
+    view: Any
+    """Free for the sensing's own notes. It starts as None."""
+
+
+@dataclass(eq=False)
+class Bubble:
+    """A speech bubble on the stage. It takes a layer, and it can catch a click."""
+
+    owner: Body
+    kind: str
+    text: str
+
+
+class Sensing(ABC):
+    """Points named `screen` count pixels from the top left; all others are Scratch's."""
+
+    layers: Sequence[Body | Bubble] = ()
+
+    def watch(self, layers: Sequence[Body | Bubble]) -> None:
+        """Hands over the engine's own list of what is on the stage, from the back."""
+        self.layers = layers
+
+    @abstractmethod
+    def fence(self, body: Body, x: float, y: float) -> Point:
+        """Where a move to (x, y) ends, given that part of the costume stays on the stage."""
+
+    @abstractmethod
+    def costume_size(self, body: Body) -> Point: ...
+
+    @abstractmethod
+    def bounds(self, body: Body) -> Bounds: ...
+
+    @abstractmethod
+    def touching(self, body: Body, others: Sequence[Body]) -> bool:
+        """`others` is a sprite and its clones."""
+
+    @abstractmethod
+    def touching_point(self, body: Body, screen: Point) -> bool: ...
+
+    @abstractmethod
+    def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool: ...
+
+    @abstractmethod
+    def pick(self, screen: Point) -> int:
+        """The serial of the body that a click hits: 0, the stage, if it hits no sprite."""
+
+    def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
+        """The function to use for JavaScript's `Math[name]`."""
+        return own
+
+    def screenshot(self) -> bytes:
+        """The stage as a PNG file."""
+        raise SettingsError("only `pixels` sensing can draw the stage; add --sensing pixels")
+
+    def stage_drawn(self) -> None:
+        """The editor would draw now."""
+
+    def bubble_placed(self, bubble: Bubble) -> None:
+        """The bubble moves to where its owner is now."""
+
+    def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
+        """A dot is a line that ends where it starts."""
+
+    def pen_stamp(self, body: Body) -> None:
+        """The body is copied to the pen layer, visible or not."""
+
+    def pen_clear(self) -> None:
+        """The pen layer is wiped."""

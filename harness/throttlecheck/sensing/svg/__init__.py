@@ -1,0 +1,25 @@
+"""Vector costumes: read as Scratch reads them, and handed to Skia as Chromium hands them.
+
+Only `document.py` is needed for a costume's size, and it does not import Skia.
+No code here opens a file or a URL that an SVG names.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from throttlecheck.errors import SetupError
+
+if TYPE_CHECKING:
+    from throttlecheck.sensing.svg.drawing import Drawing
+
+
+def load_drawing() -> type[Drawing]:
+    try:
+        from throttlecheck.sensing.svg.drawing import Drawing
+    except ImportError as error:
+        cure = "on Debian, apt-get install libegl1 libgl1"
+        raise SetupError(
+            f"Skia, which draws vector costumes, cannot load ({error}); {cure}"
+        ) from error
+    return Drawing

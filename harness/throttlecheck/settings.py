@@ -1,0 +1,53 @@
+"""Everything that decides a run, apart from the project and its input script."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from throttlecheck.errors import SettingsError
+
+SENSINGS = ("pixels", "boxes")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the `editor` profile. `docs/semantics.md` says what each one means."""
+
+    frames: int = 300
+    seed: int = 1
+    rounds: int = 24
+    turbo: bool = False
+    sensing: str = "pixels"
+    player: str = "explore"
+    warp_budget: int = 100_000
+    warp_ends_frame: bool = True
+    sounds_wait: bool = True
+    hidden: frozenset[str] = frozenset()
+    """Sprites that are hidden before the flag."""
+    muted: frozenset[str] = frozenset()
+    """Sprites whose redraw requests are dropped, except for `wait`."""
+    gate: bool = True
+    """False drops every request but `wait`, as in a tool with no renderer."""
+
+    def __post_init__(self) -> None:
+        for name in ("frames", "rounds", "warp_budget"):
+            if getattr(self, name) < 1:
+                raise SettingsError(f"{name} must be 1 or more, not {getattr(self, name)}")
+        if not 0 <= self.seed < 2**32:
+            raise SettingsError(f"seed must be from 0 to {2**32 - 1}, not {self.seed}")
+        if self.sensing not in SENSINGS:
+            raise SettingsError(f"unknown sensing {self.sensing!r}; use {' or '.join(SENSINGS)}")
+
+    @staticmethod
+    def of(profile: str = "editor", **overrides: Any) -> "Settings":
+        """A profile with some of its settings replaced."""
+        if profile not in PROFILES:
+            raise SettingsError(f"unknown profile {profile!r}; use {' or '.join(PROFILES)}")
+        return replace(PROFILES[profile], **overrides)
+
+
+PROFILES = {
+    "editor": Settings(),
+    "paper": Settings(
+        sensing="boxes", player="keys", warp_budget=500, warp_ends_frame=False, sounds_wait=False
+    ),
+}

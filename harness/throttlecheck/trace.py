@@ -1,0 +1,111 @@
+"""The frame records that both runners yield, and their JSON form."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from throttlecheck.values import Value, from_units, to_text
+
+EXITS = ("idle", "redraw", "budget")
+EFFECTS = ("color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost")
+REQUEST_KINDS = (
+    "position",
+    "direction",
+    "size",
+    "costume",
+    "rotation-style",
+    "effect",
+    "clear-effects",
+    "visibility",
+    "clone-created",
+    "clone-deleted",
+    "bubble",
+    "pen",
+    "wait",
+)
+
+
+class TargetState(NamedTuple):
+    """The stage, a sprite or a clone at one moment."""
+
+    serial: int
+    """Counts targets as they are made, from 0 for the stage."""
+    name: str
+    clone: bool
+    x: float
+    y: float
+    direction: float
+    size: float
+    costume: int
+    visible: bool
+    rotation_style: str
+    volume: float
+    effects: tuple[float, ...]
+    """In the order of `EFFECTS`."""
+    bubble: tuple[str, str] | None
+    """`say` or `think`, and the text, while a bubble is on the stage."""
+    layer: int
+    """Place in the drawing order, from the back. Bubbles take a place too."""
+    script_order: int
+    """Place in the order that hats start in, from the last."""
+    variables: Mapping[str, Value]
+    lists: Mapping[str, Sequence[Value]]
+
+
+@dataclass
+class Frame:
+    number: int
+    rounds: int
+    exit: str
+    requests: dict[tuple[str, str], int]
+    """How often each sprite asked for a redraw, by sprite name and kind."""
+    said: list[tuple[str, str]]
+    random_draws: int
+    """How many random numbers the run has used so far."""
+    targets: list[TargetState]
+    blocks: dict[tuple[int | str, str], str] = field(default_factory=dict)
+    """Where known, the block behind a request (name, kind) or a write (serial, field)."""
+
+
+def json_value(value: Value) -> int | Value:
+    if type(value) is float:
+        if not math.isfinite(value):
+            return to_text(value)
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return from_units(value) if type(value) is str else value
+
+
+def trace_line(frame: Frame, last: bool) -> dict[str, Any]:
+    """The frame as a line of a trace. Only the last line holds the lists."""
+    return {
+        "frame": frame.number,
+        "rounds": frame.rounds,
+        "exit": frame.exit,
+        "said": [list(saying) for saying in frame.said],
+        "requests": [[*source, count] for source, count in sorted(frame.requests.items())],
+        "targets": [_target_json(target, last) for target in frame.targets],
+    }
+
+
+def encoded_line(frame: Frame, last: bool) -> bytes:
+    return json.dumps(trace_line(frame, last)).encode() + b"\n"
+
+
+def _target_json(target: TargetState, with_lists: bool) -> dict[str, Any]:
+    lists = target.lists if with_lists else {}
+    return {
+        "name": target.name,
+        "clone": target.clone,
+        "x": json_value(target.x),
+        "y": json_value(target.y),
+        "direction": json_value(target.direction),
+        "size": json_value(target.size),
+        "costume": target.costume,
+        "visible": target.visible,
+        "variables": {
+            name: json_value(value) for name, value in target.variables.items() if value is not None
+        },
+        "lists": {name: [json_value(item) for item in items] for name, items in lists.items()},
+    }

@@ -1,0 +1,49 @@
+// Notes which blocks run and, on request, which block last wrote each part of the state.
+
+import { encode } from "./encode.js";
+import { wrapBlocks } from "./hooks.js";
+import { fieldsOf } from "./state.js";
+
+/** Returns a list that grows by [sprite name, block id] as each stack block first runs. */
+export function watchBlocksRun(runtime) {
+  const ran = [];
+  // The VM keeps one arguments object per block, which makes a cheap identity.
+  const seen = new WeakSet();
+  wrapBlocks(runtime, () => true, (block) => (args, util) => {
+    if (!seen.has(args)) {
+      seen.add(args);
+      ran.push([util.target.getName(), util.thread.peekStack()]);
+    }
+    return block(args, util);
+  });
+  return ran;
+}
+
+const LIST_WRITERS = /^data_(addto|deleteof|deleteallof|insertat|replaceitemof)list$/;
+const VARIABLE_WRITERS = /^(data_setvariableto|data_changevariableby|control_for_each)$/;
+
+/** Slow, so it is only for the frame where two runs part. Maps [serial, field] to a block id. */
+export function watchWriters(runtime, serials) {
+  const writers = new Map();
+  const note = (target, field, id) => writers.set(encode([serials.of(target), field]), id);
+  const noteData = (target, kind, { id, name }, type, block) => {
+    const variable = target.lookupVariableById(id) ?? target.lookupVariableByNameAndType(name, type);
+    const owner = target.variables[variable.id] ? target : runtime.getTargetForStage();
+    note(owner, `${kind} ${variable.name}`, block);
+  };
+  // The VM caches each block's function, and must look the new ones up.
+  runtime.targets.forEach((target) => target.blocks.resetCache());
+  wrapBlocks(runtime, (opcode) => !opcode.startsWith("operator_"), (block, opcode) => (args, util) => {
+    const { target } = util;
+    const id = util.thread.peekStack();
+    const before = fieldsOf(target);
+    const result = block(args, util);
+    for (const [field, value] of Object.entries(fieldsOf(target))) {
+      if (`${value}` !== `${before[field]}`) note(target, field, id);
+    }
+    if (VARIABLE_WRITERS.test(opcode)) noteData(target, "variable", args.VARIABLE, "", id);
+    if (LIST_WRITERS.test(opcode)) noteData(target, "list", args.LIST, "list", id);
+    return result;
+  });
+  return writers;
+}

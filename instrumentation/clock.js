@@ -1,0 +1,59 @@
+// The virtual clock: dates and timers that move only when a frame starts.
+
+const FLAG_TIME = Date.UTC(2024, 0, 1, 12);
+
+export class Clock {
+  now = 0;
+  #timers = new Map();
+  #nextId = 2 ** 30; // Clear of the ids of real timers that loading left behind.
+
+  /** Extensions start their intervals while the project loads. */
+  takeIntervals() {
+    window.setInterval = (action, delay) => this.#add(action, delay, true);
+    window.clearInterval = (id) => this.#timers.delete(id);
+  }
+
+  /** Loading needs real timeouts, so this comes after it. */
+  takeOver() {
+    window.setTimeout = (action, delay) => this.#add(action, delay, false);
+    window.clearTimeout = (id) => this.#timers.delete(id);
+    const now = () => FLAG_TIME + this.now;
+    window.Date = class extends Date {
+      constructor(...parts) {
+        super(...(parts.length ? parts : [now()]));
+      }
+      static now = now;
+    };
+  }
+
+  #add(action, delay, repeats) {
+    const period = delay > 0 ? Number(delay) : 0;
+    this.#timers.set(this.#nextId, { action, due: this.now + period, period, repeats });
+    return this.#nextId++;
+  }
+
+  /** Returns whether any timer fired. */
+  advanceTo(frame) {
+    this.now = Math.floor((1000 * frame) / 30);
+    const due = [...this.#timers].filter(([, timer]) => timer.due <= this.now);
+    for (const [id, timer] of due.sort(([, a], [, b]) => a.due - b.due)) {
+      if (!this.#timers.has(id)) continue;
+      if (!timer.repeats) this.#timers.delete(id);
+      do {
+        timer.action();
+        timer.due += timer.period;
+      } while (timer.repeats && timer.period && timer.due <= this.now);
+    }
+    return due.length > 0;
+  }
+}
+
+const channel = new MessageChannel();
+
+/** Resolves once every promise that can settle has: a message waits for all microtasks. */
+export function settle() {
+  return new Promise((resolve) => {
+    channel.port1.onmessage = resolve;
+    channel.port2.postMessage(null);
+  });
+}

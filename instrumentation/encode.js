@@ -1,0 +1,14 @@
+// JSON as Python reads it, which has NaN, Infinity and -0. `undefined` becomes null.
+
+export function encode(value) {
+  if (typeof value === "number") return Object.is(value, -0) ? "-0" : `${value}`;
+  if (Array.isArray(value)) return `[${Array.from(value, encode).join()}]`;
+  if (value instanceof Encoded) return value.text;
+  return JSON.stringify(value ?? null);
+}
+
+export class Encoded {
+  constructor(text) {
+    this.text = text;
+  }
+}

@@ -1,0 +1,24 @@
+// Attaches to the editor's methods. A method that is not there is an error, never a silent pass.
+
+export function need(owner, name) {
+  if (owner?.[name] === undefined) throw new Error(`hook does not fit: ${name}`);
+  return owner[name];
+}
+
+/** Replaces `owner[name]` with `wrapper(original)`. */
+export function wrap(owner, name, wrapper) {
+  owner[name] = wrapper(need(owner, name));
+}
+
+/** Wraps every block function whose opcode passes `test`. */
+export function wrapBlocks(runtime, test, wrapper) {
+  const primitives = need(runtime, "_primitives");
+  for (const opcode of Object.keys(primitives).filter(test)) {
+    primitives[opcode] = wrapper(primitives[opcode], opcode);
+  }
+}
+
+/** The id of the stack block that is running, if the sequencer is running one. */
+export function currentBlock(runtime) {
+  return runtime.sequencer.activeThread?.peekStack() ?? null;
+}

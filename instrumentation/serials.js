@@ -1,0 +1,29 @@
+// Numbers the targets as they are made. The VM's own ids are random.
+
+export class Serials {
+  #ofTarget = new WeakMap();
+  #ofDrawable = new Map();
+  #count = 0;
+
+  constructor(runtime) {
+    const number = (target) => this.#ofTarget.set(target, this.#count++);
+    const numberDrawable = (target) => this.#ofDrawable.set(target.drawableID, this.of(target));
+    runtime.targets.forEach(number);
+    runtime.targets.forEach(numberDrawable);
+    const addTarget = runtime.addTarget;
+    runtime.addTarget = (clone) => {
+      number(clone);
+      numberDrawable(clone);
+      addTarget.call(runtime, clone);
+    };
+  }
+
+  of(target) {
+    return this.#ofTarget.get(target);
+  }
+
+  /** Undefined for a bubble or the pen layer. */
+  ofDrawable(id) {
+    return this.#ofDrawable.get(id);
+  }
+}

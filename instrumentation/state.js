@@ -1,0 +1,83 @@
+// Reads the state of every target, and sends only what changed since the last reading.
+
+import { Encoded, encode } from "./encode.js";
+
+const EFFECTS = ["color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"];
+
+// Read directly, since `getCustomState` is hooked to find whose bubble is asking for a redraw.
+export const bubbleOf = (target) => target._customState["Scratch.looks"];
+
+/** The fields of Python's `TargetState` that a block can write, by name. */
+export function fieldsOf(target) {
+  const bubble = bubbleOf(target);
+  return {
+    x: target.x,
+    y: target.y,
+    direction: target.direction,
+    size: target.size,
+    costume: target.currentCostume,
+    visible: target.visible,
+    rotation_style: target.rotationStyle,
+    volume: target.volume,
+    effects: EFFECTS.map((name) => target.effects[name] ?? 0),
+    bubble: bubble?.drawableId ? [bubble.type, bubble.text] : null,
+  };
+}
+
+/** [how many items stay at the start, how many stay at the end, the items between], or 0. */
+function change(before, now) {
+  const shorter = Math.min(before.length, now.length);
+  let head = 0;
+  while (head < shorter && Object.is(before[head], now[head])) head += 1;
+  if (head === before.length && head === now.length) return 0;
+  let tail = 0;
+  while (tail < shorter - head && Object.is(before.at(-1 - tail), now.at(-1 - tail))) tail += 1;
+  return [head, tail, now.slice(head, now.length - tail)];
+}
+
+export class StateReader {
+  #sent = new WeakMap();
+
+  constructor(runtime, serials) {
+    this.runtime = runtime;
+    this.serials = serials;
+  }
+
+  read() {
+    const { renderer, targets, executableTargets } = this.runtime;
+    const spritesStart = renderer._layerGroups.sprite.drawListOffset;
+    const layers = new Map(renderer._drawList.map((id, at) => [id, at - spritesStart + 1]));
+    const scriptOrders = new Map(executableTargets.map((target, at) => [target, at]));
+    return targets.map((target) => [
+      this.serials.of(target),
+      target.isStage ? 0 : layers.get(target.drawableID),
+      scriptOrders.get(target),
+      ...this.#changes(target),
+    ]);
+  }
+
+  #changes(target) {
+    const sent = this.#sent.get(target) ?? { fields: "", lists: new Map() };
+    this.#sent.set(target, sent);
+    const all = Object.values(target.variables);
+    const variables = all.filter(({ type }) => type === "").map(({ name, value }) => [name, value]);
+    const fields = encode([
+      target.getName(),
+      !target.isOriginal,
+      ...Object.values(fieldsOf(target)),
+      variables,
+    ]);
+    const newFields = fields === sent.fields ? 0 : new Encoded(fields);
+    sent.fields = fields;
+
+    const lists = new Map(all.filter(({ type }) => type === "list").map((l) => [l.name, l.value]));
+    const listChanges = [];
+    for (const [name, items] of lists) {
+      const edit = sent.lists.has(name) ? change(sent.lists.get(name), items) : [0, 0, items];
+      if (!edit) continue;
+      listChanges.push([name, ...edit]);
+      sent.lists.set(name, items.slice());
+    }
+    return [newFields, new Encoded(encode(listChanges))];
+  }
+}
