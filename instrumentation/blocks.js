@@ -4,19 +4,17 @@ import { encode } from "./encode.js";
 import { wrapBlocks } from "./hooks.js";
 import { fieldsOf } from "./state.js";
 
-/** Returns a list that grows by [sprite name, block id] as each stack block first runs. */
+/** Returns a function that lists [sprite name, stack block id, runs] for all that has run. */
 export function watchBlocksRun(runtime) {
-  const ran = [];
   // The VM keeps one arguments object per block, which makes a cheap identity.
-  const seen = new WeakSet();
+  const counts = new Map();
   wrapBlocks(runtime, () => true, (block) => (args, util) => {
-    if (!seen.has(args)) {
-      seen.add(args);
-      ran.push([util.target.getName(), util.thread.peekStack()]);
-    }
+    const count = counts.get(args);
+    if (count) count[2] += 1;
+    else counts.set(args, [util.target.getName(), util.thread.peekStack(), 1]);
     return block(args, util);
   });
-  return ran;
+  return () => JSON.stringify([...counts.values()]);
 }
 
 const LIST_WRITERS = /^data_(addto|deleteof|deleteallof|insertat|replaceitemof)list$/;

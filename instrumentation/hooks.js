@@ -20,5 +20,6 @@ export function wrapBlocks(runtime, test, wrapper) {
 
 /** The id of the stack block that is running, if the sequencer is running one. */
 export function currentBlock(runtime) {
-  return runtime.sequencer.activeThread?.peekStack() ?? null;
+  const thread = runtime.sequencer.activeThread;
+  return thread?.peekStack() ?? thread?.retiredAt ?? null;
 }

@@ -6,7 +6,7 @@ import { seedChance } from "./chance.js";
 import { settle } from "./clock.js";
 import { Devices } from "./devices.js";
 import { Encoded, encode } from "./encode.js";
-import { currentBlock } from "./hooks.js";
+import { currentBlock, wrap } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
 import { interceptRequests } from "./requests.js";
 import { Serials } from "./serials.js";
@@ -17,7 +17,7 @@ const BATCH_CHARACTERS = 2 ** 22;
 
 export class Lockstep {
   frame = 0;
-  blocksRun = [];
+  blocksRun = () => "[]";
   #requests = new Map();
   #said = [];
   #writers = new Map();
@@ -54,6 +54,11 @@ export class Lockstep {
     this.blocksRun = watchBlocksRun(runtime);
     this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     if (options.tape) this.tape = new Tape(runtime, this.serials, options.taped_maths);
+    // A clone's deletion asks for a redraw after its own thread has lost its stack.
+    wrap(runtime.sequencer, "retireThread", (retire) => (thread) => {
+      thread.retiredAt ??= thread.peekStack();
+      retire.call(runtime.sequencer, thread);
+    });
     runtime.on("SAY", (target) => {
       const { text } = bubbleOf(target);
       if (text) this.#said.push([target.getName(), text]);
@@ -95,6 +100,7 @@ export class Lockstep {
       [...this.#requests.values()],
       this.#said,
       this.chance.draws,
+      this.state.shownVariables(),
       withState ? this.state.read() : [],
       this.tape?.take() ?? [],
       [...this.#writers].map(([key, block]) => [new Encoded(key), block]),

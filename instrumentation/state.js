@@ -56,6 +56,12 @@ export class StateReader {
     ]);
   }
 
+  shownVariables() {
+    return Object.values(this.runtime.monitorBlocks._blocks)
+      .filter((block) => block.isMonitored && block.opcode.startsWith("data_"))
+      .map((block) => String(block.id));
+  }
+
   #changes(target) {
     const sent = this.#sent.get(target) ?? { fields: "", lists: new Map() };
     this.#sent.set(target, sent);

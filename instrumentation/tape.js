@@ -23,8 +23,14 @@ export class Tape {
         return answer;
       });
 
-    observe("getFencedPositionOfDrawable", (fenced, id, wanted) =>
-      note("fence", serial(id), wanted, fenced));
+    observe("getFencedPositionOfDrawable", (fenced, id, [x, y]) => {
+      // A pen engine asks this millions of times, so the usual answer is written short.
+      if (Object.is(fenced[0], x) && Object.is(fenced[1], y)) {
+        this.#entries.push(`["fence",${serial(id)},[${encode(x)},${encode(y)}],null,null]`);
+      } else {
+        note("fence", serial(id), [x, y], fenced);
+      }
+    });
     observe("getBounds", ({ left, right, bottom, top }, id) =>
       note("bounds", serial(id), [], [left, right, bottom, top]));
     observe("getCurrentSkinSize", (size, id) => {

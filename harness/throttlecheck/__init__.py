@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import diff, run
+    from throttlecheck.api import check, diff, lint, run
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
     from throttlecheck.inputs import Answer, Key, Mouse, read_inputs
-    from throttlecheck.runners import load
+    from throttlecheck.loading import load
     from throttlecheck.settings import Settings
 
 __version__ = "0.1.0"
@@ -22,7 +22,9 @@ __all__ = [
     "Mouse",
     "Settings",
     "ThrottleCheckError",
+    "check",
     "diff",
+    "lint",
     "load",
     "read_inputs",
     "run",

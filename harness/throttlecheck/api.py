@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +12,17 @@ from typing import TYPE_CHECKING, Any
 from throttlecheck.analysis.summary import Summary
 from throttlecheck.files import write_whole, written_whole
 from throttlecheck.inputs import InputScript
+from throttlecheck.loading import Loaded, editor_or_new, load
 from throttlecheck.players import play
-from throttlecheck.runners import Loaded, editor_or_new, load, start
+from throttlecheck.runners import start
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame, encoded_line, trace_line
 
 if TYPE_CHECKING:
+    from throttlecheck.analysis.check import CheckResult
     from throttlecheck.analysis.diff import DiffResult
+    from throttlecheck.analysis.knobs import Knob
+    from throttlecheck.analysis.lint import Finding
     from throttlecheck.editor.browser import Editor
 
 ProjectSource = str | Path | Loaded
@@ -79,3 +84,33 @@ def diff(
     with editor_or_new(editor) as browser:
         loaded, script = _prepared(project, settings, inputs, browser)
         return analysis.diff(loaded, settings, script, browser, Path(out) if out else None)
+
+
+def check(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    knobs: Iterable[str | Knob] | None = None,
+    editor: Editor | None = None,
+    explain: bool = True,
+) -> CheckResult:
+    """Runs the reference and each knob. `explain` adds the runs that find out why a knob moved it."""
+    from throttlecheck.analysis import check as analysis
+    from throttlecheck.analysis.knobs import KNOBS, knob_named
+
+    chosen = dict(
+        (knob, knob_named(knob)) if isinstance(knob, str) else (knob.__name__, knob)
+        for knob in knobs or KNOBS
+    )
+    loaded, script = _prepared(project, settings, inputs, editor)
+    return analysis.check(loaded, settings, script, chosen, editor, explain)
+
+
+def lint(project: ProjectSource, *, everything: bool = False) -> list[Finding]:
+    """The findings, most serious first. `everything` includes the loops that only poll."""
+    from throttlecheck.analysis import lint as analysis
+
+    return analysis.lint(
+        (project if isinstance(project, Loaded) else load(project)).project, everything
+    )

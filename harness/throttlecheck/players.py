@@ -5,14 +5,23 @@ import random
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from throttlecheck.errors import SettingsError
-from throttlecheck.inputs import Answer, Input, InputScript, Key, Mouse, is_key
+from throttlecheck.inputs import (
+    Answer,
+    Input,
+    InputScript,
+    Key,
+    Mouse,
+    is_key,
+    parse_inputs,
+    to_json,
+)
+from throttlecheck.plugins import built_in_or_imported
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.settings import Settings
 from throttlecheck.values import clamp, from_units, to_number, to_text
 
 if TYPE_CHECKING:
-    from throttlecheck.runners import Loaded
+    from throttlecheck.loading import Loaded
 
 T = TypeVar("T")
 Player: TypeAlias = Callable[["Loaded", Settings], InputScript]
@@ -134,11 +143,10 @@ PLAYERS: dict[str, Player] = {"idle": idle, "keys": keys, "explore": explore}
 
 
 def player_named(name: str) -> Player:
-    if name not in PLAYERS:
-        raise SettingsError(f"unknown player {name!r}; use {', '.join(PLAYERS)}")
-    return PLAYERS[name]
+    return built_in_or_imported("player", name, PLAYERS)
 
 
 def play(loaded: "Loaded", settings: Settings) -> InputScript:
     """The script of the player that the settings name. A shorter run gets the start of it."""
-    return player_named(settings.player)(loaded, settings)
+    script = player_named(settings.player)(loaded, settings)
+    return script if settings.player in PLAYERS else parse_inputs(to_json(script))

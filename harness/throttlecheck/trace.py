@@ -64,6 +64,8 @@ class Frame:
     said: list[tuple[str, str]]
     random_draws: int
     """How many random numbers the run has used so far."""
+    monitors: list[str]
+    """The ids of the variables and lists that are shown on the stage."""
     targets: list[TargetState]
     blocks: dict[tuple[int | str, str], str] = field(default_factory=dict)
     """Where known, the block behind a request (name, kind) or a write (serial, field)."""

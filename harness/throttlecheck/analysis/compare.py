@@ -94,6 +94,8 @@ def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
             yield from target_mismatches(first, second)
     if a.said != b.said:
         yield Mismatch("said", a.said, b.said)
+    if a.monitors != b.monitors:
+        yield Mismatch("monitors shown", a.monitors, b.monitors)
     if a.random_draws != b.random_draws:
         yield Mismatch("random numbers drawn", a.random_draws, b.random_draws)
 

@@ -17,7 +17,8 @@ from throttlecheck.editor.browser import Editor
 from throttlecheck.editor.lockstep import EditorRun, lockstep
 from throttlecheck.files import write_whole, written_whole
 from throttlecheck.inputs import InputScript, dump_inputs
-from throttlecheck.runners import EngineRun, Loaded
+from throttlecheck.loading import Loaded
+from throttlecheck.runners import EngineRun
 from throttlecheck.sensing.replay import CheckedReplay, OffTapeError, Replay
 from throttlecheck.sensing.tape import Entry
 from throttlecheck.settings import Settings
@@ -109,7 +110,7 @@ class _Comparison:
 
     def _follow_with_own_sensing(self, frame: Frame) -> None:
         for disagreement in self._replay.take_disagreements():
-            verdict = "numeric" if disagreement.entry.question[0] == "math" else "sensing"
+            verdict = "numeric" if disagreement.question.kind == "math" else "sensing"
             if verdict not in self._questions:
                 self._questions[verdict] = self._describer.disagreement(frame.number, disagreement)
             self._own = self._own or self.own_run()

@@ -57,22 +57,26 @@ class Describer:
         return Difference(frame, field, editor, engine, self._names.get(question.asker), clone)
 
     def off_tape(self, frame: int, error: OffTapeError) -> Difference:
-        expected = Question(*error.expected.question) if error.expected else None
+        expected = Question(*error.expected[:3]) if error.expected else None
         asked = [self._words(each) if each else "nothing more" for each in (expected, error.asked)]
-        subject = expected or error.asked or Question("", None, ())
+        subject = expected or error.asked or Question("", None, [])
         difference = self._about(frame, subject, "question to the renderer", *asked)
-        return self._with_block(difference, error.expected.block if error.expected else None)
+        return self._with_block(difference, error.expected[-1] if error.expected else None)
 
     def disagreement(self, frame: int, found: Disagreement) -> Difference:
-        question = Question(*found.entry.question)
-        answers = [self._answer(question, each) for each in (found.entry.answer, found.own_answer)]
+        question = found.question
+        answers = [self._answer(question, each) for each in (found.answer, found.own_answer)]
         difference = self._about(frame, question, self._words(question), *answers)
-        return self._with_block(difference, found.entry.block)
+        return self._with_block(difference, found.block)
 
     def _answer(self, question: Question, answer: Any) -> Any:
         if question.kind == "pick":
             return f"{self._names.get(answer, 'a clone')} (target {int(answer)})"
-        return list(map(json_value, answer)) if isinstance(answer, tuple) else json_value(answer)
+        return (
+            list(map(json_value, answer))
+            if isinstance(answer, list | tuple)
+            else json_value(answer)
+        )
 
     def _words(self, question: Question) -> str:
         kind, _, given = question

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +32,8 @@ def shared_editor() -> Editor:
 
 
 def _row(work: Work, job: Job) -> Row:
+    # Tapes and rasters make many objects and few cycles, so collecting often only costs time.
+    gc.set_threshold(100_000)
     row: Row = {"project": str(job.path)}
     try:
         return row | work(job)

@@ -26,9 +26,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def work(job: Job) -> Row:
     from throttlecheck import api
+    from throttlecheck.loading import load
 
     options, editor = job.options, shared_editor()
-    loaded = api.load(job.path, editor)
+    loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     out = options.out and options.out / job.name
     return api.diff(loaded, options.settings, script, editor=editor, out=out).to_json()

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Sequence
 
 from throttlecheck import __version__
-from throttlecheck.cli import diff, run
+from throttlecheck.cli import check, diff, lint, run
 from throttlecheck.cli.batch import UNUSABLE
 from throttlecheck.cli.words import printable
 from throttlecheck.errors import ThrottleCheckError
 
-_COMMANDS = {"run": run, "diff": diff}
+_COMMANDS = {"run": run, "diff": diff, "check": check, "lint": lint}
 _INTERRUPTED = 130
 
 

@@ -13,7 +13,7 @@ from throttlecheck.settings import PROFILES, SENSINGS, Settings
 
 if TYPE_CHECKING:
     from throttlecheck.inputs import InputScript
-    from throttlecheck.runners import Loaded
+    from throttlecheck.loading import Loaded
 
 
 def _count(text: str) -> int:
@@ -51,7 +51,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the profile, and the settings that it chooses").add_argument
     add("--profile", choices=PROFILES, default="editor", help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
-    add("--player", metavar="NAME", help="idle, keys or explore")
+    add("--player", metavar="NAME", help="idle, keys, explore, or your own as FILE.py:FUNCTION")
     add("--warp-budget", type=_count, metavar="N", help="timer reads before warp mode yields")
     add("--warp-ends-frame", action=either_way, help="a spent warp budget ends the frame")
     add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
@@ -65,6 +65,23 @@ def settings_from(options: argparse.Namespace) -> Settings:
     return Settings.of(
         options.profile, **{name: value for name, value in given.items() if value is not None}
     )
+
+
+def as_arguments(settings: Settings, frames: int, profile: str) -> list[str]:
+    """The options that `settings_from` turns back into `settings`, for that many frames."""
+    usual = PROFILES[profile]
+    arguments = [f"--frames={frames}", *[f"--profile={profile}"] * (profile != "editor")]
+    for name, value in vars(settings).items():
+        option = {"hidden": "hide", "muted": "mute"}.get(name, name.replace("_", "-"))
+        if name == "frames" or value == getattr(usual, name):
+            continue
+        if isinstance(value, frozenset):
+            arguments += [f"--{option}={sprite}" for sprite in sorted(value)]
+        elif isinstance(value, bool):
+            arguments.append(f"--{option}" if value else f"--no-{option}")
+        else:
+            arguments.append(f"--{option}={value}")
+    return arguments
 
 
 def check_run_options(options: argparse.Namespace) -> None:

@@ -20,11 +20,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def work(job: Job) -> Row:
     from throttlecheck import api
+    from throttlecheck.loading import load
 
     options = job.options
     outputs = job.output(options.trace, ".jsonl"), job.output(options.screenshot, ".png")
     editor = shared_editor() if options.editor else None
-    loaded = api.load(job.path, editor)
+    loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     result = api.run(
         loaded, options.settings, script, editor=editor, trace=outputs[0], screenshot=outputs[1]

@@ -1,7 +1,7 @@
 """Phrases that the commands share."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 _LONGEST_VALUE = 80
@@ -19,6 +19,11 @@ def shown(value: Any) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    names = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def how_much_ran(row: dict[str, Any]) -> Iterator[str]:

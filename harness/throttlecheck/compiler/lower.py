@@ -67,7 +67,7 @@ class Lowering:
             if segment is None:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
-                statements.append(Do(Code(f"ran[{number}] = True")))
+                statements.append(Do(Code(f"ran[{number}] += 1")))
             segment.append(block.id)
             statements += self._statement(block)
             if not self._always_goes_on(block):

@@ -23,6 +23,8 @@ class Op(NamedTuple):
     """It can hold its thread up. A stack block's `code` is then a generator."""
     parks: bool = False
     """It waits on one of the editor's promises, which changes how the thread goes on."""
+    polls: bool = False
+    """It waits by testing again in every round, so it can end in the frame where it began."""
     loops: bool = False
     noticeable: bool = False
     hot_code: str | None = None
@@ -154,9 +156,11 @@ OPS: dict[str, Op] = {
     "sound_changevolumeby": _parks("sounds.set_volume(thread, {VOLUME:number} + target.volume)"),
     "sound_volume": _number("target.volume"),
     "event_broadcast": Op("control.broadcast(target, {BROADCAST_INPUT:message})"),
-    "event_broadcastandwait": _waits(
+    "event_broadcastandwait": Op(
         "waits.for_threads("
-        "thread, {warp}, {again}, control.broadcast(target, {BROADCAST_INPUT:message}))"
+        "thread, {warp}, {again}, control.broadcast(target, {BROADCAST_INPUT:message}))",
+        waits=True,
+        polls=True,
     ),
     "control_forever": _LOOP,
     "control_repeat": _LOOP,
@@ -168,7 +172,7 @@ OPS: dict[str, Op] = {
     "control_all_at_once": Op(None),
     "control_stop": Op(None),
     "control_wait": _waits("waits.seconds(thread, {warp}, {again}, {DURATION:number})", True),
-    "control_wait_until": _waits(None),
+    "control_wait_until": Op(None, waits=True, polls=True),
     "control_create_clone_of": _draws("control.create_clone(target, {CLONE_OPTION:text})"),
     "control_delete_this_clone": _draws("control.delete_clone(thread)"),
     "control_get_counter": _number("runtime.counter"),
@@ -318,6 +322,29 @@ HATS: dict[str, Hat] = {
     "makeymakey_whenMakeyKeyPressed": Hat(test="runtime.makey.key_is_down({KEY})"),
     "makeymakey_whenCodePressed": Hat(test="runtime.makey.sequence_completed({SEQUENCE:text})"),
 }
+
+WRITES: dict[str, tuple[str, ...]] = {
+    "variable": ("data_setvariableto", "data_changevariableby", "control_for_each"),
+    "list": (
+        *("data_addtolist", "data_deleteoflist", "data_deletealloflist", "data_insertatlist"),
+        "data_replaceitemoflist",
+    ),
+    "position": (
+        *("motion_movesteps", "motion_gotoxy", "motion_goto", "motion_glidesecstoxy"),
+        *("motion_glideto", "motion_changexby", "motion_setx", "motion_changeyby", "motion_sety"),
+        "motion_ifonedgebounce",
+    ),
+    "direction": (
+        *("motion_turnright", "motion_turnleft", "motion_pointindirection"),
+        *("motion_pointtowards", "motion_ifonedgebounce"),
+    ),
+    "size": ("looks_changesizeby", "looks_setsizeto"),
+    "costume": ("looks_switchcostumeto", "looks_nextcostume"),
+    "backdrop": ("looks_switchbackdropto", "looks_switchbackdroptoandwait", "looks_nextbackdrop"),
+    "visibility": ("looks_show", "looks_hide"),
+    "clones": ("control_create_clone_of", "control_delete_this_clone"),
+}
+"""The blocks that write each kind of state."""
 
 DEFINITION = "procedures_definition"
 PROTOTYPE = "procedures_prototype"

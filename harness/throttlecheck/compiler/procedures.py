@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from throttlecheck.compiler.opcodes import DEFINITION, OPS, PROTOTYPE
+from throttlecheck.graphs import reachable
 from throttlecheck.project.model import Block, Signature, Sprite
 
 
@@ -29,13 +31,7 @@ class Procedure:
     @cached_property
     def reaches(self) -> set[Procedure]:
         """Everything that it can call, however indirectly."""
-        reached: set[Procedure] = set()
-        pending = [self]
-        while pending:
-            fresh = pending.pop().callees - reached
-            reached |= fresh
-            pending += fresh
-        return reached
+        return reachable(self, lambda procedure: procedure.callees)
 
     @property
     def is_recursive(self) -> bool:
@@ -80,6 +76,15 @@ class Procedures:
                 self._by_code[own.code] = Procedure(
                     self, len(self._by_code), block, signatures[own.code], own.warp
                 )
+
+    def __iter__(self) -> Iterator[Procedure]:
+        return iter(self._by_code.values())
+
+    def reached_from(self, blocks: Iterable[Block]) -> list[Procedure]:
+        """Every custom block that `blocks` can call, however indirectly."""
+        called = {callee for block in blocks if (callee := self.called_by(block))}
+        reached = called.union(*(callee.reaches for callee in called))
+        return sorted(reached, key=lambda procedure: procedure.number)
 
     def called_by(self, block: Block) -> Procedure | None:
         if block.opcode == "procedures_call" and block.signature:

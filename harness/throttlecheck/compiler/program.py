@@ -90,11 +90,7 @@ class Program:
     def _parts(self, script: Script) -> Iterator[tuple[str, Procedure | None]]:
         yield script.name, None
         sprite = script.sprite
-        table = self.procedures(sprite)
-        called = {
-            callee for block in sprite.walk(script.hat.next) if (callee := table.called_by(block))
-        }
-        for procedure in sorted(called.union(*(p.reaches for p in called)), key=lambda p: p.number):
+        for procedure in self.procedures(sprite).reached_from(sprite.walk(script.hat.next)):
             yield self.procedure_name(sprite, procedure), procedure
 
     def _source(self, script: Script, name: str, procedure: Procedure | None) -> str:

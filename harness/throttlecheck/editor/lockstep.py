@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
@@ -37,8 +38,11 @@ class EditorRun:
         self._frame += 1
         return list(self._decoder.decode(self._call("run.runInDetail")))
 
-    def blocks_run(self) -> set[tuple[str, str]]:
-        return {(sprite, block) for sprite, block in self._call("run.blocksRun.slice")}
+    def blocks_run(self) -> dict[tuple[str, str], int]:
+        # A reporter is listed under the block that holds it, with the same count.
+        return {
+            (name, block): runs for name, block, runs in json.loads(self._call("run.blocksRun"))
+        }
 
     def screenshot(self) -> bytes:
         return base64.b64decode(self._call("run.screenshot"))

@@ -21,7 +21,7 @@ class RecordDecoder:
 
     def decode(self, text: str) -> Iterator[tuple[Frame, list[Entry]]]:
         for record in json.loads(text, parse_int=float):
-            number, rounds, exit_, requests, said, draws, targets, tape, writers = record
+            number, rounds, exit_, requests, said, draws, monitors, targets, tape, writers = record
             if targets:
                 self._states = {sent[0]: self._target(*sent) for sent in targets}
             frame = Frame(
@@ -31,21 +31,12 @@ class RecordDecoder:
                 requests={(name, kind): int(count) for name, kind, count, _ in requests},
                 said=[(name, words) for name, words in said],
                 random_draws=int(draws),
+                monitors=sorted(monitors),
                 targets=list(self._states.values()) if targets else [],
                 blocks={(name, kind): block for name, kind, _, block in requests}
                 | {(int(serial), field): block for (serial, field), block in writers},
             )
-            yield (
-                frame,
-                [
-                    Entry(
-                        (kind, asker, tuple(given)),
-                        tuple(answer) if type(answer) is list else answer,
-                        block,
-                    )
-                    for kind, asker, given, answer, block in tape
-                ],
-            )
+            yield frame, tape
 
     def _target(
         self, serial: float, layer: float, script_order: float, fields: Any, list_changes: Any

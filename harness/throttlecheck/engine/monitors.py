@@ -23,6 +23,9 @@ class Monitors:
         if variable_id in self._saved:
             (self._visible.add if visible else self._visible.discard)(variable_id)
 
+    def shown_variables(self) -> list[str]:
+        return sorted(key for key in self._visible if self._saved[key].opcode.startswith("data_"))
+
     def start(self) -> None:
         if self._visible:
             thread = Thread(self._runtime.stage)

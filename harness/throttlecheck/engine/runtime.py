@@ -47,8 +47,8 @@ class Runtime:
         self.tempo = project.tempo
         self.counter = 0.0
         self.said: list[tuple[str, str]] = []
-        self.ran: list[bool] = []
-        """For each of the program's segments, whether it has started."""
+        self.ran: list[int] = []
+        """For each of the program's segments, how often it has started."""
         self.frame_number = 0
         self._outcome = 0, "idle"
 
@@ -143,7 +143,7 @@ class Runtime:
         """Scripts are compiled when they first start, since many never do."""
         if name not in self.namespace:
             self.program.load(script, self.namespace)
-            self.ran += [False] * (len(self.program.segments) - len(self.ran))
+            self.ran += [0] * (len(self.program.segments) - len(self.ran))
         return self.namespace[name]
 
     def record(self, with_state: bool = True) -> Frame:
@@ -154,6 +154,7 @@ class Runtime:
             requests=dict(self.gate.requests),
             said=self.said.copy(),
             random_draws=self.chance.draws,
+            monitors=self.monitors.shown_variables(),
             targets=self._states() if with_state else [],
         )
 
@@ -183,7 +184,8 @@ class Runtime:
             for target in self.targets
         ]
 
-    def blocks_run(self) -> set[tuple[str, str]]:
-        """The sprite name and id of every stack block that has run."""
+    def blocks_run(self) -> dict[tuple[str, str], int]:
         segments = zip(self.program.segments, self.ran, strict=False)
-        return {(name, block) for (name, blocks), ran in segments if ran for block in blocks}
+        return {
+            (name, block): runs for (name, blocks), runs in segments if runs for block in blocks
+        }

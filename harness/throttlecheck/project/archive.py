@@ -44,3 +44,18 @@ class Archive:
             return None if member is None else self._zip.read(member)
         except _DAMAGE as error:
             raise ProjectError(f"{name} in the archive is damaged ({error})") from error
+
+    def with_project_json(self, replacement: bytes) -> bytes:
+        """The same file in all else."""
+        if self.is_bare:
+            return replacement
+        file = io.BytesIO()
+        try:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
+                for member in {each.filename: each for each in self._zip.infolist()}.values():
+                    is_replaced = member is self._members["project.json"]
+                    content = replacement if is_replaced else self._zip.read(member)
+                    copy.writestr(zipfile.ZipInfo(member.filename), content, zipfile.ZIP_DEFLATED)
+        except _DAMAGE as error:
+            raise ProjectError(f"the archive is damaged ({error}); save it again") from error
+        return file.getvalue()

@@ -36,7 +36,7 @@ def members(saved: dict[str, Any]) -> list[tuple[str, Any]]:
     numbered = [key for key in saved if key.isdigit() and _is_array_index(key)]
     if not numbered:
         return list(saved.items())
-    return list(({key: None for key in sorted(numbered, key=int)} | saved).items())
+    return list((dict.fromkeys(sorted(numbered, key=int)) | saved).items())
 
 
 def _is_array_index(key: str) -> bool:

@@ -18,7 +18,9 @@ class OffTapeError(Exception):
 
 
 class Disagreement(NamedTuple):
-    entry: Entry
+    question: Question
+    block: str | None
+    answer: Any
     own_answer: Any
 
 
@@ -26,6 +28,7 @@ class Replay(Sensing):
     def __init__(self, taped_maths: Collection[str] = ()) -> None:
         self._taped_maths = taped_maths
         self._tape: deque[Entry] = deque()
+        self._block: str | None = None
 
     def feed(self, entries: Iterable[Entry]) -> None:
         self._tape.extend(entries)
@@ -34,44 +37,48 @@ class Replay(Sensing):
         if self._tape:
             raise OffTapeError(None, self._tape[0])
 
-    def _next(self, question: tuple[str, int | None, tuple[Any, ...]]) -> Entry:
-        entry = self._tape.popleft() if self._tape else None
-        if entry is None or (entry.question != question and not same(entry.question, question)):
-            raise OffTapeError(Question(*question), entry)
-        return entry
+    def _next(self, kind: str, asker: int | None, noted: list[Any]) -> Any:
+        if not self._tape:
+            raise OffTapeError(Question(kind, asker, noted), None)
+        entry = self._tape.popleft()
+        taped_kind, taped_asker, taped, answer, self._block = entry
+        if taped_kind != kind or taped_asker != asker or not (taped == noted or same(taped, noted)):
+            raise OffTapeError(Question(kind, asker, noted), entry)
+        return tuple(taped) if answer is None else answer
 
-    def _answer(self, kind: str, body: Body | None, noted: tuple[Any, ...], *given: Any) -> Any:
+    def _answer(self, kind: str, asker: int | None, noted: list[Any], *given: Any) -> Any:
         """`noted` is how the tape writes the arguments `given`."""
-        return self._next((kind, body.serial if body else None, noted)).answer
+        return self._next(kind, asker, noted)
 
     def fence(self, body: Body, x: float, y: float) -> Point:
-        position: Point = self._answer("fence", body, (x, y), body, x, y)
-        return position
+        x, y = self._answer("fence", body.serial, [x, y], body, x, y)
+        return x, y
 
     def costume_size(self, body: Body) -> Point:
-        size: Point = self._answer("costume_size", body, (), body)
-        return size
+        width, height = self._answer("costume_size", body.serial, [], body)
+        return width, height
 
     def bounds(self, body: Body) -> Bounds:
-        return Bounds(*self._answer("bounds", body, (), body))
+        return Bounds(*self._answer("bounds", body.serial, [], body))
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
-        return bool(self._answer("touching", body, (others[0].serial, len(others)), body, others))
+        noted = [others[0].serial, len(others)]
+        return bool(self._answer("touching", body.serial, noted, body, others))
 
     def touching_point(self, body: Body, screen: Point) -> bool:
-        return bool(self._answer("touching_point", body, screen, body, screen))
+        return bool(self._answer("touching_point", body.serial, [*screen], body, screen))
 
     def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool:
-        noted = color + (own_color or ())
-        return bool(self._answer("touching_color", body, noted, body, color, own_color))
+        noted = [*color, *(own_color or ())]
+        return bool(self._answer("touching_color", body.serial, noted, body, color, own_color))
 
     def pick(self, screen: Point) -> int:
-        return int(self._answer("pick", None, screen, screen))
+        return int(self._answer("pick", None, [*screen], screen))
 
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         if name not in self._taped_maths:
             return own
-        return lambda *numbers: float(self._answer("math", None, (name, *numbers), own, *numbers))
+        return lambda *numbers: float(self._answer("math", None, [name, *numbers], own, *numbers))
 
 
 class CheckedReplay(Replay):
@@ -84,14 +91,14 @@ class CheckedReplay(Replay):
         self.tally: Counter[tuple[str, bool | None, bool]] = Counter()
         """Counts by kind, the editor's answer if it is true or false, and whether `own` agreed."""
 
-    def _answer(self, kind: str, body: Body | None, noted: tuple[Any, ...], *given: Any) -> Any:
-        entry = self._next((kind, body.serial if body else None, noted))
-        answer = entry.answer
+    def _answer(self, kind: str, asker: int | None, noted: list[Any], *given: Any) -> Any:
+        answer = self._next(kind, asker, noted)
         own = given[0](*given[1:]) if kind == "math" else getattr(self._own, kind)(*given)
         agrees = own == answer or same(own, answer)
         self.tally[kind, answer if type(answer) is bool else None, agrees] += 1
         if not agrees:
-            self._disagreements.setdefault(kind == "math", Disagreement(entry, own))
+            found = Disagreement(Question(kind, asker, noted), self._block, answer, own)
+            self._disagreements.setdefault(kind == "math", found)
         return answer
 
     def take_disagreements(self) -> list[Disagreement]:

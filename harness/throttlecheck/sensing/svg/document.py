@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from throttlecheck.errors import LimitError
-from throttlecheck.sensing.svg.numbers import NUMBER, chromium_number
+from throttlecheck.sensing.svg.numbers import chromium_numbers
 
 _DEEPEST = 200
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -63,6 +63,6 @@ def view_box(element: Element) -> Box | None:
     text = element.get("viewBox")
     if not text:
         return None
-    parts = [chromium_number(each) for each in NUMBER.findall(text)]
+    parts = chromium_numbers(text)
     is_valid = len(parts) == 4 and min(parts[2:]) >= 0 and all(map(math.isfinite, parts))
     return Box(*parts) if is_valid else Box(0, 0, 0, 0)

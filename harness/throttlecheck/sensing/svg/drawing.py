@@ -22,14 +22,13 @@ from throttlecheck.sensing.svg.numbers import length
 from throttlecheck.sensing.svg.paints import Paints
 from throttlecheck.sensing.svg.shapes import SHAPES, box_of, shape_path, tight_box
 from throttlecheck.sensing.svg.style import INITIAL, Cascade, Style, fraction, referenced_id
-from throttlecheck.values import js_number
+from throttlecheck.values import js_number, js_round
 
 _GROUPS = ("g", "a", "svg", "switch")
 _NOT_DRAWN = ("filter", "pattern", "marker", "textPath", "foreignObject")
 _MOST_ELEMENTS = 200_000
 _DEEPEST = 250
 _DEFAULT_VIEWPORT = Box(0, 0, 300, 150)
-MODE = 3
 
 
 class Drawing:
@@ -129,35 +128,28 @@ class Drawing:
     def raster(self, width: int, height: int, scale: float) -> NDArray[np.uint8]:
         """Premultiplied RGBA rows, from the top."""
         pixels = np.zeros((height, width, 4), np.uint8)
-        canvas = skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
+        # Chromium's byte order. Skia blends the other with code that rounds differently.
+        canvas = skia.Canvas(pixels, skia.kBGRA_8888_ColorType, skia.kPremul_AlphaType)
         canvas.scale(scale, scale)
         self._draw_root(canvas, self._natural)
-        return pixels
+        return pixels.take((2, 1, 0, 3), axis=2)
 
     def _draw_root(self, canvas: skia.Canvas, natural: Box) -> None:
         root = self._svg.root
         if min(*natural[2:], *self.box[2:]) <= 0:
             return
         self._visits = 0
-        whole = natural
-        if MODE in (1, 2):
-            whole = Box(
-                0,
-                0,
-                max(1, math.floor(natural.width + 0.5)),
-                max(1, math.floor(natural.height + 0.5)),
-            )
-        if MODE in (3, 4):
-            whole = Box(
-                0,
-                0,
-                math.floor(natural.width * 64) / 64 or 1,
-                math.floor(natural.height * 64) / 64 or 1,
-            )
-        if MODE in (1, 3):
-            canvas.scale(natural.width / whole.width, natural.height / whole.height)
-        canvas.clipRect(skia.Rect.MakeXYWH(*whole))
-        matrix = fit(self.box, whole, root.get("preserveAspectRatio"))
+        # Chromium lays the picture out in 64ths of a pixel, stretches that to whole pixels, and
+        # then squeezes it back. The rounding of each step decides edge pixels and hairlines.
+        sides = natural[2:]
+        laid_out = Box(0, 0, *(max(1, math.floor(side * 64)) / 64 for side in sides))
+        whole = [max(1, js_round(side)) for side in sides]
+        excess = single(*(pixels / side for pixels, side in zip(whole, sides, strict=True)))
+        source = single(*(side * ratio for side, ratio in zip(sides, excess, strict=True)))
+        canvas.scale(sides[0] / source[0], sides[1] / source[1])
+        canvas.clipRect(skia.Rect(0, 0, *whole))
+        across, down = single(whole[0] / laid_out.width, whole[1] / laid_out.height)
+        matrix = Matrix(a=across, d=down) @ fit(self.box, laid_out, root.get("preserveAspectRatio"))
         self._draw(canvas, root, self._cascade.style(root), matrix, IDENTITY)
 
     def _draw(
@@ -276,10 +268,7 @@ class Drawing:
             canvas.clipRect(skia.Rect.MakeXYWH(*place), True)
         image = skia.Image.fromarray(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
         # Scratch asks for hard pixels in embedded images.
-        canvas.drawImageRect(image, whole, skia.SamplingOptions(), skia.Paint(AntiAlias=AA))
-
-
-AA = True
+        canvas.drawImageRect(image, whole, skia.SamplingOptions(), skia.Paint(AntiAlias=True))
 
 
 def _with_rule(path: skia.Path, rule: str) -> skia.Path:

@@ -54,7 +54,7 @@ class Normalised:
             attributes["transform"] = matrix.to_text()
 
     def _move_points(self, element: Element, matrix: Matrix, stroke_width: float) -> None:
-        parts = list(segments(element.attrib["d"]))
+        parts = list(segments(element.attrib["d"], by_chromium=False))
         self.paths[element] = path_from(transformed(part, matrix) for part in parts)
         element.set("stroke-width", repr(stroke_width * matrix.mean_scale))
         for name in ("fill", "stroke"):

@@ -14,7 +14,11 @@ def numbers(text: str | None) -> list[float]:
     return [float(each) for each in NUMBER.findall(text or "")]
 
 
-def chromium_number(text: str) -> float:
+def chromium_numbers(text: str | None) -> list[float]:
+    return [_chromium_number(each) for each in NUMBER.findall(text or "")]
+
+
+def _chromium_number(text: str) -> float:
     """Chromium adds digits up in 32 bits, so it can miss the nearest number by one step.
 
     That shows in a costume's size, which the fence and the size limits use.

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element
 
 import skia
 
+from throttlecheck.sensing.geometry import single
 from throttlecheck.sensing.svg.document import Box
 from throttlecheck.sensing.svg.matrix import Matrix
-from throttlecheck.sensing.svg.numbers import length, numbers
+from throttlecheck.sensing.svg.numbers import chromium_numbers, length, numbers
 
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
 
@@ -20,8 +21,12 @@ _ARC_FLAGS = re.compile(r"(\s*(?:[-+]?[0-9]*\.?[0-9]+[\s,]*){3})([01])[\s,]*([01
 Segment = tuple[str, list[float]]
 
 
-def segments(data: str) -> Iterator[Segment]:
-    """Absolute M, L, C, Q, A and Z segments, up to the first mistake."""
+def segments(data: str, by_chromium: bool) -> Iterator[Segment]:
+    """Absolute M, L, C, Q, A and Z segments, up to the first mistake.
+
+    Scratch's own code follows a path in 64 bits, and Chromium in 32.
+    """
+    read = chromium_numbers if by_chromium else numbers
     x = y = start_x = start_y = 0.0
     last: Segment = ("", [])
     for letter, text in _COMMAND.findall(data):
@@ -33,12 +38,13 @@ def segments(data: str) -> Iterator[Segment]:
             continue
         if kind == "A" and len(numbers(text)) % 7:
             text = _ARC_FLAGS.sub(r"\1 \2 \3 ", text)
-        given, arity = numbers(text), _ARITY[kind]
+        given, arity = read(text), _ARITY[kind]
         for at in range(0, len(given) - arity + 1, arity):
             part = given[at : at + arity]
             if letter.islower():
                 origin = {"H": [x], "V": [y], "A": [0, 0, 0, 0, 0, x, y]}.get(kind) or [x, y] * 3
                 part = [value + base for value, base in zip(part, origin, strict=False)]
+                part = single(*part).tolist() if by_chromium else part
             if kind in "ST":
                 smooth = "C" if kind == "S" else "Q"
                 control_x, control_y = last[1][-4:-2] if last[0] == smooth else (x, y)
@@ -115,7 +121,7 @@ def shape_path(element: Element, viewport: Box) -> skia.Path:
     path = skia.Path()
     match element.tag:
         case "path":
-            return path_from(segments(element.get("d", "")))
+            return path_from(segments(element.get("d", ""), by_chromium=True))
         case "rect":
             box = box_of(element, viewport)
             round_x = min(measure("rx" if "rx" in element.attrib else "ry"), box.width / 2)
@@ -130,7 +136,7 @@ def shape_path(element: Element, viewport: Box) -> skia.Path:
         case "line":
             path.moveTo(measure("x1"), measure("y1")).lineTo(measure("x2"), measure("y2"))
         case _:
-            given = numbers(element.get("points"))
+            given = chromium_numbers(element.get("points"))
             points = [skia.Point(x, y) for x, y in zip(given[::2], given[1::2], strict=False)]
             path.addPoly(points, element.tag == "polygon")
     return path

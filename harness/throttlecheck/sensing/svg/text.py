@@ -1,6 +1,7 @@
 """Lays out `<text>` as Chromium does: at the size that it has in the finished picture."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,11 +55,8 @@ def _spans(
 
 
 def _stand_in(family: str) -> str:
-    return (
-        "Sans Serif"
-        if family and not re.search(r"(?<!sans.)serif|times", family, re.I)
-        else "Serif"
-    )
+    """The editor would take a system font, which differs from one machine to the next."""
+    return "Sans Serif" if re.search("sans-serif|helvetica|arial", family.lower()) else "Serif"
 
 
 def lay_out(
@@ -105,8 +103,10 @@ def _line(style: Style, text: str, size: float, x: float, y: float, notes: set[s
     name = family if family in SCRATCH_FONTS else _stand_in(family)
     if name != family and text.strip():
         notes.add(f"the font {family or '(unnamed)'} is not one of Scratch's, so {name} stands in")
+    elif name == "Serif" and text.strip():
+        notes.add("browsers draw the font Serif with a system font, so its shapes may differ")
     face = typeface(name)
-    font = face.font(SIZE(size))
+    font = face.font(math.floor(size * 100) / 100)  # Chromium keeps two places of a font size.
     weight = style["font-weight"]
     font.setEmbolden(weight in ("bold", "bolder", "600", "700", "800", "900"))
     font.setSkewX(-0.25 if style["font-style"] in ("italic", "oblique") else 0)
@@ -114,6 +114,3 @@ def _line(style: Style, text: str, size: float, x: float, y: float, notes: set[s
     if 0 in glyphs:
         notes.add(f"the font {name} lacks some letters, so boxes stand in for them")
     return Line(style, font, glyphs, advances, x, y)
-
-
-SIZE = lambda s: int(s * 100) / 100

@@ -8,11 +8,6 @@ import uharfbuzz
 
 from throttlecheck.errors import SetupError
 
-HINT = skia.FontHinting.kSlight
-SUBPIX = True
-LINEAR = True
-AUTO = False
-ROUND = False
 _FOLDER = Path(__file__).with_name("fonts")
 SCRATCH_FONTS = {
     "Sans Serif": "NotoSans-Medium.ttf",
@@ -40,10 +35,7 @@ class Typeface:
     def font(self, size: float) -> skia.Font:
         font = skia.Font(self.skia, size)
         font.setEdging(skia.Font.Edging.kAntiAlias)
-        font.setHinting(HINT)
-        font.setSubpixel(SUBPIX)
-        font.setLinearMetrics(LINEAR)
-        font.setForceAutoHinting(AUTO)
+        font.setHinting(skia.FontHinting.kNormal)
         return font
 
     def shape(self, text: str, font: skia.Font) -> tuple[list[int], list[float]]:
@@ -59,8 +51,6 @@ class Typeface:
             for glyph, placed in zip(glyphs, buffer.glyph_positions, strict=True)
         ]
         widths = font.getWidths(glyphs)
-        if ROUND:
-            widths = [float(int(w + 0.5)) for w in widths]
         return glyphs, [width + kern for width, kern in zip(widths, kerning, strict=True)]
 
 

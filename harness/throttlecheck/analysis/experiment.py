@@ -1,0 +1,147 @@
+"""Runs a project under several settings beside its reference run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from throttlecheck.analysis.changes import Change, changes
+from throttlecheck.analysis.knobs import chosen_sprites
+from throttlecheck.inputs import InputScript
+from throttlecheck.loading import Loaded
+from throttlecheck.runners import Run, start
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+if TYPE_CHECKING:
+    from throttlecheck.editor.browser import Editor
+
+
+class Pace(NamedTuple):
+    """How a frame of the reference ended."""
+
+    rounds: int
+    exit: str
+    pacers: frozenset[str] | None
+    """The sprites that asked for the redraw; None if a `wait` did, which no knob can drop."""
+
+    @staticmethod
+    def of(frame: Frame) -> Pace:
+        waited = any(kind == "wait" for _, kind in frame.requests)
+        return Pace(
+            frame.rounds,
+            frame.exit,
+            None if waited else frozenset(name for name, _ in frame.requests),
+        )
+
+
+def ends_alike(pace: Pace, reference: Settings, turned: Settings) -> bool:
+    """Whether this frame must run the same under `turned`, given that all before it did."""
+    only_pacing = replace(
+        turned, rounds=reference.rounds, muted=reference.muted, gate=reference.gate
+    )
+    if (
+        only_pacing != reference
+        or turned.gate > reference.gate
+        or not turned.muted >= reference.muted
+    ):
+        return False
+    if pace.rounds >= turned.rounds or pace.exit == "idle":
+        return pace.rounds <= turned.rounds
+    if pace.exit == "budget":
+        return pace.rounds < reference.rounds
+    return pace.pacers is None or (turned.gate and not pace.pacers <= turned.muted)
+
+
+@dataclass
+class Outcome:
+    """A run under other settings, against the reference."""
+
+    settings: Settings
+    left_out: frozenset[str]
+    frame: int | None = None
+    """The first whose state differs."""
+    first: list[Change] = field(default_factory=list)
+    random_frame: int | None = None
+    """The first by whose end the runs had drawn different amounts of random numbers."""
+    last: Frame | None = None
+    """None if the settings could not matter, so that nothing was run."""
+    end: list[Change] = field(default_factory=list)
+    blocks_run: Mapping[tuple[str, str], int] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str:
+        return "rate-sensitive" if self.end else "unmoved" if self.frame is None else "reconverged"
+
+
+class Experiment:
+    def __init__(
+        self, loaded: Loaded, settings: Settings, script: InputScript, editor: Editor | None
+    ) -> None:
+        self.loaded = loaded
+        self.settings = settings
+        self._script = script
+        self._editor = editor
+        self.paces: set[Pace] = set()
+        self.exits: Counter[str] = Counter()
+        self.blocks_run: Mapping[tuple[str, str], int] = {}
+        self.last: Frame
+
+    def start(self, settings: Settings) -> AbstractContextManager[Run]:
+        return start(self.loaded, settings, self._script, self._editor)
+
+    def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
+        """A variant starts at the first frame where it could matter, and is compared frame by
+        frame only until it parts from the reference. So no frames are kept."""
+        outcomes = {each: Outcome(each, chosen_sprites(self.settings, each)) for each in variants}
+        runs: dict[Settings, Run] = {}
+        draws = [0]
+        with self.start(self.settings) as reference, ExitStack() as stack:
+            for frame in reference.frames(self.settings.frames):
+                pace = Pace.of(frame)
+                self.paces.add(pace)
+                self.exits[frame.exit] += 1
+                draws.append(frame.random_draws)
+                for settings, outcome in outcomes.items():
+                    if settings not in runs and not ends_alike(pace, self.settings, settings):
+                        runs[settings] = stack.enter_context(self.start(settings))
+                    if settings in runs and outcome.frame is None:
+                        turned = self._advance(runs[settings], frame.number, outcome, draws)
+                        outcome.first = list(changes(frame, turned, outcome.left_out))
+                        outcome.frame = frame.number if outcome.first else None
+            self.last, self.blocks_run = frame, reference.blocks_run()
+            for settings, run in runs.items():
+                outcome = outcomes[settings]
+                turned = self._advance(run, frame.number, outcome, draws)
+                outcome.end = list(changes(frame, turned, outcome.left_out))
+                outcome.blocks_run = run.blocks_run()
+        return outcomes
+
+    def _advance(self, run: Run, last: int, outcome: Outcome, draws: list[int]) -> Frame:
+        for frame in run.frames(last, every_state=False):
+            outcome.last = frame
+            if outcome.random_frame is None and frame.random_draws != draws[frame.number]:
+                outcome.random_frame = frame.number
+        assert outcome.last is not None
+        return outcome.last
+
+    def could_matter(self, turned: Settings) -> bool:
+        return not all(ends_alike(pace, self.settings, turned) for pace in self.paces)
+
+    def ends_differently(self, turned: Settings, left_out: Collection[str]) -> bool:
+        if not self.could_matter(turned):
+            return False
+        with self.start(turned) as run:
+            *_, last = run.frames(self.settings.frames, every_state=False)
+        return any(changes(self.last, last, left_out))
+
+    def blocks_run_in(self, settings: Settings, number: int) -> Counter[tuple[str, str]]:
+        """How often each block ran in that one frame."""
+        with self.start(settings) as run:
+            list(run.frames(number - 1, every_state=False))
+            before = Counter(run.blocks_run())
+            list(run.frames(number))
+            return Counter(run.blocks_run()) - before

@@ -1,0 +1,1 @@
+"""Writes small projects of our own: the examples, the tests' cases and the release probes."""

@@ -1,0 +1,79 @@
+"""Find, without running, the loops whose speed depends on what else is drawing."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from throttlecheck.cli.batch import Row, run_batch
+from throttlecheck.cli.jobs import Job
+from throttlecheck.cli.options import add_run_options, check_run_options, script_for
+from throttlecheck.cli.words import counted, listed
+
+_HABITS = {"accumulates": "adds to", "sets": "sets"}
+_CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        dest="copy",
+        type=Path,
+        metavar="COPY",
+        help="write a copy with a comment at each finding",
+    )
+    add("--all", action="store_true", help="also list the loops that only poll")
+    add(
+        "--confirm",
+        action="store_true",
+        help="check each finding by running, with the options below",
+    )
+    add_run_options(parser)
+
+
+def work(job: Job) -> Row:
+    from throttlecheck.analysis.lint import lint
+    from throttlecheck.loading import load
+
+    options = job.options
+    copy = job.output(options.copy, ".sb3")
+    loaded = load(job.path)
+    findings = lint(loaded.project, options.all)
+    if options.confirm:
+        from throttlecheck.analysis.confirm import confirm
+
+        script = script_for(loaded, options, job.output(options.save_input, ".json"))
+        findings = confirm(findings, loaded, options.settings, script)
+    if copy:
+        from throttlecheck.analysis.remarks import with_remarks
+        from throttlecheck.files import write_whole
+
+        write_whole(copy, with_remarks(loaded.project, findings))
+    return {"findings": [finding.to_json() for finding in findings], "copy": copy and str(copy)}
+
+
+def describe(row: Row) -> Iterator[str]:
+    findings = row["findings"]
+    outcome = f"{counted(len(findings), 'loop')} with no pace of {'its' if len(findings) == 1 else 'their'} own"
+    yield f"{row['project']}: {outcome if findings else 'nothing found'}"
+    for finding in findings:
+        loop = finding["opcode"].removeprefix("control_").replace("_", " ")
+        what = f'a "{loop}" loop' if finding["kind"] == "loop" else "a cycle of broadcasts"
+        names = [part["name"] for part in finding["writes"] if part["name"]]
+        does = f"{_HABITS[finding['habit']]} {names[0]}" if names else "only polls"
+        does += f" and writes {listed(names[1:])}" * (len(names) > 1)
+        where = f'{finding["sprite"]}, "{finding["script"]}"'
+        yield f"  {where}: {what} {does}{_CONFIRMED[finding['confirmed']]}"
+    if row["copy"]:
+        yield f"  wrote {row['copy']}"
+
+
+def summarise(rows: list[Row]) -> Iterator[str]:
+    counts = [len(row["findings"]) for row in rows]
+    yield f"{counted(sum(counts), 'finding')} in {sum(map(bool, counts))} of {counted(len(rows), 'project')}."
+
+
+def main(options: argparse.Namespace) -> int:
+    if options.confirm:
+        check_run_options(options)
+    return run_batch(options, work, describe, summarise, lambda row: bool(row["findings"]))

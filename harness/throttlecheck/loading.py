@@ -1,0 +1,76 @@
+"""Opens a project of any age. What a run needs beyond its blocks is made on first use."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from throttlecheck.files import cache_folder, write_whole
+from throttlecheck.project.load import OlderFormatError, parse_project, read_file
+from throttlecheck.project.model import Project
+
+if TYPE_CHECKING:
+    from throttlecheck.compiler.program import Program
+    from throttlecheck.editor.browser import Editor
+    from throttlecheck.sensing.costumes import Wardrobe
+    from throttlecheck.sensing.protocol import Sensing
+
+
+class Loaded:
+    """A project with the compiled code and the rasters that its runs share."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def program(self) -> Program:
+        from throttlecheck.compiler.program import Program
+
+        return Program(self.project)
+
+    @cached_property
+    def wardrobe(self) -> Wardrobe:
+        from throttlecheck.sensing.costumes import Wardrobe
+
+        return Wardrobe(self.project)
+
+    def sensing(self, name: str, screenshots: bool = False) -> Sensing:
+        if name == "boxes":
+            from throttlecheck.sensing.boxes import Boxes
+
+            return Boxes(self.wardrobe)
+        from throttlecheck.sensing.pixels.stage import Pixels
+        from throttlecheck.sensing.protocol import senses_color
+
+        return Pixels(self.wardrobe, keeps_pen=screenshots or senses_color(self.project))
+
+
+def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:
+    """A browser of the caller's is left open; one of our own is closed."""
+    from throttlecheck.editor.browser import Editor
+
+    return Editor() if editor is None else nullcontext(editor)
+
+
+def load(path: str | Path, editor: Editor | None = None) -> Loaded:
+    """Opens a project of any age. The first time, a Scratch 1.4 or 2 file needs the editor."""
+    content = read_file(Path(path))
+    try:
+        return Loaded(parse_project(content))
+    except OlderFormatError:
+        return Loaded(parse_project(_converted(content, editor)))
+
+
+def _converted(content: bytes, editor: Editor | None) -> bytes:
+    import hashlib
+
+    from throttlecheck.editor.bundles import DEFAULT_RELEASE
+
+    release = editor.release.name if editor else DEFAULT_RELEASE
+    cached = cache_folder("converted", release, f"{hashlib.sha256(content).hexdigest()}.sb3")
+    if not cached.exists():
+        with editor_or_new(editor) as browser:
+            write_whole(cached, browser.convert(content))
+    return cached.read_bytes()

@@ -1,0 +1,72 @@
+"""Runs a project both ways, so that a new case is a few lines."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import throttlecheck
+from throttlecheck import Settings
+from throttlecheck.authoring.projects import project, sprite
+from throttlecheck.loading import Loaded
+from throttlecheck.project.load import parse_project
+from throttlecheck.runners import start
+from throttlecheck.trace import trace_line
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
+
+
+def corpus_files(folder):
+    """Parameters for a test over a corpus folder, or one skip that says why there are none."""
+    files = sorted((CORPUS / folder).glob("*.sb*"))
+    reason = f"no corpus at {CORPUS}; it is other people's work, so set THROTTLECHECK_CORPUS"
+    missing = pytest.param(None, marks=pytest.mark.skip(reason=reason))
+    return [pytest.param(file, id=file.name) for file in files] or [missing]
+
+
+def loaded(*parts):
+    """From a file's bytes, from sprites, or from the scripts of one sprite called A."""
+    if isinstance(parts[0], bytes):
+        return Loaded(parse_project(parts[0]))
+    return loaded(project(sprite("A", *parts)) if isinstance(parts[0], list) else project(*parts))
+
+
+class Seen:
+    def __init__(self, frames):
+        self.frames = frames
+        self.lines = [trace_line(frame, last=True) for frame in frames]
+
+    def target(self, name="A", frame=0):
+        """At the given frame, counted from 1, or else at the last."""
+        return next(each for each in self.lines[frame - 1]["targets"] if each["name"] == name)
+
+    def __call__(self, name, frame=0):
+        stage = self.target("Stage", frame)
+        return (stage["variables"] | stage["lists"])[name]
+
+    def over_time(self, name):
+        return [self(name, frame.number) for frame in self.frames]
+
+
+def in_engine(*parts, inputs=(), frames=5, **settings):
+    game = parts[0] if isinstance(parts[0], Loaded) else loaded(*parts)
+    with start(game, Settings.of(frames=frames, **settings), inputs) as run:
+        return Seen(list(run.frames(frames)))
+
+
+class Ways:
+    def __init__(self, editor):
+        self.editor = editor
+
+    def diff(self, *parts, inputs=(), frames=5, out=None, **settings):
+        chosen = Settings.of(frames=frames, **settings)
+        return throttlecheck.diff(loaded(*parts), chosen, inputs, editor=self.editor, out=out)
+
+    def both(self, *parts, **options):
+        """Asserts that the runners agree in every frame and every answer, and returns the frames."""
+        result = self.diff(*parts, **options)
+        assert (result.verdict, result.difference) == ("match", None)
+        assert [each for each in result.answers if each["agreed"] != each["asked"]] == []
+        return in_engine(*parts, **options)
