@@ -8,12 +8,16 @@ import { fieldsOf } from "./state.js";
 export function watchBlocksRun(runtime) {
   // The VM keeps one arguments object per block, which makes a cheap identity.
   const counts = new Map();
-  wrapBlocks(runtime, () => true, (block) => (args, util) => {
-    const count = counts.get(args);
-    if (count) count[2] += 1;
-    else counts.set(args, [util.target.getName(), util.thread.peekStack(), 1]);
-    return block(args, util);
-  });
+  wrapBlocks(
+    runtime,
+    () => true,
+    (block) => (args, util) => {
+      const count = counts.get(args);
+      if (count) count[2] += 1;
+      else counts.set(args, [util.target.getName(), util.thread.peekStack(), 1]);
+      return block(args, util);
+    },
+  );
   return () => JSON.stringify([...counts.values()]);
 }
 
@@ -25,23 +29,28 @@ export function watchWriters(runtime, serials) {
   const writers = new Map();
   const note = (target, field, id) => writers.set(encode([serials.of(target), field]), id);
   const noteData = (target, kind, { id, name }, type, block) => {
-    const variable = target.lookupVariableById(id) ?? target.lookupVariableByNameAndType(name, type);
+    const variable =
+      target.lookupVariableById(id) ?? target.lookupVariableByNameAndType(name, type);
     const owner = target.variables[variable.id] ? target : runtime.getTargetForStage();
     note(owner, `${kind} ${variable.name}`, block);
   };
   // The VM caches each block's function, and must look the new ones up.
   runtime.targets.forEach((target) => target.blocks.resetCache());
-  wrapBlocks(runtime, (opcode) => !opcode.startsWith("operator_"), (block, opcode) => (args, util) => {
-    const { target } = util;
-    const id = util.thread.peekStack();
-    const before = fieldsOf(target);
-    const result = block(args, util);
-    for (const [field, value] of Object.entries(fieldsOf(target))) {
-      if (`${value}` !== `${before[field]}`) note(target, field, id);
-    }
-    if (VARIABLE_WRITERS.test(opcode)) noteData(target, "variable", args.VARIABLE, "", id);
-    if (LIST_WRITERS.test(opcode)) noteData(target, "list", args.LIST, "list", id);
-    return result;
-  });
+  wrapBlocks(
+    runtime,
+    (opcode) => !opcode.startsWith("operator_"),
+    (block, opcode) => (args, util) => {
+      const { target } = util;
+      const id = util.thread.peekStack();
+      const before = fieldsOf(target);
+      const result = block(args, util);
+      for (const [field, value] of Object.entries(fieldsOf(target))) {
+        if (`${value}` !== `${before[field]}`) note(target, field, id);
+      }
+      if (VARIABLE_WRITERS.test(opcode)) noteData(target, "variable", args.VARIABLE, "", id);
+      if (LIST_WRITERS.test(opcode)) noteData(target, "list", args.LIST, "list", id);
+      return result;
+    },
+  );
   return writers;
 }

@@ -73,14 +73,17 @@ export function watchRounds(runtime, listeners) {
     tested = true;
   };
   wrap(sequencer, "stepThreads", (stepThreads) => () => {
-    Object.assign(watch, { rounds: 0, stepping: true });
+    Object.assign(watch, { rounds: 0, exit: "error", stepping: true });
     tested = false;
-    const done = stepThreads.call(sequencer);
-    closeRound();
-    const redraw = runtime.redrawRequested && !runtime.turboMode;
-    watch.exit = !tested ? "idle" : redraw ? "redraw" : "budget";
-    watch.stepping = false;
-    return done;
+    try {
+      const done = stepThreads.call(sequencer);
+      const redraw = runtime.redrawRequested && !runtime.turboMode;
+      watch.exit = visited || !tested ? "idle" : redraw ? "redraw" : "budget";
+      return done;
+    } finally {
+      closeRound();
+      watch.stepping = false;
+    }
   });
   return watch;
 }

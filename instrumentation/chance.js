@@ -23,9 +23,11 @@ export function seedChance(runtime, seed) {
     (opcode) => DRAWING_BLOCKS.test(opcode),
     (block) => (args, util) => {
       insideBlock = true;
-      const result = block(args, util);
-      insideBlock = false;
-      return result;
+      try {
+        return block(args, util);
+      } finally {
+        insideBlock = false;
+      }
     },
   );
   return chance;

@@ -9,7 +9,9 @@ export function loadScripts(urls) {
   const load = (src) =>
     new Promise((onload, reject) => {
       const onerror = () => reject(new Error(`cannot load ${src}`));
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+      document.head.append(
+        Object.assign(document.createElement("script"), { src, onload, onerror }),
+      );
     });
   return Promise.all(urls.map(load));
 }
@@ -36,17 +38,23 @@ export function bareEditor(audioEngine) {
 export async function loadProject(vm, url) {
   const { renderer } = vm.runtime;
   // Any other extension would be fetched as code. Left out, its blocks are simply unknown.
-  wrap(vm.extensionManager, "loadExtensionURL", (load) => (id) =>
-    BUILT_IN_EXTENSION.test(id) ? load.call(vm.extensionManager, id) : Promise.resolve());
+  wrap(
+    vm.extensionManager,
+    "loadExtensionURL",
+    (load) => (id) =>
+      BUILT_IN_EXTENSION.test(id) ? load.call(vm.extensionManager, id) : Promise.resolve(),
+  );
 
   const images = [];
   wrap(renderer, "createSVGSkin", (create) => (...args) => {
     const id = create.apply(renderer, args);
     const image = need(renderer._allSkins[id], "_svgImage");
-    images.push(new Promise((resolve) => {
-      image.addEventListener("load", resolve);
-      image.addEventListener("error", resolve);
-    }));
+    images.push(
+      new Promise((resolve) => {
+        image.addEventListener("load", resolve);
+        image.addEventListener("error", resolve);
+      }),
+    );
     return id;
   });
 

@@ -88,7 +88,18 @@ export class Lockstep {
     if (this.clock.advanceTo(this.frame)) await settle();
     for (const entry of this.inputs.get(this.frame) ?? []) this.devices.deliver(entry);
     if (this.devices.answerIfOpen()) await settle();
-    this.runtime._step();
+    try {
+      this.runtime._step();
+    } catch (error) {
+      // A browser logs the error and steps again. This block throws once and then works; any
+      // other would throw in every frame from here on.
+      const thread = this.runtime.sequencer.activeThread;
+      const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
+      if (opcode !== "looks_switchbackdroptoandwait") {
+        const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
+        throw new Error(`it crashes in frame ${this.frame}${place}: ${error}`, { cause: error });
+      }
+    }
     await settle();
   }
 
@@ -110,7 +121,7 @@ export class Lockstep {
   /** Runs towards frame `last`, and stops early when it has a batch worth sending. */
   async run(last, everyState) {
     const records = [];
-    for (let size = 0; this.frame < last && size < BATCH_CHARACTERS; ) {
+    for (let size = 0; this.frame < last && size < BATCH_CHARACTERS;) {
       await this.#step();
       records.push(this.#record(everyState || this.frame === last));
       size += records.at(-1).length;

@@ -44,24 +44,47 @@ export function interceptRequests(runtime, allows) {
   }
 
   for (const [name, methodKind] of Object.entries(METHOD_KINDS)) {
-    wrap(prototype, name, (method) => function (...args) {
-      return during(methodKind, this, method, this, args);
-    });
+    wrap(
+      prototype,
+      name,
+      (method) =>
+        function (...args) {
+          return during(methodKind, this, method, this, args);
+        },
+    );
   }
-  wrap(prototype, "emit", (emit) => function (...args) {
-    return during(EVENT_KINDS[args[0]] ?? "unknown", this, emit, this, args);
-  });
-  wrap(runtime, "emit", (emit) => (...args) => during("bubble", null, emit, runtime, args));
+  wrap(
+    prototype,
+    "emit",
+    (emit) =>
+      function (...args) {
+        return during(EVENT_KINDS[args[0]] ?? "unknown", this, emit, this, args);
+      },
+  );
+  wrap(
+    runtime,
+    "emit",
+    (emit) =>
+      (...args) =>
+        during("bubble", null, emit, runtime, args),
+  );
   wrapBlocks(
     runtime,
     (opcode) => opcode in BLOCK_KINDS,
-    (block, opcode) => (...args) => during(BLOCK_KINDS[opcode], args[1].target, block, null, args),
+    (block, opcode) =>
+      (...args) =>
+        during(BLOCK_KINDS[opcode], args[1].target, block, null, args),
   );
   // One event can remove many bubbles. The VM looks each one up just before it asks.
-  wrap(prototype, "getCustomState", (getCustomState) => function (key) {
-    if (key === "Scratch.looks") bubbleOwner = this;
-    return getCustomState.call(this, key);
-  });
+  wrap(
+    prototype,
+    "getCustomState",
+    (getCustomState) =>
+      function (key) {
+        if (key === "Scratch.looks") bubbleOwner = this;
+        return getCustomState.call(this, key);
+      },
+  );
   wrap(runtime, "requestRedraw", (requestRedraw) => () => {
     const target = kind === "bubble" ? bubbleOwner : owner;
     if (allows(target?.getName() ?? "", kind)) requestRedraw.call(runtime);

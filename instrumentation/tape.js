@@ -32,17 +32,21 @@ export class Tape {
       }
     });
     observe("getBounds", ({ left, right, bottom, top }, id) =>
-      note("bounds", serial(id), [], [left, right, bottom, top]));
+      note("bounds", serial(id), [], [left, right, bottom, top]),
+    );
     observe("getCurrentSkinSize", (size, id) => {
       // A bubble's size only decides where the bubble goes.
       if (serial(id) !== undefined) note("costume_size", serial(id), [], size);
     });
     observe("isTouchingDrawables", (touches, id, others) =>
-      note("touching", serial(id), [serial(others[0]), others.length], Boolean(touches)));
+      note("touching", serial(id), [serial(others[0]), others.length], Boolean(touches)),
+    );
     observe("drawableTouching", (touches, id, x, y) =>
-      note("touching_point", serial(id), [x, y], Boolean(touches)));
+      note("touching_point", serial(id), [x, y], Boolean(touches)),
+    );
     observe("isTouchingColor", (touches, id, color, ownColor = []) =>
-      note("touching_color", serial(id), [...color, ...ownColor], Boolean(touches)));
+      note("touching_color", serial(id), [...color, ...ownColor], Boolean(touches)),
+    );
     observe("pick", (id, x, y) => note("pick", null, [x, y], serial(id) ?? 0));
 
     if (!tapedMaths.length) return;

@@ -65,7 +65,7 @@ class Ways:
         return throttlecheck.diff(loaded(*parts), chosen, inputs, editor=self.editor, out=out)
 
     def both(self, *parts, **options):
-        """Asserts that the runners agree in every frame and every answer, and returns the frames."""
+        """Asserts that the runners agree in every frame and answer, and returns the frames."""
         result = self.diff(*parts, **options)
         assert (result.verdict, result.difference) == ("match", None)
         assert [each for each in result.answers if each["agreed"] != each["asked"]] == []

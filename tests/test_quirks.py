@@ -274,3 +274,12 @@ def test_whole_numbers_as_block_ids_start_first(ways):
 def test_duplicate_names_are_numbered():
     twins = loaded(sprite("A1"), sprite("A1", costumes=[disc()]))
     assert [each.name for each in twins.project.sprites] == ["Stage", "A1", "A2"]
+
+
+def test_switch_backdrop_and_wait_throws_once_when_a_script_listens(ways):
+    switch = block("looks_switchbackdroptoandwait", BACKDROP="costume2")
+    listener = [block("event_whenbackdropswitchesto", BACKDROP="costume2"), log("heard")]
+    stage = sprite("Stage", listener, costumes=[box(), disc()])
+    seen = ways.both(stage, sprite("A", flag(switch, log("done")), flag(log("later"))), frames=2)
+    assert [frame.exit for frame in seen.frames] == ["error", "idle"]
+    assert seen.over_time("log") == [[], ["later", "heard", "done"]]

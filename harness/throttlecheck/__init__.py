@@ -1,4 +1,4 @@
-"""Runs Scratch projects as the editor does, with a stated budget of rounds, and checks that it does.
+"""Runs Scratch projects as the editor does, with a stated budget of rounds.
 
 The names below are imported on first use, so that the command line starts quickly.
 """

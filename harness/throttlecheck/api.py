@@ -95,7 +95,7 @@ def check(
     editor: Editor | None = None,
     explain: bool = True,
 ) -> CheckResult:
-    """Runs the reference and each knob. `explain` adds the runs that find out why a knob moved it."""
+    """Runs the reference and each knob. `explain` adds the runs that find the cause."""
     from throttlecheck.analysis import check as analysis
     from throttlecheck.analysis.knobs import KNOBS, knob_named
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.files import cache_folder, write_whole
 from throttlecheck.project.load import OlderFormatError, parse_project, read_file
 from throttlecheck.project.model import Project
@@ -36,7 +37,7 @@ class Loaded:
 
         return Wardrobe(self.project)
 
-    def sensing(self, name: str, screenshots: bool = False) -> Sensing:
+    def sensing(self, name: str, screenshots: bool = False, every_click: bool = False) -> Sensing:
         if name == "boxes":
             from throttlecheck.sensing.boxes import Boxes
 
@@ -44,7 +45,9 @@ class Loaded:
         from throttlecheck.sensing.pixels.stage import Pixels
         from throttlecheck.sensing.protocol import senses_color
 
-        return Pixels(self.wardrobe, keeps_pen=screenshots or senses_color(self.project))
+        heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
+        keeps_pen = screenshots or senses_color(self.project)
+        return Pixels(self.wardrobe, keeps_pen, screenshots or every_click or heeds_clicks)
 
 
 def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from throttlecheck.values import Value, from_units, to_text
 
 EXITS = ("idle", "redraw", "budget")
+"""A frame that the editor cuts short by throwing has a fourth exit, `error`."""
 EFFECTS = ("color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost")
 REQUEST_KINDS = (
     "position",

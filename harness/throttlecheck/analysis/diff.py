@@ -72,7 +72,9 @@ class _Comparison:
         self._loaded, self._settings, self._script, self._editor = loaded, settings, script, editor
         self._maths = differing_maths(editor)
         self._describer = Describer(loaded.project)
-        self._replay = CheckedReplay(loaded.sensing(settings.sensing), self._maths)
+        self._replay = CheckedReplay(
+            loaded.sensing(settings.sensing, every_click=True), self._maths
+        )
         self._taped = EngineRun(loaded, settings, script, self._replay)
         self._own: EngineRun | None = None
         self._questions: dict[str, Difference] = {}

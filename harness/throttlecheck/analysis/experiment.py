@@ -49,7 +49,7 @@ def ends_alike(pace: Pace, reference: Settings, turned: Settings) -> bool:
         or not turned.muted >= reference.muted
     ):
         return False
-    if pace.rounds >= turned.rounds or pace.exit == "idle":
+    if pace.rounds >= turned.rounds or pace.exit in ("idle", "error"):
         return pace.rounds <= turned.rounds
     if pace.exit == "budget":
         return pace.rounds < reference.rounds

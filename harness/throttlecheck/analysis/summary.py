@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from throttlecheck.compiler.census import coverage, unknown_opcodes
+from throttlecheck.compiler.census import coverage, custom_reporters, unknown_opcodes
 from throttlecheck.project.model import Project
 from throttlecheck.trace import EXITS
 
@@ -18,7 +18,7 @@ class Summary:
     """How many frames each exit ended."""
     unknown_opcodes: list[str]
     notes: list[str]
-    """What the engine could not draw as the editor would."""
+    """What the engine could not draw or run as the editor would."""
 
     @staticmethod
     def of(
@@ -27,7 +27,9 @@ class Summary:
         exits: Counter[str],
         notes: Collection[str],
     ) -> "Summary":
-        counts = {name: exits[name] for name in EXITS}
+        if "procedures_return" in project.opcodes and custom_reporters(project):
+            notes = [*notes, "the engine does not run TurboWarp's custom reporters"]
+        counts = dict.fromkeys(EXITS, 0) | exits
         return Summary(*coverage(project, ran), counts, unknown_opcodes(project), sorted(notes))
 
     @property

@@ -67,7 +67,8 @@ def _change(change: Row) -> str:
 
 def _explain(name: str, knob: Row) -> Iterator[str]:
     if knob["sprites"]:
-        yield f"With {listed(knob['sprites'])} {name if name in ('hidden', 'muted') else 'changed'}:"
+        how = name if name in ("hidden", "muted") else "hidden or muted"
+        yield f"With {listed(knob['sprites'])} {how}:"
     writer = knob["writer"]
     yield f"In frame {knob['frame']}, {_change(writer['wrote'] if writer else knob['first'][0])}."
     if writer:
@@ -96,7 +97,8 @@ def describe(row: Row) -> Iterator[str]:
         if knob["verdict"] == "unmoved":
             yield f"  {name}: unmoved, with {row['coverage']:.0%} of blocks run"
         elif knob["verdict"] == "reconverged":
-            yield f"  {name}: reconverged. In frame {knob['frame']}, {_change(knob['first'][0])}, but the end is the same."
+            parted = f"In frame {knob['frame']}, {_change(knob['first'][0])}"
+            yield f"  {name}: reconverged. {parted}, but the end is the same."
         else:
             yield f"  {name}: rate-sensitive"
             yield from (f"    {line}" for line in _explain(name, knob))

@@ -54,7 +54,7 @@ def work(job: Job) -> Row:
 
 def describe(row: Row) -> Iterator[str]:
     findings = row["findings"]
-    outcome = f"{counted(len(findings), 'loop')} with no pace of {'its' if len(findings) == 1 else 'their'} own"
+    outcome = f"{counted(len(findings), 'loop')} whose speed depends on what else is drawing"
     yield f"{row['project']}: {outcome if findings else 'nothing found'}"
     for finding in findings:
         loop = finding["opcode"].removeprefix("control_").replace("_", " ")
@@ -70,7 +70,8 @@ def describe(row: Row) -> Iterator[str]:
 
 def summarise(rows: list[Row]) -> Iterator[str]:
     counts = [len(row["findings"]) for row in rows]
-    yield f"{counted(sum(counts), 'finding')} in {sum(map(bool, counts))} of {counted(len(rows), 'project')}."
+    projects = f"{sum(map(bool, counts))} of {counted(len(rows), 'project')}"
+    yield f"{counted(sum(counts), 'finding')} in {projects}."
 
 
 def main(options: argparse.Namespace) -> int:

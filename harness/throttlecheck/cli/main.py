@@ -20,7 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="throttlecheck",
         description="Run Scratch projects as the editor does, and check that against the editor.",
-        epilog="Exit status: 0 nothing found, 1 something found, 2 a file or the call was unusable.",
+        epilog="Exit status: 0 nothing found, 1 something found, 2 an unusable file or call.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -35,7 +35,8 @@ def work(job: Job) -> Row:
 
 def describe(row: Row) -> Iterator[str]:
     clones = sum(target["clone"] for target in row["targets"])
-    yield f"{row['project']}: {counted(row['frame'], 'frame')}, ending with {counted(clones, 'clone')}"
+    ending = f", ending with {counted(clones, 'clone')}" * bool(clones)
+    yield f"{row['project']}: {counted(row['frame'], 'frame')}{ending}"
     for target in row["targets"]:
         data = [f"{name} = {shown(value)}" for name, value in target["variables"].items()]
         data += [

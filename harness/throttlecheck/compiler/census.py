@@ -35,3 +35,14 @@ def unknown_opcodes(project: Project) -> list[str]:
     known = {*OPS, *HATS, DEFINITION, PROTOTYPE}
     blocks = [block for sprite in project.sprites for block in sprite.blocks.values()]
     return sorted({block.opcode for block in blocks if not block.shadow} - known)
+
+
+def custom_reporters(project: Project) -> bool:
+    """Whether a custom block sits in an input, as only TurboWarp allows."""
+    return any(
+        (held := sprite.input(block, name)) is not None and held.opcode == "procedures_call"
+        for sprite in project.sprites
+        for block in sprite.blocks.values()
+        for name in block.inputs
+        if not name.startswith("SUBSTACK")
+    )

@@ -117,7 +117,9 @@ OPS: dict[str, Op] = {
     "looks_nextcostume": _draws("target.wear(target.costume + 1)"),
     "looks_switchbackdropto": _draws("looks.switch_backdrop(stage, {BACKDROP})"),
     "looks_switchbackdroptoandwait": _waits(
-        "waits.for_threads(thread, {warp}, {again}, looks.switch_backdrop(stage, {BACKDROP}))", True
+        "waits.for_backdrop_scripts("
+        "thread, {warp}, {again}, looks.switch_backdrop(stage, {BACKDROP}))",
+        True,
     ),
     "looks_nextbackdrop": _draws("looks.switch_backdrop(stage, stage.costume + 2.0)"),
     "looks_changeeffectby": _draws(
@@ -322,6 +324,8 @@ HATS: dict[str, Hat] = {
     "makeymakey_whenMakeyKeyPressed": Hat(test="runtime.makey.key_is_down({KEY})"),
     "makeymakey_whenCodePressed": Hat(test="runtime.makey.sequence_completed({SEQUENCE:text})"),
 }
+
+CLICK_HATS = ("event_whenthisspriteclicked", "event_whenstageclicked")
 
 WRITES: dict[str, tuple[str, ...]] = {
     "variable": ("data_setvariableto", "data_changevariableby", "control_for_each"),

@@ -15,6 +15,7 @@ from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS, Op
 from throttlecheck.project.model import Block, Field, Project, Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import (
+    Value,
     comparable,
     from_units,
     lower,
@@ -34,7 +35,11 @@ _ARITHMETIC = {
 }
 _COMPARISONS = {"operator_lt": "<", "operator_equals": "==", "operator_gt": ">"}
 _LOGIC = {"operator_and": ("and", "&"), "operator_or": ("or", "|")}
-_CONSTANT_CASTS = {Type.NUMBER: to_number, Type.BOOLEAN: to_boolean, Type.TEXT: to_text}
+_CONSTANT_CASTS: dict[Type, Callable[[Value], Value]] = {
+    Type.NUMBER: to_number,
+    Type.BOOLEAN: to_boolean,
+    Type.TEXT: to_text,
+}
 _UNDEFINED = Const(None)
 
 

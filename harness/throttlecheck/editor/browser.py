@@ -92,16 +92,19 @@ class Editor:
             server.files[path.name] = path.read_bytes()
         for name, package in zip(self._bundle_names(), self.release.packages, strict=True):
             server.files[name] = read_bundle(package)
+        # A profile on disk, new for each start, lets Chromium keep the bundles' compiled code.
         try:
-            browser = playwright.chromium.launch(executable_path=program, args=_ARGUMENTS)
+            context = playwright.chromium.launch_persistent_context(
+                "",
+                executable_path=program,
+                args=_ARGUMENTS,
+                viewport={"width": 480, "height": 360},
+                device_scale_factor=1,
+                timezone_id="UTC",
+                locale="en-US",
+            )
         except Error as error:
             raise SetupError(f"{program} does not start ({_first_line(error)}); {_CURE}") from error
-        context = browser.new_context(
-            viewport={"width": 480, "height": 360},
-            device_scale_factor=1,
-            timezone_id="UTC",
-            locale="en-US",
-        )
         self._started = server, context
         return self._started
 

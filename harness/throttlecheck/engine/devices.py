@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.inputs import NAMED_KEYS
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Point
 from throttlecheck.values import Value, clamp, js_round, to_text, upper
@@ -76,5 +77,5 @@ class Mouse:
         target = next((each for each in runtime.targets if each.serial == serial), runtime.stage)
         # A draggable sprite is clicked when the button comes up.
         if target.draggable != is_down:
-            runtime.start_hats("event_whenthisspriteclicked", only=target)
-            runtime.start_hats("event_whenstageclicked", only=target)
+            for opcode in CLICK_HATS:
+                runtime.start_hats(opcode, only=target)

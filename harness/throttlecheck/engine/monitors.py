@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.engine.thread import DONE, Steps, Thread
 from throttlecheck.project.model import Monitor
 from throttlecheck.values import to_units
 
@@ -18,6 +18,7 @@ class Monitors:
         self._saved = {monitor.id: monitor for monitor in runtime.project.monitors}
         self._visible = {key for key, monitor in self._saved.items() if monitor.visible}
         self._never_read = dict(self._saved)
+        self._thread: Thread | None = None
 
     def set_visible(self, variable_id: str | None, visible: bool) -> None:
         if variable_id in self._saved:
@@ -27,10 +28,14 @@ class Monitors:
         return sorted(key for key in self._visible if self._saved[key].opcode.startswith("data_"))
 
     def start(self) -> None:
-        if self._visible:
-            thread = Thread(self._runtime.stage)
+        # The last one is still there only if the editor's error cut a frame short before its turn.
+        if self._visible and not (self._thread and self._is_pending(self._thread)):
+            thread = self._thread = Thread(self._runtime.stage)
             thread.begin(self._read([key for key in self._never_read if key in self._visible]))
             self._runtime.sequencer.add(thread)
+
+    def _is_pending(self, thread: Thread) -> bool:
+        return thread.status != DONE and self._runtime.sequencer.holds(thread)
 
     def _read(self, keys: list[str]) -> Steps:
         for key in keys:

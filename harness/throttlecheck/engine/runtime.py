@@ -90,7 +90,8 @@ class Runtime:
         if after_round:
             after_round(0)
         self._outcome = sequencer.run_frame(after_round)
-        self.sensing.stage_drawn()
+        if self._outcome[1] != "error":
+            self.sensing.stage_drawn()
         sequencer.settle()
 
     def _deliver(self, entry: Input) -> None:

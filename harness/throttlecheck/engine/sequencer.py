@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from throttlecheck.engine.gate import Gate
-from throttlecheck.engine.thread import DONE, RESTING, RUNNING, Thread
+from throttlecheck.engine.thread import DONE, RESTING, RUNNING, THREW, Thread
 from throttlecheck.settings import Settings
 
 
@@ -60,6 +60,8 @@ class Sequencer:
             rounds += 1
             if after_round:
                 after_round(rounds)
+            if any_running is None:
+                return rounds, "error"
             if not any_running or not self.threads:
                 break
             if self._gate.requests and not settings.turbo:
@@ -68,7 +70,8 @@ class Sequencer:
                 return rounds, "budget"
         return rounds, "idle"
 
-    def _run_round(self, first: bool) -> bool:
+    def _run_round(self, first: bool) -> bool | None:
+        """Whether any thread is still running, or None if the round was cut short."""
         any_running = any_done = False
         warp_budget = self._settings.warp_budget
         threads = self.threads
@@ -89,6 +92,9 @@ class Sequencer:
                 any_running = True
             elif thread.status == DONE:
                 any_done = True
+            elif thread.status == THREW:
+                thread.status = RUNNING
+                return None
         if any_done:
             self._keep([thread for thread in self.threads if thread.status != DONE])
         return any_running

@@ -62,7 +62,7 @@ class Target:
             self.edge_values: dict[Script, bool] = parent.edge_values.copy()
             self.pen: Pen = family.members[0].pen.copy()
             self.pitch: float = family.members[0].pitch
-            self.volume = 100.0
+            self.volume: float = 100.0
         else:
             self.effects = [0.0] * len(EFFECTS)
             self.variables = Variables.saved_in(sprite)
@@ -76,12 +76,14 @@ class Target:
         """Kept while the sprite is hidden, when `bubble` is None."""
         self.sayings = 0
         self.bubble: Bubble | None = None
+        self.changes = 0
         self.shape_changes = 0
         self.view: Any = None
         self.deleted = False
         family.members.append(self)
 
     def changed(self, kind: str) -> None:
+        self.changes += 1
         if self.visible:
             runtime = self.runtime
             if self.bubble:

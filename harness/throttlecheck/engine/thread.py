@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 Steps: TypeAlias = Generator[Any, None, Any]
 """Yields None to give way to other threads, or another generator to call it."""
 
-RUNNING, PARKED, RESTING, DONE = range(4)
-"""A parked thread waits to be woken. A resting one waits for the next frame."""
+RUNNING, PARKED, RESTING, THREW, DONE = range(5)
+"""A parked thread waits to be woken. A resting one waits for the next frame. `THREW` is where the
+editor's own code throws an error: the frame ends on the spot, and the thread goes on in the next.
+"""
 
-_RETURNED = object()
+_RETURNED: Any = object()
 
 
 class ThreadEndedError(Exception):

@@ -7,7 +7,7 @@ where that can be noticed, as with `pick random`; it is None elsewhere.
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from throttlecheck.engine.thread import PARKED, RESTING, RUNNING, Steps, Thread
+from throttlecheck.engine.thread import PARKED, RESTING, RUNNING, THREW, Steps, Thread
 from throttlecheck.values import clamp
 
 Again: TypeAlias = Callable[[], Any] | None
@@ -71,3 +71,13 @@ def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread])
             yield
         if again:
             again()
+
+
+def for_backdrop_scripts(thread: Thread, warp: bool, again: Again, started: list[Thread]) -> Steps:
+    if started:
+        # The editor looks for these threads in the wrong stack frame, once.
+        thread.status = THREW
+        yield
+        if again:
+            again()
+    yield from for_threads(thread, warp, again, started)

@@ -42,7 +42,7 @@ class BlockReader:
         block = self.blocks[block_id] = Block(
             block_id,
             opcode,
-            {name: _field(name, field) for name, field in optional(saved, "fields", {}).items()},
+            {name: _field(name, field) for name, field in members(optional(saved, "fields", {}))},
             self._read_inputs(optional(saved, "inputs", {})),
             optional(saved, "next", "") or None,
             optional(saved, "shadow", False),

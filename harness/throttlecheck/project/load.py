@@ -18,7 +18,15 @@ from throttlecheck.project.model import (
     Sprite,
     Variable,
 )
-from throttlecheck.project.saved import expect, members, optional, safe_id, scalar, unused_name
+from throttlecheck.project.saved import (
+    expect,
+    listed,
+    members,
+    optional,
+    safe_id,
+    scalar,
+    unused_name,
+)
 from throttlecheck.values import clamp, wrap
 
 # The editor drops escaped backspaces. Escaped backslashes are matched to step over them.
@@ -62,7 +70,7 @@ def parse_project(content: bytes) -> Project:
     return Project(
         sprites=sprites,
         broadcasts=_broadcasts_in_use(targets[0], sprites),
-        monitors=tuple(_monitor(saved) for saved in optional(document, "monitors", [])),
+        monitors=tuple(_monitor(saved) for saved in listed(document, "monitors")),
         tempo=optional(targets[0], "tempo", 60.0),
         opcodes=frozenset(block.opcode for sprite in sprites for block in sprite.blocks.values()),
         archive=archive,
@@ -83,7 +91,7 @@ def _sprite(saved: dict[str, Any], index: int, names: set[str]) -> Sprite:
         raise ProjectError("the first target must be the stage, and no other may be")
     name = expect(saved.get("name"), str, "name")
     costume_names: set[str] = set()
-    costumes = tuple(_costume(each, costume_names) for each in optional(saved, "costumes", []))
+    costumes = tuple(_costume(each, costume_names) for each in listed(saved, "costumes"))
     if not costumes:
         raise ProjectError("it has no costume")
     reader = BlockReader(optional(saved, "blocks", {}))
@@ -101,7 +109,7 @@ def _sprite(saved: dict[str, Any], index: int, names: set[str]) -> Sprite:
             for key, label, value in _declarations(saved, "lists")
         ),
         costumes=costumes,
-        sounds=tuple(_sound(each) for each in optional(saved, "sounds", [])),
+        sounds=tuple(_sound(each) for each in listed(saved, "sounds")),
         x=optional(saved, "x", 0.0),
         y=optional(saved, "y", 0.0),
         direction=wrap(optional(saved, "direction", 90.0), -179.0, 180.0),

@@ -31,6 +31,10 @@ def optional(saved: dict[str, Any], key: str, default: T) -> T:
     return default if value is None else expect(value, type(default), key)
 
 
+def listed(saved: dict[str, Any], key: str) -> list[Any]:
+    return optional(saved, key, list[Any]())
+
+
 def members(saved: dict[str, Any]) -> list[tuple[str, Any]]:
     """In JavaScript's order, where keys that are whole numbers come first."""
     numbered = [key for key in saved if key.isdigit() and _is_array_index(key)]

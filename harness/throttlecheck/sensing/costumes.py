@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LARGEST_TEXTURE = 2048
 _SMALLEST_SCALE = 2.0**-8
 # The editor shows a grey square of this size, with a question mark, for a costume it cannot read.
-_PLACEHOLDER = b'<svg viewBox="0 0 128 128"><rect width="128" height="128" fill="#ccc"/></svg>'
+_PLACEHOLDER = b'<svg viewBox="-.5 -7.5 129 143"><path d="M0 0H128V128H0Z" fill="#ccc"/></svg>'
 _PLACEHOLDER_SIZE = 128
 _PLACEHOLDER_COLOR = (204, 204, 204, 255)
 
@@ -32,6 +32,8 @@ _PLACEHOLDER_COLOR = (204, 204, 204, 255)
 class Skin(ABC):
     rectangle: Rectangle
     is_vector: bool
+    changes = False
+    """True for the pen layer alone."""
 
     def __init__(self) -> None:
         self.derived: dict[Any, Any] = {}
@@ -104,7 +106,7 @@ class VectorSkin(Skin):
         return load_drawing()(self._root, self._notes)
 
     def raster_scale(self, size: float) -> float:
-        wanted = min(abs(size) / 100, self._largest_scale)
+        wanted = min(single(abs(size))[0] / 100, self._largest_scale)
         scale = 2.0 ** math.ceil(math.log2(wanted)) if wanted > _SMALLEST_SCALE else _SMALLEST_SCALE
         return scale if min(self.rectangle[:2]) * scale >= 1 else 0.0
 

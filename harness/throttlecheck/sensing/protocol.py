@@ -46,6 +46,8 @@ class Body(Protocol):
     costume: int
     visible: bool
     effects: list[float]
+    changes: int
+    """Goes up whenever any of the above may have changed."""
     shape_changes: int
     """Goes up whenever the editor would forget the body's outline."""
     view: Any

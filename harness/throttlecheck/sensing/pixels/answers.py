@@ -6,9 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from throttlecheck.sensing.pixels import color_test, outline, sampling
-from throttlecheck.sensing.pixels.look import Look, Region
-from throttlecheck.sensing.protocol import Color
+from throttlecheck.sensing.pixels import outline, sampling
+from throttlecheck.sensing.pixels.color_test import ColorTest
+from throttlecheck.sensing.pixels.look import Look, Region, shared
+from throttlecheck.sensing.pixels.patches import Patches
 
 T = TypeVar("T")
 
@@ -18,25 +19,24 @@ def _remembered(function: Callable[..., T]) -> Callable[..., T]:
     return lru_cache(maxsize=4096)(np.errstate(all="ignore")(function))
 
 
-def _touching_point(look: Look, x: float, y: float) -> bool:
-    return bool(sampling.touches(look, np.array([x]), np.array([y]))[0])
-
-
-def _touching_color(
-    look: Look,
-    others: tuple[Look, ...],
-    region: Region,
-    color: Color,
-    own_color: Color | None,
-    pen_version: int,
-) -> bool:
-    return color_test.touching_color(look, others, region, color, own_color)
-
-
 class Answers:
     def __init__(self) -> None:
+        self._masks = Patches(sampling.touches)
         self.tight_bounds = outline.tight_bounds
         self.is_empty = outline.is_empty
-        self.touching = _remembered(sampling.any_touch)
-        self.touching_point = _remembered(_touching_point)
-        self.touching_color = _remembered(_touching_color)
+        self.touching = _remembered(self._touching)
+        self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
+        self.touching_color = _remembered(ColorTest(self._masks).ask)
+
+    def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
+        masks = self._masks
+        for other in others:
+            if (
+                part := look.reach
+                and other.reach
+                and shared(region, shared(look.reach, other.reach))
+            ):
+                theirs = masks.get(other, other.reach, part)
+                if theirs.any() and (theirs & masks.get(look, look.reach, part)).any():
+                    return True
+        return False

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from typing import NamedTuple
 
 from throttlecheck.sensing.geometry import RIGHT, TOP, Pose
+from throttlecheck.sensing.pixels import helvetica
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.protocol import Bounds, Point
 from throttlecheck.values import js_round
@@ -22,31 +22,18 @@ _WIDEST_LINE = 170
 _NARROWEST = 50
 _LONGEST_QUEUE = 512
 
-# Helvetica's advances in thousandths of the font size, which Arial and Liberation Sans share.
-_LETTERS_BY_WIDTH = {
-    191: "'", 222: "ijl", 260: "|", 278: " !,./:;I[\\]ft", 333: "()-`r", 334: "{}", 355: '"',
-    389: "*", 469: "^", 500: "Jcksvxyz", 584: "+<=>~", 611: "FTZ", 667: "&ABEKPSVXY",
-    722: "CDHNRUw", 778: "GOQ", 833: "Mm", 889: "%", 944: "W", 1015: "@",
-}  # fmt: skip
-_WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
-_USUAL_WIDTH = 556
+_BREAK = re.compile(r"(?<= )(?! )|(?<=\w-)(?=[^\W\d])")
 
 
 def _width(text: str) -> float:
-    def advance(letter: str) -> int:
-        is_wide = unicodedata.east_asian_width(letter) in "WF"
-        return (
-            1000 if is_wide else _WIDTHS.get(unicodedata.normalize("NFD", letter)[0], _USUAL_WIDTH)
-        )
-
-    return sum(map(advance, text)) * FONT_SIZE / 1000
+    return helvetica.width(text, FONT_SIZE)
 
 
 def wrapped(text: str) -> list[str]:
     lines = []
     for paragraph in text.split("\n"):
         line = ""
-        for word in re.findall(r"[^ -]*[ -]+|[^ -]+", paragraph):
+        for word in _BREAK.split(paragraph):
             for piece in word if _width(word) > _WIDEST_LINE else [word]:
                 if line and _width(line + piece) > _WIDEST_LINE:
                     lines.append(line)

@@ -1,68 +1,86 @@
-"""Touching colour. The renderer starts on the CPU, and hands a large area's upper rows to the GPU."""
-
-from collections.abc import Sequence
+"""Touching colour. The renderer starts on the CPU, and leaves a large area's top to the GPU."""
 
 import numpy as np
 
 from throttlecheck.sensing.pixels import sampling
-from throttlecheck.sensing.pixels.look import Look, Region
+from throttlecheck.sensing.pixels.look import STAGE, Look, Region, Scene, shared
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels, fragments
+from throttlecheck.sensing.pixels.patches import Patches, window
+from throttlecheck.sensing.pixels.sampling import Mask
 from throttlecheck.sensing.protocol import Color
 
-CPU_SAMPLES = 40_000
-_COMPARED_BITS = np.array([0b11111000, 0b11111000, 0b11110000], np.uint8)
-_OWN_COLOR_BITS = 0b11111100
+_CPU_SAMPLES = 40_000
+_COMPARED_BITS = np.frombuffer(bytes((0b11111000, 0b11111000, 0b11110000, 0)), np.uint32)[0]
+_OWN_COLOR_BITS = np.frombuffer(bytes((0b11111100, 0b11111100, 0b11111100, 0)), np.uint32)[0]
 _OWN_COLOR_TOLERANCE = 2 / 255
 
 
-def _any_match(pixels: Pixels, color: Color) -> bool:
-    return bool((pixels & _COMPARED_BITS == _COMPARED_BITS & color).all(-1).any())
+def _matches(pixels: Pixels, color: Color, bits: np.uint32) -> Mask:
+    wanted = np.frombuffer(bytes((*color, 0)), np.uint32)[0] & bits
+    found: Mask = pixels.view(np.uint32)[..., 0] & bits == wanted
+    return found
 
 
-def touching_color(
-    look: Look, front_to_back: Sequence[Look], region: Region, color: Color, own_color: Color | None
-) -> bool:
-    look = look._replace(
-        silhouette=look.silhouette._replace(effects=look.silhouette.effects._replace(ghost=0.0))
-    )
-    per_row = region.width * (len(front_to_back) + 1)
-    if per_row * region.height < CPU_SAMPLES:
-        return _on_cpu(look, front_to_back, region, color, own_color)
-    split = region.bottom - (-CPU_SAMPLES // per_row)
-    return _on_cpu(look, front_to_back, region._replace(top=split - 1), color, own_color) or (
-        split < region.top
-        and _on_gpu(look, front_to_back, region._replace(bottom=split), color, own_color)
-    )
+class ColorTest:
+    def __init__(self, masks: Patches[Look]) -> None:
+        self._masks = masks
+        self._colors: Patches[tuple[Look, int]] = Patches(
+            lambda key, part: sampling.colors(key[0], part)
+        )
+        self._blends = Patches(self._blend)
+
+    def ask(
+        self, look: Look, scene: Scene, region: Region, color: Color, own: Color | None
+    ) -> bool:
+        per_row = region.width * (len(scene.front_to_back) + 1)
+        if per_row * region.height < _CPU_SAMPLES:
+            return self._on_cpu(look, scene, region, color, own)
+        split = region.bottom - (-_CPU_SAMPLES // per_row)
+        return self._on_cpu(look, scene, region._replace(top=split - 1), color, own) or (
+            split < region.top and _on_gpu(look, scene, region._replace(bottom=split), color, own)
+        )
+
+    def _on_cpu(
+        self, look: Look, scene: Scene, region: Region, color: Color, own: Color | None
+    ) -> bool:
+        part = shared(region, look.reach)
+        if part is None or look.reach is None:
+            return False
+        found = _matches(self._blends.get(scene, STAGE, part), color, _COMPARED_BITS)
+        if not found.any():
+            return False
+        if own is None:
+            return bool((found & self._masks.get(look, look.reach, part)).any())
+        colors = self._colors.get((look.without_ghost(), 0), look.reach, part)
+        return bool((found & (colors[..., 3] > 0) & _matches(colors, own, _OWN_COLOR_BITS)).any())
+
+    def _blend(self, scene: Scene, region: Region) -> Pixels:
+        """Over white. The renderer rounds to a byte after adding each layer."""
+        size = region.height + 1, region.width + 1
+        total, showing = np.zeros((*size, 4)), np.ones((*size, 1))
+        for look in scene.front_to_back:
+            part = shared(region, look.reach)
+            if part is None or look.reach is None:
+                continue
+            version = scene.pen_version if look.silhouette.skin.changes else 0
+            layer = self._colors.get((look, version), look.reach, part)
+            sums, clear = window(total, region, part), window(showing, region, part)
+            sums += layer * clear
+            np.rint(sums, out=sums)
+            clear *= 1 - layer[..., 3:] / 255
+        return np.rint(np.minimum(total + showing * 255, 255)).astype(np.uint8)
 
 
-def _on_cpu(
-    look: Look, others: Sequence[Look], region: Region, color: Color, own: Color | None
-) -> bool:
-    x, y = sampling.grid(region)
-    if own is None:
-        mask = sampling.touches(look, x, y)
-    else:
-        found = sampling.colors(look, x, y).astype(np.uint8)
-        wanted = np.array(own) & _OWN_COLOR_BITS
-        mask = (found[..., 3] > 0) & (found[..., :3] & _OWN_COLOR_BITS == wanted).all(-1)
-    return bool(mask.any()) and _any_match(
-        sampling.blended(others, *sampling.points(mask, region)), color
-    )
-
-
-def _on_gpu(
-    look: Look, others: Sequence[Look], region: Region, color: Color, own: Color | None
-) -> bool:
-    found, covered = fragments(look, region)
-    if own is None:
-        mask = found[..., 3] > 0
-    else:
-        # The shader forgets alpha here, so a clear part of the costume counts as black.
-        distance = np.abs(found[..., :3] - np.array(own, np.float32) / 255)
-        mask = covered & (distance <= np.float32(_OWN_COLOR_TOLERANCE)).all(-1)
-    if not mask.any():
-        return False
+def _on_gpu(look: Look, scene: Scene, region: Region, color: Color, own: Color | None) -> bool:
     canvas = Canvas(region, 255)
-    for other in reversed(others):
+    for other in reversed(scene.front_to_back):
         canvas.draw(other)
-    return _any_match(canvas.pixels[mask][:, :3], color)
+    found = _matches(canvas.pixels, color, _COMPARED_BITS)
+    if not found.any():
+        return False
+    colors, covered = fragments(look.without_ghost(), region)
+    if own is None:
+        return bool((found & (colors[..., 3] > 0)).any())
+    # The shader forgets alpha here, so a clear part of the costume counts as black.
+    distance = np.abs(colors[..., :3] - np.array(own, np.float32) / 255)
+    return bool((found & covered & (distance <= np.float32(_OWN_COLOR_TOLERANCE)).all(-1)).any())

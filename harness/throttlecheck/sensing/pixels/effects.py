@@ -27,7 +27,7 @@ def stored(values: Floats) -> Floats:
 
 
 def _bytes(values: Floats) -> Floats:
-    return np.rint(np.clip(values, 0, 255))
+    return np.rint(np.minimum(np.maximum(values, 0), 255))
 
 
 def distort(u: Floats, v: Floats, effects: Effects, rectangle: Rectangle) -> tuple[Floats, Floats]:
@@ -83,8 +83,9 @@ def _opacity(effects: Effects) -> float:
     return 1 - clamp(effects.ghost, 0, 100) / 100
 
 
-def tint_bytes(colors: Floats, effects: Effects) -> Floats:
-    """As touching sees premultiplied colours from 0 to 255: rounded after every step."""
+def tint_bytes(pixels: NDArray[np.uint8], effects: Effects) -> NDArray[np.uint8]:
+    """As touching sees premultiplied colours: rounded after every step."""
+    colors: Floats = pixels.astype(np.float64)
     if effects.color or effects.brightness:
         alpha = colors[..., 3:] / 255
         rgb = _bytes(colors[..., :3] / np.where(alpha > 0, alpha, 1))
@@ -93,7 +94,7 @@ def tint_bytes(colors: Floats, effects: Effects) -> Floats:
         if effects.brightness:
             rgb = _bytes(rgb + clamp(effects.brightness, -100, 100) / 100 * 255)
         colors = np.concatenate([_bytes(rgb * alpha), colors[..., 3:]], -1)
-    return _bytes(colors * _opacity(effects)) if effects.ghost else colors
+    return _bytes(colors * _opacity(effects)).astype(np.uint8)
 
 
 def tint(colors: Floats, effects: Effects) -> Floats:

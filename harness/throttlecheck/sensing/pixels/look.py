@@ -37,6 +37,25 @@ class Silhouette(NamedTuple):
 class Look(NamedTuple):
     silhouette: Silhouette
     pose: Pose
+    reach: Region | None
+    """The part of the stage outside which it touches nothing."""
+
+    @staticmethod
+    def of(silhouette: Silhouette, pose: Pose) -> Look:
+        # Sampling strays up to one raster pixel past the rectangle. A raster that is one pixel
+        # wide or high is hit from any distance.
+        skin, scale, _ = silhouette
+        pixels = int(min(skin.rectangle[:2]) * (scale if skin.is_vector else 2))
+        if pixels < 2:
+            return Look(silhouette, pose, STAGE if scale else None)
+        left, right, bottom, top = pose.box()
+        stray = 2 * max(right - left, top - bottom) / (pixels - 1)
+        around = region_around(Bounds(left - stray, right + stray, bottom - stray, top + stray))
+        return Look(silhouette, pose, shared(STAGE, around))
+
+    def without_ghost(self) -> Look:
+        skin, scale, effects = self.silhouette
+        return self._replace(silhouette=Silhouette(skin, scale, effects._replace(ghost=0.0)))
 
     @property
     def is_crisp(self) -> bool:
@@ -45,6 +64,13 @@ class Look(NamedTuple):
         shape = self.pose.shape
         upright = shape.direction % 90 == 0 and 99 < shape.scale < 101
         return not skin.is_vector or (upright and not effects.distorts)
+
+
+class Scene(NamedTuple):
+    """What lies under a sprite that asks about colour."""
+
+    front_to_back: tuple[Look, ...]
+    pen_version: int
 
 
 class Region(NamedTuple):
@@ -69,24 +95,41 @@ _FAR = 1e9
 
 
 def region_around(bounds: Bounds) -> Region | None:
-    if any(side != side for side in bounds):
+    left, right, bottom, top = bounds
+    try:
+        return Region(math.floor(left), math.ceil(right), math.floor(bottom), math.ceil(top))
+    except OverflowError:
+        return region_around(Bounds(*(clamp(side, -_FAR, _FAR) for side in bounds)))
+    except ValueError:
         return None
-    left, right, bottom, top = (clamp(side, -_FAR, _FAR) for side in bounds)
-    return Region(math.floor(left), math.ceil(right), math.floor(bottom), math.ceil(top))
 
 
 def shared(a: Region, b: Region | None) -> Region | None:
-    if b is None or a[0] > b[1] or b[0] > a[1] or a[2] > b[3] or b[2] > a[3]:
+    if b is None:
         return None
-    return Region(max(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), min(a[3], b[3]))
+    left, right, bottom, top = a
+    other_left, other_right, other_bottom, other_top = b
+    if left <= other_left and other_right <= right and bottom <= other_bottom and other_top <= top:
+        return b
+    left, right = (
+        left if left > other_left else other_left,
+        right if right < other_right else other_right,
+    )
+    bottom, top = (
+        bottom if bottom > other_bottom else other_bottom,
+        top if top < other_top else other_top,
+    )
+    return Region(left, right, bottom, top) if left <= right and bottom <= top else None
 
 
 def on_stage(region: Region | None) -> Region | None:
     """None unless some area of it is on the stage."""
     inside = shared(STAGE, region)
-    return inside if inside and inside.width and inside.height else None
+    return inside if inside and inside[0] < inside[1] and inside[2] < inside[3] else None
 
 
 def spanning(regions: list[Region]) -> Region:
+    if len(regions) == 1:
+        return regions[0]
     lefts, rights, bottoms, tops = zip(*regions, strict=True)
     return Region(min(lefts), max(rights), min(bottoms), max(tops))

@@ -60,7 +60,7 @@ def _hull(silhouette: Silhouette) -> tuple[Floats, Floats]:
     # Rows are searched from each end in steps of one, so from the right at fractions.
     from_left, from_right = np.arange(0.0, width), np.arange(width - 1, -1e-300, -1)
     left_hits = _scan(silhouette, from_left)
-    rows = left_hits.any(1).nonzero()[0]
+    rows = np.flatnonzero(left_hits.any(1))
     lefts = rights = from_left[left_hits[rows].argmax(1)]
     if len(from_right):
         right_hits = _scan(silhouette, from_right)[rows]

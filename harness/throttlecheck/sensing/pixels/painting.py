@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from throttlecheck.sensing.pixels.effects import Floats, distort, tint
 from throttlecheck.sensing.pixels.look import Look, Region, on_stage, region_around, shared
-from throttlecheck.sensing.pixels.sampling import Mask, to_texture
+from throttlecheck.sensing.pixels.sampling import Mask, gather, to_texture
 from throttlecheck.sensing.protocol import Bounds, PenStyle, Point
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -48,16 +48,21 @@ def fragments(look: Look, region: Region) -> tuple[Floats, Mask]:
     if not scale:
         return np.zeros((*size, 4)), np.zeros(size, bool)
     raster = skin.raster(scale)
+
+    def read(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
+        packed = gather(raster.view(np.uint32)[..., 0], rows, columns)
+        return packed[..., None].view(np.uint8).astype(np.float32)
+
     u, v = to_texture(look.pose, *_middles(region))
     covered = np.broadcast_to((u >= 0) & (u < 1) & (v >= 0) & (v < 1), size)
     u, v = distort(u, v, effects, skin.rectangle)
     if look.is_crisp:
-        found = raster[_texel(v, raster.shape[0]), _texel(u, raster.shape[1])].astype(np.float32)
+        found = read(_texel(v, raster.shape[0]), _texel(u, raster.shape[1]))
     else:
         above, below, down = _between_texels(v, raster.shape[0])
         left, right, across = _between_texels(u, raster.shape[1])
         upper, under = (
-            raster[row, left] * (1 - across) + raster[row, right] * across for row in (above, below)
+            read(row, left) * (1 - across) + read(row, right) * across for row in (above, below)
         )
         found = upper * (1 - down) + under * down
     return tint(found / np.float32(255), effects) * covered[..., None], covered

@@ -36,6 +36,7 @@ class Stamp(NamedTuple):
 
 class PenLayer(Skin):
     is_vector = False
+    changes = True
     rectangle = Rectangle(2 * RIGHT, 2 * TOP, RIGHT, TOP)
 
     def __init__(self) -> None:
@@ -46,7 +47,7 @@ class PenLayer(Skin):
         self._queue: list[Line | Stamp] = []
         self._canvas: Canvas | None = None
         pose = Pose(shape_of(self.rectangle, 100.0, 90.0, "all around"), 0.0, 0.0)
-        self.look = Look(Silhouette(self, 1.0, Effects()), pose)
+        self.look = Look(Silhouette(self, 1.0, Effects()), pose, STAGE)
 
     def add(self, mark: Line | Stamp) -> None:
         self._changed()

@@ -1,7 +1,7 @@
 """The renderer's CPU path: what is at whole stage coordinates."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,13 @@ Mask: TypeAlias = NDArray[np.bool_]
 _NEGLIGIBLE = 1e-6
 _NO_TURN = 1e-12
 _BORDER = 2
+_FEW_PIXELS = 10_000
 
 
-def grid(region: Region) -> tuple[Floats, Floats]:
+def _grid(region: Region) -> tuple[Floats, Floats]:
     """A row of x and a column of y, from the bottom, to be broadcast."""
     left, right, bottom, top = region
     return np.arange(left, right + 1.0), np.arange(bottom, top + 1.0)[:, None]
-
-
-def points(mask: Mask, region: Region) -> tuple[Floats, Floats]:
-    rows, columns = mask.nonzero()
-    return columns + float(region.left), rows + float(region.bottom)
 
 
 def _along(x: Floats, y: Floats, per_x: float, per_y: float) -> Floats:
@@ -53,9 +49,9 @@ def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return u, v
 
 
-def _texture_points(look: Look, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _texture_points(look: Look, region: Region) -> tuple[Floats, Floats]:
     skin, _, effects = look.silhouette
-    u, v = to_texture(look.pose, x, y)
+    u, v = to_texture(look.pose, *_grid(region))
     if not effects.distorts:
         return u, v
     inside = (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
@@ -83,48 +79,57 @@ def _index(along: Floats, pixels: int, border: int) -> NDArray[np.intp]:
     return position.astype(np.intp) + border
 
 
+def gather(table: NDArray[Any], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[Any]:
+    if rows.ndim == 2 and rows.shape[1] == 1 and columns.ndim == 1:
+        return table.take(rows[:, 0], 0).take(columns, 1)
+    return np.atleast_2d(table.ravel().take(rows * table.shape[1] + columns))
+
+
 def is_solid(silhouette: Silhouette, crisp: bool, u: Floats, v: Floats) -> Mask:
     if not silhouette.scale:
         return np.zeros(np.broadcast_shapes(u.shape, v.shape), bool)
     mask = _bordered_mask(silhouette, crisp)
     height, width = (side - 2 * _BORDER for side in mask.shape)
-    rows, columns = _index(v, height, _BORDER), _index(u, width, _BORDER)
-    if rows.ndim == 2 and rows.shape[1] == 1 and columns.ndim == 1:
-        return mask.take(rows[:, 0], 0).take(columns, 1)
-    return mask.ravel().take(rows * mask.shape[1] + columns)
+    return gather(mask, _index(v, height, _BORDER), _index(u, width, _BORDER))
 
 
-def touches(look: Look, x: Floats, y: Floats) -> Mask:
-    solid = is_solid(look.silhouette, look.is_crisp, *_texture_points(look, x, y))
-    shape = np.broadcast_shapes(x.shape, y.shape)
-    return solid if solid.shape == shape else np.broadcast_to(solid, shape)
+def _filling(array: NDArray[Any], region: Region) -> NDArray[Any]:
+    """A pose that is not finite can leave out an axis."""
+    size = region.height + 1, region.width + 1
+    return array if array.shape[:2] == size else np.resize(array, size + array.shape[2:])
 
 
-def colors(look: Look, x: Floats, y: Floats) -> Floats:
-    """Premultiplied, from 0 to 255. Colours are always read from the nearest pixel."""
+def touches(look: Look, region: Region) -> Mask:
+    return _filling(
+        is_solid(look.silhouette, look.is_crisp, *_texture_points(look, region)), region
+    )
+
+
+def _tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
+    """Clones share a tint, so a small raster is tinted whole and kept. None for a large one."""
+    skin, scale, effects = silhouette
+    raster = skin.raster(scale)
+    if not (effects.color or effects.brightness or effects.ghost):
+        return raster
+    if raster.size > 4 * (2 * samples + _FEW_PIXELS):
+        return None
+    if "tinted" not in skin.derived:
+        skin.derived["tinted"] = lru_cache(256)(
+            lambda size, tint: tint_bytes(skin.raster(size), tint)
+        )
+    tinted: NDArray[np.uint8] = skin.derived["tinted"](scale, effects)
+    return tinted
+
+
+def colors(look: Look, region: Region) -> NDArray[np.uint8]:
+    """Premultiplied. Colours are always read from the nearest pixel."""
     skin, scale, effects = look.silhouette
     if not scale:
-        return np.zeros((*np.broadcast_shapes(x.shape, y.shape), 4))
-    u, v = _texture_points(look, x, y)
-    raster = skin.raster(scale)
-    found = raster[_index(v, raster.shape[0], 0), _index(u, raster.shape[1], 0)].astype(np.float64)
-    found[(u < 0) | (u > 1) | (v < 0) | (v > 1)] = 0
-    return tint_bytes(found, effects)
-
-
-def blended(front_to_back: Sequence[Look], x: Floats, y: Floats) -> NDArray[np.uint8]:
-    """The colour of the stage at each point, over white."""
-    total, showing = np.zeros((len(x), 3)), np.ones((len(x), 1))
-    for look in front_to_back:
-        layer = colors(look, x, y)
-        total = np.rint(np.minimum(total + layer[:, :3] * showing, 255))
-        showing *= 1 - layer[:, 3:] / 255
-        if not showing.any():
-            break
-    return np.rint(np.minimum(total + showing * 255, 255)).astype(np.uint8)
-
-
-def any_touch(look: Look, others: Sequence[Look], region: Region) -> bool:
-    x, y = grid(region)
-    own = touches(look, x, y)
-    return bool(own.any()) and any((own & touches(other, x, y)).any() for other in others)
+        return np.zeros((region.height + 1, region.width + 1, 4), np.uint8)
+    u, v = _texture_points(look, region)
+    tinted = _tinted_raster(look.silhouette, region.width * region.height)
+    packed = (skin.raster(scale) if tinted is None else tinted).view(np.uint32)[..., 0]
+    found = gather(packed, _index(v, packed.shape[0], 0), _index(u, packed.shape[1], 0))
+    found *= ~((u < 0) | (u > 1)) & ~((v < 0) | (v > 1))
+    channels = _filling(found, region)[..., None].view(np.uint8)
+    return tint_bytes(channels, effects) if tinted is None else channels

@@ -13,9 +13,11 @@ from throttlecheck.sensing.boxes import Boxes
 from throttlecheck.sensing.costumes import Wardrobe
 from throttlecheck.sensing.pixels.balloons import Balloon, Placement
 from throttlecheck.sensing.pixels.look import (
+    STAGE,
     Effects,
     Look,
     Region,
+    Scene,
     Silhouette,
     on_stage,
     region_around,
@@ -32,31 +34,23 @@ _WHITE_BITS = (0b11111000, 0b11111000, 0b11110000)
 
 
 class _View:
-    """What the renderer remembers about one body."""
+    """What the renderer remembers about one body, and what we worked out from it."""
 
-    __slots__ = (
-        "balloon",
-        "bounds",
-        "drawn",
-        "outline",
-        "outline_at",
-        "pose",
-        "posed",
-        "region",
-        "traced_size",
-    )
-
-    def __init__(self) -> None:
-        self.outline: Silhouette | None = None
-        self.outline_at = -1
-        """The body's `shape_changes` when the outline was traced."""
-        self.traced_size = 0.0
-        self.drawn: tuple[int, float] | None = None
-        self.posed: tuple[Any, ...] = ()
-        self.pose: geometry.Pose
-        self.bounds: Bounds
-        self.region: Region | None = None
-        self.balloon: Balloon | None = None
+    outline: Silhouette | None = None
+    outline_at = -1
+    """The body's `shape_changes` when the outline was traced."""
+    traced_size = 0.0
+    drawn_at = posed_at = -1
+    """The body's `changes` when it was last drawn, and when what follows was worked out."""
+    pose: geometry.Pose
+    bounds: Bounds
+    """Those that the renderer has at hand: tight only while it has an outline."""
+    region: Region | None = None
+    on_stage: Region | None = None
+    look: Look | None = None
+    look_at = -1
+    """How many times any raster had grown when `look` was made."""
+    balloon: Balloon | None = None
 
 
 def _view(body: Body) -> _View:
@@ -65,13 +59,21 @@ def _view(body: Body) -> _View:
     return view
 
 
+def _outline(body: Body) -> Silhouette | None:
+    view = _view(body)
+    return view.outline if view.outline_at == body.shape_changes else None
+
+
 class Pixels(Boxes):
     """The fence and the size limits are those of `Boxes`."""
 
-    def __init__(self, wardrobe: Wardrobe, keeps_pen: bool) -> None:
+    def __init__(self, wardrobe: Wardrobe, keeps_pen: bool, follows_clicks: bool) -> None:
+        """The two flags save work whose result a project cannot use."""
         super().__init__(wardrobe)
         self._keeps_pen = keeps_pen
+        self._follows_clicks = follows_clicks
         self._pen = PenLayer()
+        self._growths = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
 
     @cached_property
@@ -84,8 +86,8 @@ class Pixels(Boxes):
         for body in self.layers:
             if not isinstance(body, Bubble) and body.visible:
                 view = body.view or _view(body)
-                if view.drawn != (body.costume, body.size):
-                    view.drawn = body.costume, body.size
+                if view.drawn_at != body.changes:
+                    view.drawn_at = body.changes
                     self._rasterise(body, body.size)
 
     def _rasterise(self, body: Body, size: float) -> None:
@@ -93,6 +95,7 @@ class Pixels(Boxes):
         key = body.sprite, body.costume
         if abs(size) > self._largest_size.get(key, 0.0):
             self._largest_size[key] = abs(size)
+            self._growths += 1
 
     def _silhouette(self, body: Body) -> Silhouette:
         skin = self._wardrobe.worn_by(body)
@@ -102,29 +105,22 @@ class Pixels(Boxes):
         return Silhouette(skin, skin.raster_scale(largest), effects)
 
     def _posed(self, body: Body) -> _View:
-        """With the bounds that the renderer has at hand: tight ones only while it has an outline."""
         view = body.view or _view(body)
-        outline = view.outline if view.outline_at == body.shape_changes else None
-        posed = (
-            body.x,
-            body.y,
-            body.direction,
-            body.size,
-            body.costume,
-            body.rotation_style,
-            outline,
-        )
-        if posed != view.posed:
-            view.posed = posed
-            view.pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
-            view.bounds = (
-                self._answers.tight_bounds(outline, view.pose) if outline else view.pose.box()
-            )
+        if view.posed_at != body.changes:
+            view.posed_at, view.look = body.changes, None
+            view.pose = pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
+            outline = _outline(body)
+            view.bounds = self._answers.tight_bounds(outline, pose) if outline else pose.box()
             view.region = region_around(view.bounds)
+            view.on_stage = on_stage(view.region)
         return view
 
     def _look(self, body: Body) -> Look:
-        return Look(self._silhouette(body), self._posed(body).pose)
+        view = self._posed(body)
+        if view.look is None or view.look_at != self._growths:
+            view.look = Look.of(self._silhouette(body), view.pose)
+            view.look_at = self._growths
+        return view.look
 
     def _trace_outline(self, body: Body) -> Silhouette | None:
         view = _view(body)
@@ -133,7 +129,7 @@ class Pixels(Boxes):
             view.outline = Silhouette(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
-            view.outline_at = body.shape_changes
+            view.outline_at, view.posed_at = body.shape_changes, -1
         elif body.visible and view.outline and view.traced_size != body.size:
             # An outline of nothing is not kept, and a larger raster may have something.
             view.traced_size = body.size
@@ -147,23 +143,30 @@ class Pixels(Boxes):
         return self._posed(body).bounds
 
     def _own_region(self, body: Body) -> Region | None:
+        """The renderer starts each question by making the asker's raster at full size."""
         self._rasterise(body, 100.0)
-        if not self._wardrobe.worn_by(body).raster_scale(100.0):
-            return None
-        return on_stage(self._posed(body).region)
+        skin = self._wardrobe.worn_by(body)
+        return (
+            self._posed(body).on_stage
+            if not skin.is_vector or min(skin.rectangle[:2]) >= 1
+            else None
+        )
 
-    def _near(
-        self, body: Body, region: Region, others: Sequence[Body | Bubble]
-    ) -> list[tuple[Body, Region]]:
+    def _near(self, body: Body, region: Region, others: Sequence[Any]) -> list[tuple[Body, Region]]:
+        """Runs for every pair of clones, so the common case makes no call."""
+        left, right, bottom, top = region
         near = []
         for other in others:
-            if other is not body and not isinstance(other, Bubble) and other.visible:
+            if type(other) is Bubble or not other.visible or other is body:
+                continue
+            view = other.view
+            if view is None or not view.posed_at == view.drawn_at == other.changes:
                 view = self._posed(other)
-                if view.drawn != (other.costume, other.size):
-                    view.drawn = other.costume, other.size
-                    self._rasterise(other, other.size)
-                if overlap := shared(region, view.region):
-                    near.append((other, overlap))
+                view.drawn_at = other.changes
+                self._rasterise(other, other.size)
+            box = view.region
+            if box and box[0] <= right and left <= box[1] and box[2] <= top and bottom <= box[3]:
+                near.append((other, shared(region, box) or region))
         return near
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
@@ -178,12 +181,10 @@ class Pixels(Boxes):
     def touching_point(self, body: Body, screen: Point) -> bool:
         look = self._look(body)
         x, y = geometry.stage_point(screen)
-        # Sampling reaches under one raster pixel past the costume's edge.
-        left, right, bottom, top = look.pose.box()
-        slack = max(right - left, top - bottom)
-        if not (left - slack <= x <= right + slack and bottom - slack <= y <= top + slack):
+        point = Region(int(x), int(x), int(y), int(y))
+        if shared(point, STAGE) and not shared(point, look.reach):
             return False
-        return self._answers.touching_point(look, x, y)
+        return self._answers.touching_point(look, point)
 
     def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool:
         region = self._own_region(body)
@@ -200,10 +201,12 @@ class Pixels(Boxes):
             if not overlaps:
                 return False
             region = spanning(overlaps)
-        question = self._look(body), tuple(reversed(looks)), region, color, own_color
-        return self._answers.touching_color(*question, self._pen.version)
+        scene = Scene(tuple(reversed(looks)), self._pen.version)
+        return self._answers.touching_color(self._look(body), scene, region, color, own_color)
 
     def pick(self, screen: Point) -> int:
+        if not self._follows_clicks:
+            return 0
         x, y = geometry.stage_point(screen)
         hit = None
         for body in reversed(self.layers[1:]):
@@ -225,7 +228,7 @@ class Pixels(Boxes):
 
     def bubble_placed(self, bubble: Bubble) -> None:
         body = bubble.owner
-        if outline := self._trace_outline(body):
+        if (outline := self._trace_outline(body)) and self._follows_clicks:
             pose = geometry.pose_of(body, outline.skin.rectangle)
             self._balloon(body).place(Placement(outline, pose, (body.x, body.y), bubble.text))
 
@@ -242,8 +245,8 @@ class Pixels(Boxes):
         if self._keeps_pen:
             view = self._posed(body)
             skin = self._wardrobe.worn_by(body)
-            look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
-            self._pen.add(Stamp(look, view.posed[-1]))
+            look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose, None)
+            self._pen.add(Stamp(look, _outline(body)))
 
     def pen_clear(self) -> None:
         self._pen.clear()

@@ -149,8 +149,9 @@ class Drawing:
         canvas.scale(sides[0] / source[0], sides[1] / source[1])
         canvas.clipRect(skia.Rect(0, 0, *whole))
         across, down = single(whole[0] / laid_out.width, whole[1] / laid_out.height)
-        matrix = Matrix(a=across, d=down) @ fit(self.box, laid_out, root.get("preserveAspectRatio"))
-        self._draw(canvas, root, self._cascade.style(root), matrix, IDENTITY)
+        fitted = fit(self.box, laid_out, root.get("preserveAspectRatio"))
+        canvas.concat((Matrix(a=across, d=down) @ fitted).to_skia())
+        self._draw(canvas, root, self._cascade.style(root), IDENTITY, fitted)
 
     def _draw(
         self, canvas: skia.Canvas, element: Element, style: Style, matrix: Matrix, total: Matrix

@@ -1,6 +1,7 @@
 """Numbers and lengths in SVG attributes."""
 
 import re
+from functools import lru_cache
 
 from throttlecheck.sensing.geometry import single
 
@@ -18,6 +19,7 @@ def chromium_numbers(text: str | None) -> list[float]:
     return [_chromium_number(each) for each in NUMBER.findall(text or "")]
 
 
+@lru_cache(maxsize=4096)
 def _chromium_number(text: str) -> float:
     """Chromium adds digits up in 32 bits, so it can miss the nearest number by one step.
 

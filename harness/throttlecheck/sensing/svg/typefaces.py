@@ -7,6 +7,7 @@ import skia
 import uharfbuzz
 
 from throttlecheck.errors import SetupError
+from throttlecheck.values import js_round
 
 _FOLDER = Path(__file__).with_name("fonts")
 SCRATCH_FONTS = {
@@ -35,11 +36,14 @@ class Typeface:
     def font(self, size: float) -> skia.Font:
         font = skia.Font(self.skia, size)
         font.setEdging(skia.Font.Edging.kAntiAlias)
-        font.setHinting(skia.FontHinting.kNormal)
+        # Chromium leaves this one font unhinted, where FreeType would hint it by itself.
+        font.setHinting(
+            skia.FontHinting.kNone if self.name == "Handwriting" else skia.FontHinting.kNormal
+        )
         return font
 
     def shape(self, text: str, font: skia.Font) -> tuple[list[int], list[float]]:
-        """The glyphs, and how far each moves the pen, kerning included."""
+        """The glyphs, and how far each moves the pen: whole pixels, kerning included."""
         buffer = uharfbuzz.Buffer()
         buffer.add_codepoints([ord(letter) for letter in text])
         buffer.guess_segment_properties()
@@ -51,7 +55,9 @@ class Typeface:
             for glyph, placed in zip(glyphs, buffer.glyph_positions, strict=True)
         ]
         widths = font.getWidths(glyphs)
-        return glyphs, [width + kern for width, kern in zip(widths, kerning, strict=True)]
+        return glyphs, [
+            js_round(width) + js_round(kern) for width, kern in zip(widths, kerning, strict=True)
+        ]
 
 
 @cache

@@ -1,0 +1,32 @@
+"""Other people's projects. `results/measure.py` runs all of them; these keep CI short."""
+
+import pytest
+
+import throttlecheck
+from support import corpus_files
+from throttlecheck import Settings
+from throttlecheck.compiler.census import custom_reporters
+from throttlecheck.runners import start
+
+
+def says_it_passed(loaded, editor):
+    with start(loaded, Settings(), [], editor) as run:
+        said = [text.split()[:2] for frame in run.frames(120, False) for _, text in frame.said]
+    words = [each[0] for each in said]
+    planned = sum(int(each[1]) for each in said if each[0] == "plan")
+    return "end" in words and "fail" not in words and words.count("pass") == planned
+
+
+@pytest.mark.parametrize(
+    "path", corpus_files("conformance/vm") + corpus_files("conformance/render")
+)
+def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
+    loaded = throttlecheck.load(path, editor)
+    assert says_it_passed(loaded, None) or not says_it_passed(loaded, editor)
+
+
+@pytest.mark.parametrize("path", corpus_files("games")[::6] + corpus_files("odd")[::3])
+def test_real_projects_match(editor, path, request):
+    if custom_reporters(throttlecheck.load(path, editor).project):
+        request.applymarker(pytest.mark.xfail(reason="TurboWarp's custom reporters", strict=True))
+    assert throttlecheck.diff(path, Settings(frames=150), editor=editor).verdict == "match"
