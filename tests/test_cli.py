@@ -174,3 +174,10 @@ def test_lint_writes_a_folder_of_copies(cli, tmp_path):
     assert done.returncode == 1
     assert len(list((tmp_path / "copies").iterdir())) == len(done.rows) == 5
     assert cli("lint", EXAMPLES / "runner.sb3").returncode == 0
+
+
+def test_a_reader_that_leaves_early_ends_the_run():
+    command = [sys.executable, "-m", "throttlecheck", "diff", EXAMPLES, "--jobs=1", "--frames=1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.close()
+        assert process.wait(120) == 141

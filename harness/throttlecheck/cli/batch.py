@@ -6,9 +6,10 @@ import argparse
 import gc
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from throttlecheck.cli.jobs import Job, jobs_for
 from throttlecheck.cli.words import printable
@@ -47,7 +48,7 @@ def _row(work: Work, job: Job) -> Row:
         return row | {"error": f"a fault in ThrottleCheck, please report it: {error!r}"}
 
 
-def _rows(work: Work, jobs: list[Job], workers: int) -> Iterator[Row]:
+def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, None]:
     if min(workers, len(jobs)) == 1:
         try:
             yield from (_row(work, job) for job in jobs)
@@ -67,35 +68,50 @@ def _rows(work: Work, jobs: list[Job], workers: int) -> Iterator[Row]:
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _results(work: Work, jobs: list[Job], workers: int) -> Iterator[Iterable[Row]]:
+    """Ends the workers and the browser however the caller leaves; later, Playwright would hang."""
+    with closing(_rows(work, jobs, workers)) as rows:
+        if jobs[0].alone:
+            yield rows
+            return
+        from tqdm import tqdm
+
+        with tqdm(rows, total=len(jobs), unit="project", leave=False) as bar:
+            yield bar
+
+
+def _write(line: str, file: TextIO) -> None:
+    if "tqdm" in sys.modules:
+        sys.modules["tqdm"].tqdm.write(line, file)
+    else:
+        print(line, file=file)
+    file.flush()
+
+
 def run_batch(
     options: argparse.Namespace,
     work: Work,
     describe: Callable[[Row], Iterable[str]],
-    summarise: Callable[[list[Row]], Iterable[str]] | None = None,
+    summarise: Callable[[list[Row]], Iterable[str]],
     is_finding: Callable[[Row], bool] | None = None,
 ) -> int:
     jobs = jobs_for(options)
-    rows: Iterable[Row] = _rows(work, jobs, options.jobs)
-    write: Callable[..., None] = partial(print, flush=True)
-    if not jobs[0].alone:
-        from tqdm import tqdm
-
-        rows, write = tqdm(rows, total=len(jobs), unit="project", leave=False), tqdm.write
     status, usable = NOTHING_FOUND, []
-    for row in rows:
-        if options.json:
-            write(json.dumps(row))
-        if "error" in row:
-            status = UNUSABLE
-            write(printable(f"{row['project']}: {row['error']}"), file=sys.stderr)
-            continue
-        if not options.json:
-            write("\n".join(map(printable, describe(row))))
-        if is_finding and is_finding(row):
-            status = max(status, FOUND)
-        if summarise:
-            usable.append(row)
-    if not jobs[0].alone and not options.json and summarise:
+    with _results(work, jobs, options.jobs) as rows:
+        for row in rows:
+            if options.json:
+                _write(json.dumps(row), sys.stdout)
+            if "error" in row:
+                status = UNUSABLE
+                _write(printable(f"{row['project']}: {row['error']}"), sys.stderr)
+                continue
+            if not options.json:
+                _write("\n".join(map(printable, describe(row))), sys.stdout)
+                usable.append(row)
+            if is_finding and is_finding(row):
+                status = max(status, FOUND)
+    if not jobs[0].alone and not options.json:
         unusable = [f"{len(jobs) - len(usable)} could not be used."] * (len(usable) < len(jobs))
         print("", *(summarise(usable) if usable else ()), *unusable, sep="\n")
     return status

@@ -13,7 +13,7 @@ from throttlecheck.cli.words import printable
 from throttlecheck.errors import ThrottleCheckError
 
 _COMMANDS = {"run": run, "diff": diff, "check": check, "lint": lint}
-_INTERRUPTED = 130
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,6 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         return int(options.main(options))
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
     except (ThrottleCheckError, OSError) as error:
         print(printable(f"throttlecheck: {error}"), file=sys.stderr)
         return UNUSABLE
