@@ -12,7 +12,7 @@ export function imposeBudget(runtime, settings) {
   let warpReads = 0;
   let warpSpent = false;
 
-  need(sequencer, "timer");
+  need(need(sequencer, "timer"), "timeElapsed");
   sequencer.timer = {
     start() {
       frameReads = 0;
@@ -35,6 +35,7 @@ export function imposeBudget(runtime, settings) {
   };
   wrap(sequencer, "stepThread", (stepThread) => (thread) => {
     warpReads = 0;
+    need(thread, "warpTimer");
     thread.warpTimer = warpTimer;
     stepThread.call(sequencer, thread);
   });
@@ -53,6 +54,8 @@ export function watchRounds(runtime, listeners) {
   let visited = false;
   let tested = false;
 
+  need(sequencer, "activeThread");
+  need(runtime, "redrawRequested");
   Object.defineProperty(sequencer, "activeThread", {
     get: () => activeThread,
     set(thread) {

@@ -1,7 +1,9 @@
 // Attaches to the editor's methods. A method that is not there is an error, never a silent pass.
 
+export class HookError extends Error {}
+
 export function need(owner, name) {
-  if (owner?.[name] === undefined) throw new Error(`hook does not fit: ${name}`);
+  if (owner?.[name] === undefined) throw new HookError(`hook does not fit: ${name}`);
   return owner[name];
 }
 

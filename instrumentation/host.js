@@ -1,79 +1,76 @@
-// Hosts a project in the editor's own VM, renderer and storage, cut off from the outside world.
+// Hosts Scratch, as bare bundles or as the whole editor, cut off from the outside world.
+// With an `audioEngine` of ours the run is in lockstep; without one, Scratch runs itself.
 
-import { need, wrap } from "./hooks.js";
+import { need } from "./hooks.js";
 
-const BUILT_IN_EXTENSION =
-  /^(pen|music|text2speech|translate|videoSensing|makeymakey|wedo2|microbit|ev3|boost|gdxfor)$/;
-
-export function loadScripts(urls) {
+async function loadScripts(urls) {
   const load = (src) =>
     new Promise((onload, reject) => {
       const onerror = () => reject(new Error(`cannot load ${src}`));
-      document.head.append(
-        Object.assign(document.createElement("script"), { src, onload, onerror }),
-      );
+      const script = Object.assign(document.createElement("script"), { src, onload, onerror });
+      document.head.append(script);
     });
-  return Promise.all(urls.map(load));
+  await Promise.all(urls.map(load));
 }
 
-export function bareEditor(audioEngine) {
+function cutOffNetwork(vm, storage) {
+  const scratchFetch = () => Promise.reject(new Error("there is no network"));
+  const value = { ...need(storage, "scratchFetch"), scratchFetch };
+  Object.defineProperty(storage, "scratchFetch", { value });
+  vm.attachStorage(storage);
+}
+
+/** scratch-audio has no browser build, and needs three small packages that a browser does not. */
+async function realAudioEngine(url) {
+  const quiet = new Proxy(() => quiet, { get: () => quiet });
+  const packages = { "audio-context": AudioContext, minilog: quiet, startaudiocontext: quiet };
+  const module = {};
+  new Function("module", "require", await (await fetch(url)).text())(module, (id) => packages[id]);
+  return new module.exports();
+}
+
+async function bareEditor(options, audioEngine) {
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.style = "display: block; width: 480px; height: 360px";
-  const vm = new window.VirtualMachine();
-  const storage = new window.ScratchStorage.ScratchStorage();
-  const scratchFetch = () => Promise.reject(new Error("there is no network"));
-  Object.defineProperty(storage, "scratchFetch", {
-    value: { ...storage.scratchFetch, scratchFetch },
-  });
-  vm.attachStorage(storage);
-  vm.attachRenderer(new window.ScratchRender(canvas));
-  vm.attachV2BitmapAdapter(new window.ScratchSVGRenderer.BitmapAdapter());
-  vm.attachAudioEngine(audioEngine);
-  vm.setCompatibilityMode(true);
-  vm.runtime.currentStepTime = 1000 / 30;
+  const vm = new (need(window, "VirtualMachine"))();
+  const storageModule = need(window, "ScratchStorage");
+  const svgRenderer = need(window, "ScratchSVGRenderer");
+  cutOffNetwork(vm, new (storageModule.ScratchStorage ?? storageModule)());
+  vm.attachRenderer(new (need(window, "ScratchRender"))(canvas));
+  vm.attachV2BitmapAdapter(new (need(svgRenderer, "BitmapAdapter"))());
+  vm.attachAudioEngine(audioEngine ?? (await realAudioEngine(options.audio)));
+  // This puts Scratch's fonts into the document.
+  need(svgRenderer, "inlineSvgFonts")("");
   return vm;
 }
 
-/** Resolves when every costume has loaded, or failed to. */
-export async function loadProject(vm, url) {
-  const { renderer } = vm.runtime;
-  // Any other extension would be fetched as code. Left out, its blocks are simply unknown.
-  wrap(
-    vm.extensionManager,
-    "loadExtensionURL",
-    (load) => (id) =>
-      BUILT_IN_EXTENSION.test(id) ? load.call(vm.extensionManager, id) : Promise.resolve(),
-  );
-
-  const images = [];
-  wrap(renderer, "createSVGSkin", (create) => (...args) => {
-    const id = create.apply(renderer, args);
-    const image = need(renderer._allSkins[id], "_svgImage");
-    images.push(
-      new Promise((resolve) => {
-        image.addEventListener("load", resolve);
-        image.addEventListener("error", resolve);
-      }),
-    );
-    return id;
-  });
-
-  // Some costumes are measured as they load, and must not race their fonts.
-  window.ScratchSVGRenderer.inlineSvgFonts("");
-  const fonts = Promise.all([...document.fonts].map((font) => font.load().catch(() => {})));
-  const [response] = await Promise.all([fetch(url), fonts]);
-  try {
-    await vm.loadProject(await response.arrayBuffer());
-  } catch (refusal) {
-    throw new Error(`it refuses the file: ${describe(refusal)}`, { cause: refusal });
+async function wholeEditor(options, audioEngine) {
+  const gui = need(window, "GUI");
+  const container = document.body.appendChild(document.createElement("div"));
+  container.style = "position: fixed; inset: 0";
+  const state = new (need(gui, "EditorState"))({ locale: "en" });
+  const vm = need(need(state.store.getState(), "scratchGui"), "vm");
+  if (audioEngine) {
+    // The GUI must not step the VM or bring its own audio, and only saved monitors exist.
+    vm.attachAudioEngine(audioEngine);
+    vm.initialized = true;
+    vm.start = () => vm.runtime.emit("RUNTIME_STARTED");
+    need(vm, "monitorBlockListener");
+    vm.monitorBlockListener = () => {};
   }
-  await Promise.all(images);
+  gui.setAppElement(container);
+  // With no project id the GUI loads no default project, whose removal would raise the clone limit.
+  await new Promise((onVmInit) => {
+    need(gui, "createStandaloneRoot")(state, container).render({ canSave: false, onVmInit });
+  });
+  cutOffNetwork(vm, vm.runtime.storage);
+  return vm;
 }
 
-function describe(refusal) {
-  if (typeof refusal !== "string") return refusal?.message ?? JSON.stringify(refusal);
-  if (!refusal.startsWith("{")) return refusal;
-  const { sb2Errors, sb3Errors } = JSON.parse(refusal);
-  const first = sb3Errors?.find((error) => error.dataPath) ?? sb2Errors?.[0];
-  return first ? `${first.dataPath} ${first.message}` : refusal;
+export async function startEditor(options, audioEngine) {
+  await loadScripts(options.bundles);
+  const vm = await (options.gui ? wholeEditor : bareEditor)(options, audioEngine);
+  vm.setCompatibilityMode(true);
+  vm.runtime.currentStepTime = 1000 / 30;
+  return vm;
 }

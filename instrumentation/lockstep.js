@@ -1,129 +1,70 @@
-// Steps the editor one frame at a time on the virtual clock, and records each frame.
+// Steps the editor one frame at a time on the virtual clock.
 
 import { watchBlocksRun, watchWriters } from "./blocks.js";
 import { imposeBudget, watchRounds } from "./budget.js";
-import { seedChance } from "./chance.js";
 import { settle } from "./clock.js";
-import { Devices } from "./devices.js";
-import { Encoded, encode } from "./encode.js";
-import { currentBlock, wrap } from "./hooks.js";
+import { HookError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
-import { interceptRequests } from "./requests.js";
-import { Serials } from "./serials.js";
-import { StateReader, bubbleOf } from "./state.js";
+import { Recorder } from "./recorder.js";
 import { Tape } from "./tape.js";
 
 const BATCH_CHARACTERS = 2 ** 22;
 
 export class Lockstep {
-  frame = 0;
   blocksRun = () => "[]";
-  #requests = new Map();
-  #said = [];
-  #writers = new Map();
-  #rounds = { rounds: 0, exit: "", stepping: false };
 
-  /** `options` is what `EditorRun` in `editor/lockstep.py` sends. Presses the green flag. */
+  /** `options` is what `editor/lockstep.py` sends. Presses the green flag. */
   constructor(vm, clock, options) {
     const { runtime } = vm;
-    const { settings } = options;
-    Object.assign(this, { runtime, clock, options });
-    this.inputs = Map.groupBy(options.inputs, (entry) => entry.frame);
-    this.serials = new Serials(runtime);
-    this.state = new StateReader(runtime, this.serials);
-    this.devices = new Devices(vm);
-    this.chance = seedChance(runtime, settings.seed);
+    const recorder = new Recorder(vm, options);
+    Object.assign(this, { runtime, clock, recorder });
+    need(runtime, "_step");
     this.paint = () => runtime.renderer.draw();
-    const budget = imposeBudget(runtime, settings);
-    if (options.logs) this.#log(budget);
-    if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();
-
-    clock.takeOver();
-    vm.setTurboMode(settings.turbo);
-    runtime.renderer.draw();
-    for (const target of runtime.targets) {
-      if (settings.hidden.includes(target.getName())) target.setVisible(false);
+    const budget = imposeBudget(runtime, options.settings);
+    if (options.logs) {
+      recorder.watch = watchRounds(runtime, budget);
+      this.blocksRun = watchBlocksRun(runtime);
+      this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }
-    runtime.updateCurrentMSecs();
-    vm.greenFlag();
-  }
-
-  #log(budget) {
-    const { runtime, options } = this;
-    this.#rounds = watchRounds(runtime, budget);
-    this.blocksRun = watchBlocksRun(runtime);
-    this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
-    if (options.tape) this.tape = new Tape(runtime, this.serials, options.taped_maths);
-    // A clone's deletion asks for a redraw after its own thread has lost its stack.
-    wrap(runtime.sequencer, "retireThread", (retire) => (thread) => {
-      thread.retiredAt ??= thread.peekStack();
-      retire.call(runtime.sequencer, thread);
-    });
-    runtime.on("SAY", (target) => {
-      const { text } = bubbleOf(target);
-      if (text) this.#said.push([target.getName(), text]);
-    });
-  }
-
-  #interceptRequests() {
-    const { settings } = this.options;
-    const muted = new Set(settings.muted);
-    interceptRequests(this.runtime, (name, kind) => {
-      if (kind !== "wait" && (!settings.gate || muted.has(name))) return false;
-      if (this.#rounds.stepping) {
-        const key = `${kind} ${name}`;
-        if (!this.#requests.has(key)) {
-          this.#requests.set(key, [name, kind, 0, currentBlock(this.runtime)]);
-        }
-        this.#requests.get(key)[2] += 1;
-      }
-      return true;
-    });
+    if (options.tape) recorder.tape = new Tape(runtime, recorder.serials, options.taped_maths);
+    clock.takeOver();
+    recorder.pressFlag();
   }
 
   async #step() {
-    this.frame += 1;
-    this.#requests.clear();
-    this.#said = [];
-    if (this.clock.advanceTo(this.frame)) await settle();
-    for (const entry of this.inputs.get(this.frame) ?? []) this.devices.deliver(entry);
-    if (this.devices.answerIfOpen()) await settle();
+    const { recorder } = this;
+    recorder.startFrame();
+    if (this.clock.advanceTo(recorder.frame)) await settle();
+    if (recorder.deliverInputs()) await settle();
     try {
       this.runtime._step();
     } catch (error) {
-      // A browser logs the error and steps again. This block throws once and then works; any
-      // other would throw in every frame from here on.
-      const thread = this.runtime.sequencer.activeThread;
-      const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
-      if (opcode !== "looks_switchbackdroptoandwait") {
-        const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
-        throw new Error(`it crashes in frame ${this.frame}${place}: ${error}`, { cause: error });
-      }
+      this.#rethrowUnlessPassing(error);
     }
     await settle();
   }
 
-  #record(withState) {
-    return encode([
-      this.frame,
-      this.#rounds.rounds,
-      this.#rounds.exit,
-      [...this.#requests.values()],
-      this.#said,
-      this.chance.draws,
-      this.state.shownVariables(),
-      withState ? this.state.read() : [],
-      this.tape?.take() ?? [],
-      [...this.#writers].map(([key, block]) => [new Encoded(key), block]),
-    ]);
+  /**
+   * A browser logs an error and steps again. One block throws once and then works; any other
+   * would throw in every frame from here on.
+   */
+  #rethrowUnlessPassing(error) {
+    if (error instanceof HookError) throw error;
+    const thread = this.runtime.sequencer.activeThread;
+    const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
+    if (opcode === "looks_switchbackdroptoandwait") return;
+    const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
+    const message = `it crashes in frame ${this.recorder.frame}${place}: ${error}`;
+    throw new Error(message, { cause: error });
   }
 
   /** Runs towards frame `last`, and stops early when it has a batch worth sending. */
   async run(last, everyState) {
+    const { recorder } = this;
     const records = [];
-    for (let size = 0; this.frame < last && size < BATCH_CHARACTERS;) {
+    for (let size = 0; recorder.frame < last && size < BATCH_CHARACTERS;) {
       await this.#step();
-      records.push(this.#record(everyState || this.frame === last));
+      records.push(recorder.record(everyState || recorder.frame === last));
       size += records.at(-1).length;
     }
     return `[${records.join()}]`;
@@ -131,12 +72,13 @@ export class Lockstep {
 
   /** Runs one frame, with a record before its first round, after each round and at its end. */
   async runInDetail() {
+    const { recorder } = this;
     const records = [];
-    this.#writers = watchWriters(this.runtime, this.serials);
-    this.#rounds.afterRound = () => records.push(this.#record(true));
+    recorder.writers = watchWriters(this.runtime, recorder.serials);
+    recorder.watch.afterRound = () => records.push(recorder.record(true));
     await this.#step();
-    this.#rounds.afterRound = null;
-    return `[${[...records, this.#record(true)].join()}]`;
+    recorder.watch.afterRound = null;
+    return `[${[...records, recorder.record(true)].join()}]`;
   }
 
   screenshot() {

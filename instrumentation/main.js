@@ -3,12 +3,13 @@
 import { silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
 import { encode } from "./encode.js";
-import { bareEditor, loadProject, loadScripts } from "./host.js";
+import { startEditor } from "./host.js";
 import { Lockstep } from "./lockstep.js";
+import { runNatively } from "./native.js";
+import { loadProject } from "./project.js";
 
-async function open(options, soundsWait) {
-  await loadScripts(options.bundles);
-  const vm = bareEditor(silentAudioEngine(soundsWait));
+async function open(options, audioEngine) {
+  const vm = await startEditor(options, audioEngine);
   await loadProject(vm, options.project);
   return vm;
 }
@@ -17,13 +18,21 @@ window.throttlecheck = {
   async lockstep(options) {
     const clock = new Clock();
     clock.takeIntervals();
-    const vm = await open(options, options.settings.sounds_wait);
+    const vm = await open(options, silentAudioEngine(options.settings.sounds_wait));
     this.run = new Lockstep(vm, clock, options);
+  },
+
+  async native(options) {
+    const vm = await open(options, null);
+    // The first draw compiles shaders, and the GUI lays its blocks out, before a child would click.
+    vm.renderer.draw();
+    await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 2000 }));
+    return runNatively(vm, options);
   },
 
   /** Loads a project of any age, and returns it as the editor would save it, in base 64. */
   async convert(options) {
-    const saved = await (await open(options, false)).saveProjectSb3();
+    const saved = await (await open(options, silentAudioEngine(false))).saveProjectSb3();
     const reader = new FileReader();
     await new Promise((resolve) => {
       reader.onload = resolve;

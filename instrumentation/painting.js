@@ -1,7 +1,7 @@
 // Skips WebGL drawing that nothing will read. The renderer's own code still runs in full, so it
 // makes the same rasters; only the calls that would fill pixels are dropped.
 
-import { wrap } from "./hooks.js";
+import { need, wrap } from "./hooks.js";
 
 /** Returns a function that draws the stage for real. */
 export function skipUnreadPainting(renderer, penIsRead) {
@@ -11,7 +11,7 @@ export function skipUnreadPainting(renderer, penIsRead) {
       if (!skipping) original.apply(renderer.gl, args);
     });
   }
-  const { draw } = renderer;
+  const draw = need(renderer, "draw");
   const drawing = (skip) => () => {
     skipping = skip;
     draw.call(renderer);

@@ -1,7 +1,7 @@
 // Says who made each redraw request, and of what kind. `requestRedraw` itself takes no arguments,
 // so the innermost call that is under way decides.
 
-import { wrap, wrapBlocks } from "./hooks.js";
+import { need, wrap, wrapBlocks } from "./hooks.js";
 
 const METHOD_KINDS = {
   setXY: "position",
@@ -15,7 +15,6 @@ const METHOD_KINDS = {
   updateAllDrawableProperties: "clone-created",
   dispose: "clone-deleted",
 };
-const EVENT_KINDS = { EVENT_TARGET_VISUAL_CHANGE: "bubble", TARGET_MOVED: "pen" };
 const BLOCK_KINDS = {
   control_wait: "wait",
   looks_show: "bubble",
@@ -31,6 +30,10 @@ export function interceptRequests(runtime, allows) {
   let kind = "unknown";
   let owner = null;
   let bubbleOwner = null;
+  const events = ["EVENT_TARGET_VISUAL_CHANGE", "EVENT_TARGET_MOVED"];
+  const [looksChanged, moved] = events.map((name) => need(prototype.constructor, name));
+  for (const opcode of ["control_wait", "looks_show", "looks_hide"])
+    need(runtime._primitives, opcode);
 
   function during(newKind, newOwner, method, self, args) {
     const outerKind = kind;
@@ -58,7 +61,8 @@ export function interceptRequests(runtime, allows) {
     "emit",
     (emit) =>
       function (...args) {
-        return during(EVENT_KINDS[args[0]] ?? "unknown", this, emit, this, args);
+        const heardBy = args[0] === moved ? "pen" : args[0] === looksChanged ? "bubble" : "unknown";
+        return during(heardBy, this, emit, this, args);
       },
   );
   wrap(

@@ -1,5 +1,7 @@
 // Numbers the targets as they are made. The VM's own ids are random.
 
+import { wrap } from "./hooks.js";
+
 export class Serials {
   #ofTarget = new WeakMap();
   #ofDrawable = new Map();
@@ -10,12 +12,11 @@ export class Serials {
     const numberDrawable = (target) => this.#ofDrawable.set(target.drawableID, this.of(target));
     runtime.targets.forEach(number);
     runtime.targets.forEach(numberDrawable);
-    const addTarget = runtime.addTarget;
-    runtime.addTarget = (clone) => {
+    wrap(runtime, "addTarget", (addTarget) => (clone) => {
       number(clone);
       numberDrawable(clone);
       addTarget.call(runtime, clone);
-    };
+    });
   }
 
   of(target) {

@@ -1,6 +1,7 @@
 // Reads the state of every target, and sends only what changed since the last reading.
 
 import { Encoded, encode } from "./encode.js";
+import { need } from "./hooks.js";
 
 const EFFECTS = ["color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"];
 
@@ -41,6 +42,16 @@ export class StateReader {
   constructor(runtime, serials) {
     this.runtime = runtime;
     this.serials = serials;
+    const [stage] = runtime.targets;
+    const read = [
+      [runtime, "executableTargets"],
+      [runtime.monitorBlocks, "_blocks"],
+      [runtime.renderer, "_drawList"],
+      [need(need(runtime.renderer, "_layerGroups"), "sprite"), "drawListOffset"],
+      ...["_customState", "drawableID", "isOriginal", "effects"].map((name) => [stage, name]),
+    ];
+    for (const [owner, name] of read) need(owner, name);
+    for (const [name, value] of Object.entries(fieldsOf(stage))) need({ [name]: value }, name);
   }
 
   read() {

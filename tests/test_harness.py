@@ -13,8 +13,9 @@ from throttlecheck.analysis.compare import state_mismatches
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.probes import GATE_PROBES, gate_probe
 from throttlecheck.authoring.projects import assemble, pack, sprite
-from throttlecheck.editor import bundles
+from throttlecheck.editor.bundles import bundle_files
 from throttlecheck.editor.lockstep import lockstep
+from throttlecheck.editor.pins import pinned_release
 from throttlecheck.errors import EditorError, SetupError
 from throttlecheck.players import play
 
@@ -48,8 +49,8 @@ def test_logs_change_nothing_and_runs_repeat(editor, name):
 
 @pytest.mark.parametrize("kind", GATE_PROBES)
 def test_a_hidden_sprite_asks_only_by_pen_wait_and_show(ways, kind):
-    frames = ways.both(gate_probe(kind, visible=False), frames=3).frames
-    assert any(frame.requests for frame in frames) == (kind in ("pen", "wait", "visibility"))
+    askers = {name for frame in ways.both(gate_probe(kind)).frames for name, _ in frame.requests}
+    assert ("Hidden" in askers) == (kind in ("pen", "wait", "visibility"))
 
 
 @pytest.mark.parametrize(
@@ -76,8 +77,8 @@ def test_the_page_reaches_no_other_server(editor):
     with http.server.HTTPServer(("127.0.0.1", 0), Counting) as other:
         threading.Thread(target=other.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{other.server_port}/project.sb3"
-        with pytest.raises(EditorError, match="Failed to fetch"), editor.page() as (call, where):
-            call("convert", where | {"project": url})
+        with pytest.raises(EditorError, match="Failed to fetch"), editor.page() as page:
+            page.start("convert", {"project": url})
         other.shutdown()
     assert Counting.requests == 0
 
@@ -107,13 +108,11 @@ def test_a_dead_browser_is_started_again(editor):
 
 def test_bundles_are_checked_cached_and_mended(tmp_path, monkeypatch):
     monkeypatch.setenv("THROTTLECHECK_CACHE", str(tmp_path))
-    package = next(
-        each for each in bundles.pinned_release().packages if each.name == "scratch-storage"
-    )
+    package = pinned_release().packages[2]
     with pytest.raises(SetupError, match="does not match its pinned hash"):
-        bundles.read_bundle(package._replace(integrity="sha512-other"))
-    content = bundles.read_bundle(package)
-    next(tmp_path.rglob("*.js")).write_text("damaged")
-    assert bundles.read_bundle(package) == content
+        bundle_files(package._replace(integrity="sha512-other"))
+    files = bundle_files(package)
+    next(tmp_path.rglob("*.zip")).write_text("damaged")
+    assert bundle_files(package) == files
     monkeypatch.setenv("PATH", "")
-    assert bundles.read_bundle(package) == content
+    assert bundle_files(package) == files

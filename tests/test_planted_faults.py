@@ -29,7 +29,9 @@ def test_a_dropped_request_is_a_gate_fault(ways, monkeypatch, kind):
     assert any(("Probe", kind) in frame.requests for frame in ways.both(gate_probe(kind)).frames)
     request = Gate.request
     monkeypatch.setattr(
-        Gate, "request", lambda gate, name, asked: asked == kind or request(gate, name, asked)
+        Gate,
+        "request",
+        lambda gate, name, asked: (name, asked) == ("Probe", kind) or request(gate, name, asked),
     )
     result = ways.diff(gate_probe(kind))
     found = result.difference

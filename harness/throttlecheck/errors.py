@@ -23,3 +23,15 @@ class SetupError(ThrottleCheckError):
 
 class EditorError(ThrottleCheckError):
     """The editor refused a project or crashed on it."""
+
+
+class HookError(SetupError):
+    """Our instrumentation no longer fits a release. The command line exits with status 3."""
+
+    def __init__(self, release: str, hook: str) -> None:
+        super().__init__(release, hook)
+        self.release = release
+        self.hook = hook
+
+    def __str__(self) -> str:
+        return f"the hook on {self.hook} does not fit Scratch {self.release}; use another release"

@@ -67,13 +67,16 @@ def load(path: str | Path, editor: Editor | None = None) -> Loaded:
 
 
 def _converted(content: bytes, editor: Editor | None) -> bytes:
+    """Always by the default release, so that a file is the same project under every release."""
     import hashlib
 
-    from throttlecheck.editor.bundles import DEFAULT_RELEASE
+    from throttlecheck.editor.pins import DEFAULT_RELEASE
 
-    release = editor.release.name if editor else DEFAULT_RELEASE
-    cached = cache_folder("converted", release, f"{hashlib.sha256(content).hexdigest()}.sb3")
+    cached = cache_folder(
+        "converted", DEFAULT_RELEASE, f"{hashlib.sha256(content).hexdigest()}.sb3"
+    )
     if not cached.exists():
-        with editor_or_new(editor) as browser:
+        is_default = editor is not None and editor.release.name == DEFAULT_RELEASE
+        with editor_or_new(editor if is_default else None) as browser:
             write_whole(cached, browser.convert(content))
     return cached.read_bytes()

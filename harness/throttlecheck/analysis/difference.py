@@ -6,7 +6,7 @@ from typing import Any
 from throttlecheck.analysis.compare import Mismatch
 from throttlecheck.project.model import Project
 from throttlecheck.sensing.replay import Disagreement, OffTapeError
-from throttlecheck.sensing.tape import Question
+from throttlecheck.sensing.tape import Entry, Question, same
 from throttlecheck.trace import Frame, json_value
 from throttlecheck.values import to_text
 
@@ -68,6 +68,18 @@ class Describer:
         answers = [self._answer(question, each) for each in (found.answer, found.own_answer)]
         difference = self._about(frame, question, self._words(question), *answers)
         return self._with_block(difference, found.block)
+
+    def other_answer(
+        self, frame: int, first: list[Entry], second: list[Entry]
+    ) -> Difference | None:
+        """The first question that two tapes answer differently, while they ask the same."""
+        for one, other in zip(first, second, strict=False):
+            if not same(one[:3], other[:3]):
+                break
+            answers = [entry[2] if entry[3] is None else entry[3] for entry in (one, other)]
+            if not same(*answers):
+                return self.disagreement(frame, Disagreement(Question(*one[:3]), one[4], *answers))
+        return None
 
     def _answer(self, question: Question, answer: Any) -> Any:
         if question.kind == "pick":

@@ -8,7 +8,7 @@ import json
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from throttlecheck.cli.jobs import Job, jobs_for
@@ -18,18 +18,31 @@ from throttlecheck.errors import SetupError, ThrottleCheckError
 if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
 
-NOTHING_FOUND, FOUND, UNUSABLE = 0, 1, 2
+NOTHING_FOUND, FOUND, UNUSABLE, HOOKS_DO_NOT_FIT = range(4)
 
 Row: TypeAlias = dict[str, Any]
 Work: TypeAlias = Callable[[Job], Row]
 
 
-@cache
-def shared_editor() -> Editor:
-    """One browser per process. Playwright ends it when the process ends."""
+_editors: dict[tuple[Any, ...], Editor] = {}
+
+
+def shared_editor(release: str | None = None, gui: bool = False, headed: bool = False) -> Editor:
+    """One browser per process and release. In a worker, Playwright ends it with the process."""
     from throttlecheck.editor.browser import Editor
 
-    return Editor()
+    key = release, gui, headed
+    if key not in _editors:
+        _editors[key] = Editor(*key)
+    return _editors[key]
+
+
+def chosen_editor(options: argparse.Namespace) -> Editor:
+    return shared_editor(options.release, options.gui, getattr(options, "headed", False))
+
+
+def editor_if_asked(options: argparse.Namespace) -> Editor | None:
+    return chosen_editor(options) if options.editor or options.gui or options.release else None
 
 
 def _row(work: Work, job: Job) -> Row:
@@ -53,8 +66,8 @@ def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, Non
         try:
             yield from (_row(work, job) for job in jobs)
         finally:
-            if shared_editor.cache_info().currsize:
-                shared_editor().close()
+            while _editors:
+                _editors.popitem()[1].close()
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -69,7 +82,7 @@ def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, Non
 
 
 @contextmanager
-def _results(work: Work, jobs: list[Job], workers: int) -> Iterator[Iterable[Row]]:
+def results_of(work: Work, jobs: list[Job], workers: int) -> Iterator[Iterable[Row]]:
     """Ends the workers and the browser however the caller leaves; later, Playwright would hang."""
     with closing(_rows(work, jobs, workers)) as rows:
         if jobs[0].alone:
@@ -98,7 +111,7 @@ def run_batch(
 ) -> int:
     jobs = jobs_for(options)
     status, usable = NOTHING_FOUND, []
-    with _results(work, jobs, options.jobs) as rows:
+    with results_of(work, jobs, options.jobs) as rows:
         for row in rows:
             if options.json:
                 _write(json.dumps(row), sys.stdout)

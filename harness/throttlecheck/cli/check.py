@@ -5,10 +5,16 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from throttlecheck.cli.batch import Row, run_batch, shared_editor
+from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
 from throttlecheck.cli.jobs import Job
-from throttlecheck.cli.options import add_run_options, as_arguments, check_run_options, script_for
-from throttlecheck.cli.words import counted, how_much_ran, listed, shown
+from throttlecheck.cli.options import (
+    add_editor_options,
+    add_run_options,
+    as_arguments,
+    check_run_options,
+    script_for,
+)
+from throttlecheck.cli.words import change_words, counted, how_much_ran, listed
 
 _CAUSES = {
     "throttle": "Muting gives the same end, so this is the throttle.",
@@ -27,6 +33,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="skip the extra runs that find the script and its pacers",
     )
+    add_editor_options(parser)
     add_run_options(parser)
 
 
@@ -35,7 +42,7 @@ def work(job: Job) -> Row:
     from throttlecheck.loading import load
 
     options = job.options
-    editor = shared_editor() if options.editor else None
+    editor = editor_if_asked(options)
     loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     result = api.check(
@@ -50,7 +57,10 @@ def work(job: Job) -> Row:
     for name, knob in result.knobs.items():
         path = f"./{job.path}" if str(job.path).startswith("-") else str(job.path)
         command = ["throttlecheck", "run", path, *["--editor"] * options.editor]
-        command += [f"--input={options.input}"] * bool(options.input)
+        command += ["--gui"] * options.gui
+        command += [
+            f"--{key}={vars(options)[key]}" for key in ("release", "input") if vars(options)[key]
+        ]
         row["knobs"][name]["reproduce"] = knob.frame and {
             side: shlex.join([*command, *as_arguments(settings, knob.frame, options.profile)])
             for side, settings in (("reference", options.settings), ("knob", knob.settings))
@@ -58,19 +68,12 @@ def work(job: Job) -> Row:
     return row
 
 
-def _change(change: Row) -> str:
-    owner = ("a clone of " if change["clone"] else "") + change["sprite"]
-    return (
-        f"{owner}'s {change['field']} is {shown(change['knob'])}, not {shown(change['reference'])}"
-    )
-
-
 def _explain(name: str, knob: Row) -> Iterator[str]:
     if knob["sprites"]:
         how = name if name in ("hidden", "muted") else "hidden or muted"
         yield f"With {listed(knob['sprites'])} {how}:"
     writer = knob["writer"]
-    yield f"In frame {knob['frame']}, {_change(writer['wrote'] if writer else knob['first'][0])}."
+    yield f"In frame {knob['frame']}, {change_words(writer['wrote'] if writer else knob['first'][0])}."
     if writer:
         passes = writer["passes"]
         rate = f"{counted(passes['knob'], 'time')} in that frame, against {passes['reference']:,}"
@@ -80,7 +83,7 @@ def _explain(name: str, knob: Row) -> Iterator[str]:
             len(knob["end"]) > 1
         )
         seen = "a player could see it" if knob["visible"] else "nothing that moved is on show"
-        yield f"At the end, {_change(knob['end'][0])}{more}."
+        yield f"At the end, {change_words(knob['end'][0])}{more}."
         yield f"What moved: {listed(knob['kinds'])}; {seen}."
     if knob["random_frame"]:
         yield f"The random numbers shifted too, from frame {knob['random_frame']}."
@@ -97,7 +100,7 @@ def describe(row: Row) -> Iterator[str]:
         if knob["verdict"] == "unmoved":
             yield f"  {name}: unmoved, with {row['coverage']:.0%} of blocks run"
         elif knob["verdict"] == "reconverged":
-            parted = f"In frame {knob['frame']}, {_change(knob['first'][0])}"
+            parted = f"In frame {knob['frame']}, {change_words(knob['first'][0])}"
             yield f"  {name}: reconverged. {parted}, but the end is the same."
         else:
             yield f"  {name}: rate-sensitive"

@@ -5,10 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from throttlecheck.cli.batch import Row, run_batch, shared_editor
+from throttlecheck.cli.batch import Row, chosen_editor, run_batch
 from throttlecheck.cli.jobs import Job
-from throttlecheck.cli.options import add_run_options, check_run_options, script_for
-from throttlecheck.cli.words import counted, how_much_ran, shown
+from throttlecheck.cli.options import (
+    add_editor_options,
+    add_run_options,
+    check_run_options,
+    script_for,
+)
+from throttlecheck.cli.words import counted, how_much_ran, place_words
 
 _CAUSES = {
     "sensing": "the engine is right given the editor's answers, but its own sensing differs",
@@ -21,6 +26,7 @@ _CAUSES = {
 def add_options(parser: argparse.ArgumentParser) -> None:
     help_text = "save the traces, the inputs and the editor's screenshot, in a folder per project"
     parser.add_argument("--out", type=Path, metavar="DIR", help=help_text)
+    add_editor_options(parser)
     add_run_options(parser)
 
 
@@ -28,23 +34,11 @@ def work(job: Job) -> Row:
     from throttlecheck import api
     from throttlecheck.loading import load
 
-    options, editor = job.options, shared_editor()
+    options, editor = job.options, chosen_editor(job.options)
     loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     out = options.out and options.out / job.name
     return api.diff(loaded, options.settings, script, editor=editor, out=out).to_json()
-
-
-def _place(difference: Row) -> str:
-    parts = [f"frame {difference['frame']}"]
-    if difference["round"]:
-        parts.append(f"round {difference['round']}")
-    if difference["sprite"] is not None:
-        parts.append(("a clone of " if difference["clone"] else "") + difference["sprite"])
-    if difference["block"]:
-        parts.append(f"block {difference['opcode']} ({difference['block']})")
-    values = f"editor {shown(difference['editor'])}, engine {shown(difference['engine'])}"
-    return f"{', '.join(parts)}: {difference['field']}: {values}"
 
 
 def describe(row: Row) -> Iterator[str]:
@@ -53,8 +47,8 @@ def describe(row: Row) -> Iterator[str]:
     else:
         yield f"{row['project']}: {row['verdict']} ({_CAUSES[row['verdict']]})"
         if row["question"]:
-            yield f"  first other answer: {_place(row['question'])}"
-        yield f"  first difference: {_place(row['difference'])}"
+            yield f"  first other answer: {place_words(row['question'])}"
+        yield f"  first difference: {place_words(row['difference'])}"
     yield from how_much_ran(row)
 
 

@@ -40,12 +40,18 @@ class Job:
     alone: bool
     """The call named just this file, so an output option names a file and not a folder."""
     protected: frozenset[Path]
+    is_probe: bool = False
+    """The project is one of our probes, which `name` names."""
 
     def output(self, given: Path | None, suffix: str) -> Path | None:
         if given is None:
             return None
-        path = given if self.alone and not given.is_dir() else given / f"{self.name}{suffix}"
-        if path.resolve() in self.protected:
+        return self.unprotected(
+            given if self.alone and not given.is_dir() else given / f"{self.name}{suffix}"
+        )
+
+    def unprotected(self, path: Path | None) -> Path | None:
+        if path and path.resolve() in self.protected:
             raise SettingsError(f"{path} is one of the inputs; write somewhere else")
         return path
 

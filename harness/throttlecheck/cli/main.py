@@ -7,12 +7,19 @@ import sys
 from collections.abc import Sequence
 
 from throttlecheck import __version__
-from throttlecheck.cli import check, diff, lint, run
-from throttlecheck.cli.batch import UNUSABLE
+from throttlecheck.cli import check, diff, lint, native, releases, run
+from throttlecheck.cli.batch import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.cli.words import printable
-from throttlecheck.errors import ThrottleCheckError
+from throttlecheck.errors import HookError, ThrottleCheckError
 
-_COMMANDS = {"run": run, "diff": diff, "check": check, "lint": lint}
+_COMMANDS = {
+    "run": run,
+    "diff": diff,
+    "check": check,
+    "lint": lint,
+    "native": native,
+    "releases": releases,
+}
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -45,6 +52,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except (ThrottleCheckError, OSError) as error:
         print(printable(f"throttlecheck: {error}"), file=sys.stderr)
-        return UNUSABLE
+        return HOOKS_DO_NOT_FIT if isinstance(error, HookError) else UNUSABLE
     except KeyboardInterrupt:
         return _INTERRUPTED

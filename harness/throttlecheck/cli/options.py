@@ -16,32 +16,35 @@ if TYPE_CHECKING:
     from throttlecheck.loading import Loaded
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
     return int(text)
 
 
-def add_batch_options(parser: argparse.ArgumentParser) -> None:
+def add_editor_options(parser: argparse.ArgumentParser, release: bool = True) -> None:
+    add = parser.add_argument_group("the editor").add_argument
+    if release:
+        add("--release", metavar="NAME", help="a pinned Scratch version, or the path of a pin")
+    add("--gui", action="store_true", help="host the whole Scratch editor, not its bare bundles")
+
+
+def add_run_options(
+    parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
+) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="a project, or a folder of them")
+    add("paths", nargs=paths, type=Path, metavar="PATH", help="a project, or a folder of them")
     add("--json", action="store_true", help="print one line of JSON per project")
-    add(
-        "--jobs",
-        type=_count,
-        default=os.cpu_count() or 1,
-        metavar="N",
-        help="default: one per core",
+    jobs, note = (
+        (1, "1, to keep the clock true") if real_clock else (os.cpu_count() or 1, "one per core")
     )
-
-
-def add_run_options(parser: argparse.ArgumentParser) -> None:
-    add_batch_options(parser)
+    add("--jobs", type=count, default=jobs, metavar="N", help=f"default: {note}")
     add = parser.add_argument_group("the run").add_argument
     either_way = argparse.BooleanOptionalAction
-    add("--frames", type=_count, metavar="N", help="30 make a second (default: 300)")
+    if not real_clock:
+        add("--frames", type=count, metavar="N", help="30 make a second (default: 300)")
     add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
-    add("--rounds", type=_count, metavar="N", help="the budget of a frame (default: 24)")
+    add("--rounds", type=count, metavar="N", help="the budget of a frame (default: 24)")
     add("--turbo", action="store_true", help="redraw requests do not end a frame")
     add("--input", type=Path, metavar="FILE", help="an input script, in place of the player")
     add("--save-input", type=Path, metavar="FILE", help="write the input script that is used")
@@ -52,7 +55,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--profile", choices=PROFILES, default="editor", help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add("--player", metavar="NAME", help="idle, keys, explore, or your own as FILE.py:FUNCTION")
-    add("--warp-budget", type=_count, metavar="N", help="timer reads before warp mode yields")
+    add("--warp-budget", type=count, metavar="N", help="timer reads before warp mode yields")
     add("--warp-ends-frame", action=either_way, help="a spent warp budget ends the frame")
     add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
 
@@ -92,6 +95,10 @@ def check_run_options(options: argparse.Namespace) -> None:
     options.settings = settings_from(options)
     options.script = read_inputs(options.input) if options.input else None
     player_named(options.settings.player)
+    if getattr(options, "release", None):
+        from throttlecheck.editor.pins import pinned_release
+
+        pinned_release(options.release)
 
 
 def script_for(loaded: Loaded, options: argparse.Namespace, save_to: Path | None) -> InputScript:

@@ -4,10 +4,15 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from throttlecheck.cli.batch import Row, run_batch, shared_editor
+from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
 from throttlecheck.cli.jobs import Job
-from throttlecheck.cli.options import add_run_options, check_run_options, script_for
-from throttlecheck.cli.words import counted, how_much_ran, shown
+from throttlecheck.cli.options import (
+    add_editor_options,
+    add_run_options,
+    check_run_options,
+    script_for,
+)
+from throttlecheck.cli.words import counted, end_values, how_much_ran
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--editor", action="store_true", help="run in the real editor, in Chromium")
     add("--trace", type=Path, metavar="FILE", help="write every frame as a line of JSON")
     add("--screenshot", type=Path, metavar="FILE", help="write the last frame's stage as a PNG")
+    add_editor_options(parser)
     add_run_options(parser)
 
 
@@ -24,7 +30,7 @@ def work(job: Job) -> Row:
 
     options = job.options
     outputs = job.output(options.trace, ".jsonl"), job.output(options.screenshot, ".png")
-    editor = shared_editor() if options.editor else None
+    editor = editor_if_asked(options)
     loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     result = api.run(
@@ -37,13 +43,7 @@ def describe(row: Row) -> Iterator[str]:
     clones = sum(target["clone"] for target in row["targets"])
     ending = f", ending with {counted(clones, 'clone')}" * bool(clones)
     yield f"{row['project']}: {counted(row['frame'], 'frame')}{ending}"
-    for target in row["targets"]:
-        data = [f"{name} = {shown(value)}" for name, value in target["variables"].items()]
-        data += [
-            f"{name} has {counted(len(items), 'item')}" for name, items in target["lists"].items()
-        ]
-        if data and not target["clone"]:
-            yield f"  {target['name']}: {', '.join(data)}"
+    yield from end_values(row)
     yield from how_much_ran(row)
 
 

@@ -1,79 +1,63 @@
-"""Finds and starts Chromium, and opens a fresh page for each project."""
+"""One Scratch release in one browser, with a fresh page for each run."""
 
 import base64
-import itertools
 import json
-import os
-import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
-from playwright.sync_api import BrowserContext, Error, Playwright, sync_playwright
+from playwright.sync_api import BrowserContext, Error, Page, ViewportSize
 
-from throttlecheck.editor.bundles import Release, pinned_release, read_bundle
+from throttlecheck.editor.bundles import bundle_files, script_name
+from throttlecheck.editor.chromium import chromium, first_line, is_interrupted
+from throttlecheck.editor.pins import pinned_release
 from throttlecheck.editor.server import Server
-from throttlecheck.errors import EditorError, SetupError
+from throttlecheck.errors import EditorError, HookError, SettingsError
 from throttlecheck.files import shipped_folder
 
-CHROMIUM_SETTING = "THROTTLECHECK_CHROMIUM"
-_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-_CURE = f"install one (apt-get install chromium-headless-shell) or set {CHROMIUM_SETTING}"
-_ARGUMENTS = (
-    # Software WebGL and a software canvas give the same pixels with any graphics card, or none.
-    "--use-angle=swiftshader",
-    "--enable-unsafe-swiftshader",
-    "--disable-accelerated-2d-canvas",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--disable-quic",
-)
-
-Call = Callable[..., Any]
+_STAGE = ViewportSize(width=480, height=360)
+_LAPTOP = ViewportSize(width=1366, height=768)
+_HOOK_FAILURE = "hook does not fit: "
 
 
-def _find_chromium(playwright: Playwright) -> str:
-    if chosen := os.environ.get(CHROMIUM_SETTING):
-        if found := shutil.which(chosen):
-            return found
-        raise SetupError(f"{CHROMIUM_SETTING} is {chosen!r}, which is no program; name a Chromium")
-    if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
-        return found
-    downloaded = Path(playwright.chromium.executable_path)
-    if not downloaded.exists():
-        command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
-        subprocess.run(command, capture_output=True, check=False)
-    if not downloaded.exists():
-        raise SetupError(f"no Chromium is on PATH and Playwright could not download one; {_CURE}")
-    return str(downloaded)
+class EditorPage:
+    """Calls into `instrumentation/main.js`."""
 
+    def __init__(self, page: Page, whereabouts: dict[str, Any]) -> None:
+        self.page = page
+        self._whereabouts = whereabouts
 
-def _first_line(error: Error) -> str:
-    return error.message.splitlines()[0].removeprefix("Page.evaluate: ").removeprefix("Error: ")
+    def call(self, method: str, *arguments: object) -> Any:
+        # One JSON text crosses much faster than Playwright's own encoding of values.
+        script = f"text => throttlecheck.{method}(...JSON.parse(text))"
+        return self.page.evaluate(script, json.dumps(arguments))
+
+    def start(self, method: str, options: Mapping[str, Any]) -> Any:
+        """For a method that loads Scratch and the project."""
+        return self.call(method, {**self._whereabouts, **options})
 
 
 class Editor:
-    """One browser, started when first needed and again if it dies. Use it with `with`."""
+    """The browser starts when first needed, and again if it dies. Use it with `with`."""
 
-    def __init__(self, release: Release | None = None) -> None:
-        self.release = release or pinned_release()
+    def __init__(
+        self, release: str | Path | None = None, gui: bool = False, headed: bool = False
+    ) -> None:
+        """`release` is a pinned version or the path of a pin. `gui` hosts the whole editor."""
+        self.release = pinned_release(release, gui)
+        if gui and not self.release.gui:
+            raise SettingsError(f"the release {self.release.name} has no GUI; leave --release out")
+        self._scripts = (self.release.gui,) if gui and self.release.gui else self.release.packages
+        self._gui, self._headed = gui, headed
         self._resources = ExitStack()
         self._started: tuple[Server, BrowserContext] | None = None
-        self._pages = itertools.count()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -84,32 +68,17 @@ class Editor:
         if self._started and (browser := self._started[1].browser) and browser.is_connected():
             return self._started
         self.close()
-        playwright = self._resources.enter_context(sync_playwright())
-        program = _find_chromium(playwright)
-        server = Server()
-        self._resources.callback(server.close)
-        for path in shipped_folder("instrumentation").iterdir():
-            server.files[path.name] = path.read_bytes()
-        for name, package in zip(self._bundle_names(), self.release.packages, strict=True):
-            server.files[name] = read_bundle(package)
-        # A profile on disk, new for each start, lets Chromium keep the bundles' compiled code.
-        try:
-            context = playwright.chromium.launch_persistent_context(
-                "",
-                executable_path=program,
-                args=_ARGUMENTS,
-                viewport={"width": 480, "height": 360},
-                device_scale_factor=1,
-                timezone_id="UTC",
-                locale="en-US",
-            )
-        except Error as error:
-            raise SetupError(f"{program} does not start ({_first_line(error)}); {_CURE}") from error
+        context = self._resources.enter_context(
+            chromium(_LAPTOP if self._gui else _STAGE, self._headed)
+        )
+        server = self._resources.enter_context(closing(Server()))
+        for package in self._scripts:
+            server.files |= bundle_files(package)
+        server.files |= {
+            path.name: path.read_bytes() for path in shipped_folder("instrumentation").iterdir()
+        }
         self._started = server, context
         return self._started
-
-    def _bundle_names(self) -> list[str]:
-        return [f"bundle{number}.js" for number in range(len(self.release.packages))]
 
     @property
     def browser_version(self) -> str:
@@ -117,39 +86,48 @@ class Editor:
         return browser.version if browser else ""
 
     @contextmanager
-    def page(self, project: bytes = b"") -> Iterator[tuple[Call, dict[str, Any]]]:
-        """A function that calls into `main.js` in a fresh page, and where the page finds things."""
+    def page(
+        self, project: bytes = b"", cpu_slowdown: float = 1, audio: bool = False
+    ) -> Iterator[EditorPage]:
         server, context = self._start()
-        name = f"project{next(self._pages)}"
+        if audio and not self._gui:
+            server.files |= bundle_files(self.release.audio)
+        # Other users of the machine can reach the server, so the project's name is a secret.
+        name = secrets.token_hex(16)
         server.files[name] = project
+        whereabouts = {
+            "project": name,
+            "bundles": list(map(script_name, self._scripts)),
+            "audio": script_name(self.release.audio),
+            "gui": self._gui,
+        }
         page = None
         try:
-            page = opened = context.new_page()
+            page = context.new_page()
             page.goto(server.url("page.html"))
-
-            def call(method: str, *arguments: object) -> Any:
-                # One JSON text crosses much faster than Playwright's own encoding of values.
-                script = f"text => throttlecheck.{method}(...JSON.parse(text))"
-                return opened.evaluate(script, json.dumps(arguments))
-
-            yield call, {"project": name, "bundles": self._bundle_names()}
+            if cpu_slowdown != 1:
+                session = context.new_cdp_session(page)
+                session.send("Emulation.setCPUThrottlingRate", {"rate": cpu_slowdown})
+            yield EditorPage(page, whereabouts)
         except Error as error:
-            raise EditorError(f"the editor failed: {_first_line(error)[:300]}") from error
+            reason = first_line(error)[:300]
+            if _HOOK_FAILURE in reason:
+                raise HookError(self.release.name, reason.partition(_HOOK_FAILURE)[2]) from error
+            raise EditorError(f"the editor failed: {reason}") from error
         finally:
             del server.files[name]
-            # After Ctrl-C, Playwright can no longer answer. Stopping it ends the browser.
-            if page and not isinstance(sys.exception(), KeyboardInterrupt):
+            if page and not is_interrupted():
                 with suppress(Error):
                     page.close()
 
     def convert(self, project: bytes) -> bytes:
         """A project of any age, as the editor would save it."""
-        with self.page(project) as (call, where):
-            return base64.b64decode(call("convert", where))
+        with self.page(project) as page:
+            return base64.b64decode(page.start("convert", {}))
 
     def evaluate_maths(self, samples: Mapping[str, Sequence[Sequence[float]]]) -> list[list[float]]:
-        with self.page() as (call, _):
+        with self.page() as page:
             results: list[list[float]] = json.loads(
-                call("maths", list(samples.items())), parse_int=float
+                page.call("maths", list(samples.items())), parse_int=float
             )
             return results

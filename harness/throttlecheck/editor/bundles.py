@@ -1,46 +1,64 @@
-"""The editor's bundles: pinned here, fetched on first use, and kept in the user's cache."""
+"""The editor's bundles: fetched on first use, and kept in the user's cache."""
 
 import hashlib
-import json
-from pathlib import Path
-from typing import NamedTuple
+import io
+import zipfile
+from pathlib import Path, PurePosixPath
 
-from throttlecheck.files import cache_folder, shipped_folder, write_whole
+from throttlecheck.editor.pins import Package
+from throttlecheck.errors import SetupError
+from throttlecheck.files import cache_folder, write_whole
 from throttlecheck.npm import fetch_package, read_member
 
-DEFAULT_RELEASE = "5.0.300"
+_CODE_CHUNKS = "chunks"
+_LARGEST_PICTURE = 40_000
+"""The GUI's icons are smaller than this. Its tutorials, most of its size, are not."""
 
 
-class Package(NamedTuple):
-    name: str
-    version: str
-    integrity: str
-    script: str
+def script_name(package: Package) -> str:
+    return PurePosixPath(package.script).name
 
 
-class Release(NamedTuple):
-    name: str
-    packages: tuple[Package, ...]
+def bundle_files(package: Package) -> dict[str, bytes]:
+    """The package's script and what it loads, by their paths from the script's folder."""
+    with zipfile.ZipFile(io.BytesIO(_cached(package))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    if package.file:
+        try:
+            files[script_name(package)] = Path(package.file).read_bytes()
+        except OSError as error:
+            raise SetupError(
+                f"cannot read {package.file}, which a pin names: {error.strerror}"
+            ) from error
+    return files
 
 
-def pinned_release(name: str = DEFAULT_RELEASE) -> Release:
-    pin = json.loads((shipped_folder("editor_bundles") / f"{name}.json").read_bytes())
-    return Release(pin["release"], tuple(Package(**package) for package in pin["packages"]))
-
-
-def read_bundle(package: Package) -> bytes:
-    """The package's script. A cached copy is named after its own hash, so damage is noticed."""
+def _cached(package: Package) -> bytes:
+    """A cached copy is named after its own hash, so damage is noticed."""
     pin = hashlib.sha256(f"{package.integrity} {package.script}".encode()).hexdigest()
     folder = cache_folder("bundles", pin[:24])
-    for cached in folder.glob("*.js"):
+    for cached in folder.glob("*.zip"):
         content = cached.read_bytes()
         if cached == _path_for(folder, content):
             return content
-    with fetch_package(package.name, package.version, package.integrity) as archive:
-        content = read_member(archive, package.script)
+    content = _fetched(package)
     write_whole(_path_for(folder, content), content)
     return content
 
 
 def _path_for(folder: Path, content: bytes) -> Path:
-    return folder / f"{hashlib.sha256(content).hexdigest()}.js"
+    return folder / f"{hashlib.sha256(content).hexdigest()}.zip"
+
+
+def _fetched(package: Package) -> bytes:
+    top = PurePosixPath("package", package.script).parent
+    file = io.BytesIO()
+    with fetch_package(*package[:3]) as source, zipfile.ZipFile(file, "w") as kept:
+        kept.writestr(zipfile.ZipInfo(script_name(package)), read_member(source, package.script))
+        for member in source:
+            path = PurePosixPath(member.name)
+            is_code = path.parent == top / _CODE_CHUNKS and path.suffix == ".js"
+            is_picture = path.is_relative_to(top / "static") and member.size < _LARGEST_PICTURE
+            if (is_code or is_picture) and (content := source.extractfile(member)):
+                kept.writestr(zipfile.ZipInfo(str(path.relative_to(top))), content.read())
+    return file.getvalue()

@@ -5,9 +5,10 @@ import dataclasses
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from throttlecheck import inputs
-from throttlecheck.editor.browser import Call, Editor
+from throttlecheck.editor.browser import Editor, EditorPage
 from throttlecheck.editor.records import RecordDecoder
 from throttlecheck.project.model import Project
 from throttlecheck.sensing.protocol import senses_color
@@ -17,8 +18,8 @@ from throttlecheck.trace import Frame
 
 
 class EditorRun:
-    def __init__(self, call: Call) -> None:
-        self._call = call
+    def __init__(self, page: EditorPage) -> None:
+        self._call = page.call
         self._decoder = RecordDecoder()
         self._frame = 0
 
@@ -48,6 +49,15 @@ class EditorRun:
         return base64.b64decode(self._call("run.screenshot"))
 
 
+def run_options(settings: Settings, script: inputs.InputScript, logs: bool) -> dict[str, Any]:
+    knobs = {"hidden": sorted(settings.hidden), "muted": sorted(settings.muted)}
+    return {
+        "settings": dataclasses.asdict(settings) | knobs,
+        "inputs": inputs.to_json(script),
+        "logs": logs,
+    }
+
+
 @contextmanager
 def lockstep(
     editor: Editor,
@@ -62,15 +72,11 @@ def lockstep(
 ) -> Iterator[EditorRun]:
     """Without `logs` only the clocks, chance and the outside world are replaced, and frames
     hold nothing but the state."""
-    knobs = {"hidden": sorted(settings.hidden), "muted": sorted(settings.muted)}
-    options = {
-        "settings": dataclasses.asdict(settings) | knobs,
-        "inputs": inputs.to_json(script),
-        "logs": logs,
+    options = run_options(settings, script, logs) | {
         "tape": tape,
         "taped_maths": sorted(taped_maths),
         "pen_is_read": screenshots or senses_color(project),
     }
-    with editor.page(project.archive.content) as (call, where):
-        call("lockstep", options | where)
-        yield EditorRun(call)
+    with editor.page(project.archive.content) as page:
+        page.start("lockstep", options)
+        yield EditorRun(page)

@@ -1,27 +1,29 @@
 """The loopback server that the page may reach, and nothing else."""
 
-import secrets
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 
-_TYPES = {".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8"}
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 # The bundles build validators with `eval`, and hand images and fonts over as data.
 _POLICY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
 
 
 class Server(ThreadingHTTPServer):
-    """Serves `files` from memory, under a secret prefix so other local users cannot read them."""
+    """Serves `files` from memory."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.prefix = f"/{secrets.token_hex(16)}/"
         self.files: dict[str, bytes] = {}
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def url(self, name: str) -> str:
-        return f"http://127.0.0.1:{self.server_port}{self.prefix}{name}"
+        return f"http://127.0.0.1:{self.server_port}/{name}"
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A page that closes in mid-request is no fault."""
@@ -37,7 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: Server
 
     def do_GET(self) -> None:
-        name = self.path.removeprefix(self.server.prefix)
+        name = self.path.removeprefix("/")
         content = self.server.files.get(name)
         if content is None:
             self.send_error(HTTPStatus.NOT_FOUND)

@@ -1,0 +1,107 @@
+"""Finds and starts Chromium."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import BrowserContext, Error, Playwright, ViewportSize, sync_playwright
+
+from throttlecheck.errors import SetupError
+
+CHROMIUM_SETTING = "THROTTLECHECK_CHROMIUM"
+_WITH_WINDOWS = ("chromium", "chromium-browser", "google-chrome")
+_ARGUMENTS = (
+    "--enable-unsafe-swiftshader",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-quic",
+    "--autoplay-policy=no-user-gesture-required",
+)
+# Software WebGL and a software canvas give the same pixels with any graphics card, or none.
+_SAME_PIXELS = ("--use-angle=swiftshader", "--disable-accelerated-2d-canvas")
+
+
+class _Driver(threading.local):
+    """A thread can have one Playwright only, so its browsers share it."""
+
+    playwright: Playwright
+    users = 0
+
+
+_driver = _Driver()
+
+
+@contextmanager
+def _playwright() -> Iterator[Playwright]:
+    if not _driver.users:
+        _driver.playwright = sync_playwright().start()
+    _driver.users += 1
+    try:
+        yield _driver.playwright
+    finally:
+        _driver.users -= 1
+        if not _driver.users:
+            _driver.playwright.stop()
+
+
+def _cure(headed: bool) -> str:
+    package = "chromium" if headed else "chromium-headless-shell"
+    return f"install one (apt-get install {package}) or set {CHROMIUM_SETTING}"
+
+
+def _find(playwright: Playwright, headed: bool) -> str:
+    if chosen := os.environ.get(CHROMIUM_SETTING):
+        if found := shutil.which(chosen):
+            return found
+        raise SetupError(f"{CHROMIUM_SETTING} is {chosen!r}, which is no program; name a Chromium")
+    programs = _WITH_WINDOWS if headed else ("chromium-headless-shell", *_WITH_WINDOWS)
+    if found := next(filter(None, map(shutil.which, programs)), None):
+        return found
+    downloaded = Path(playwright.chromium.executable_path)
+    if not downloaded.exists():
+        command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+        subprocess.run(command, capture_output=True, check=False)
+    if not downloaded.exists():
+        raise SetupError(f"no Chromium is on PATH, and none could be downloaded; {_cure(headed)}")
+    return str(downloaded)
+
+
+def first_line(error: Error) -> str:
+    return error.message.splitlines()[0].removeprefix("Page.evaluate: ").removeprefix("Error: ")
+
+
+def is_interrupted() -> bool:
+    """After Ctrl-C, Playwright can no longer answer. Stopping it ends the browser."""
+    return isinstance(sys.exception(), KeyboardInterrupt)
+
+
+@contextmanager
+def chromium(viewport: ViewportSize, headed: bool) -> Iterator[BrowserContext]:
+    with _playwright() as playwright:
+        program = _find(playwright, headed)
+        # A profile on disk, new for each start, lets Chromium keep the bundles' compiled code.
+        try:
+            context = playwright.chromium.launch_persistent_context(
+                "",
+                executable_path=program,
+                headless=not headed,
+                args=_ARGUMENTS if headed else _ARGUMENTS + _SAME_PIXELS,
+                viewport=viewport,
+                device_scale_factor=1,
+                timezone_id="UTC",
+                locale="en-US",
+            )
+        except Error as error:
+            cure = "check that there is a screen" if headed else _cure(headed)
+            raise SetupError(f"{program} does not start ({first_line(error)}); {cure}") from error
+        try:
+            yield context
+        finally:
+            if not is_interrupted():
+                with suppress(Error):
+                    context.close()

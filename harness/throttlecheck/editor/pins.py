@@ -1,0 +1,130 @@
+"""Pins: which packages, at which versions and hashes, make up a Scratch release."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from throttlecheck.errors import SettingsError, SetupError
+from throttlecheck.files import shipped_folder, write_whole
+from throttlecheck.npm import npm
+
+DEFAULT_RELEASE = "5.0.300"
+PINS_SETTING = "THROTTLECHECK_PINS"
+_FORMAT = 1
+_VERSION = re.compile(r"latest|[0-9][\w.+-]*")
+
+
+class Package(NamedTuple):
+    name: str
+    version: str
+    integrity: str
+    script: str
+    file: str | None = None
+    """A local build of the script, used in place of the package's."""
+
+
+class Release(NamedTuple):
+    name: str
+    packages: tuple[Package, ...]
+    """The VM, the renderer, the storage and the SVG renderer."""
+    audio: Package
+    gui: Package | None
+
+
+def own_pins_folder() -> Path:
+    return Path(os.environ.get(PINS_SETTING, "scratch-pins"))
+
+
+def known_pins() -> dict[str, Path]:
+    """Oldest first. The user's own take the place of ours."""
+    folders = shipped_folder("editor_bundles"), own_pins_folder()
+    pins = {path.stem: path for folder in folders for path in folder.glob("*.json")}
+    return dict(sorted(pins.items(), key=lambda pin: list(map(int, re.findall("[0-9]+", pin[0])))))
+
+
+def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release:
+    """By version or by the path of a pin. The default for the GUI is the newest that has one."""
+    pins = known_pins()
+    if name is None and gui:
+        return next(each for each in map(_read_pin, reversed(pins.values())) if each.gui)
+    path = pins.get(str(name or DEFAULT_RELEASE), Path(name or ""))
+    if not path.is_file():
+        cure = f"use {', '.join(pins)} or a pin's path, or run `throttlecheck releases pin {name}`"
+        raise SettingsError(f"the release {name} is not pinned; {cure}")
+    return _read_pin(path)
+
+
+def _read_pin(path: Path) -> Release:
+    def package(saved: dict[str, str]) -> Package:
+        read = Package(**saved)
+        return read._replace(file=read.file and str(path.resolve().parent / read.file))
+
+    try:
+        pin = json.loads(path.read_bytes())
+        if pin["format"] != _FORMAT:
+            raise SettingsError(f"{path} is a pin of format {pin['format']}; upgrade ThrottleCheck")
+        gui = package(pin["gui"]) if pin.get("gui") else None
+        return Release(path.stem, tuple(map(package, pin["packages"])), package(pin["audio"]), gui)
+    except (ValueError, KeyError, TypeError) as error:
+        raise SettingsError(f"{path} is not a release pin ({error!r})") from error
+
+
+def write_pin(release: Release, folder: Path) -> Path:
+    def saved(package: Package | None) -> dict[str, str] | None:
+        return package and {name: value for name, value in package._asdict().items() if value}
+
+    pin = {
+        "format": _FORMAT,
+        "packages": list(map(saved, release.packages)),
+        "audio": saved(release.audio),
+        "gui": saved(release.gui),
+    }
+    path = folder / f"{release.name}.json"
+    write_whole(path, json.dumps(pin, indent=2).encode() + b"\n")
+    return path
+
+
+def _published(name: str, wanted: str) -> dict[str, Any] | None:
+    """The newest version in the range `wanted`, as the registry describes it."""
+    fields = "name", "version", "dist.integrity", "dependencies"
+    try:
+        found = json.loads(npm("view", "--json", "--", f"{name}@{wanted}", *fields) or "null")
+    except SetupError as error:
+        if "E404" in str(error):
+            return None
+        raise
+    newest: dict[str, Any] | None = found[-1] if isinstance(found, list) else found
+    return newest
+
+
+def _package(published: dict[str, Any], script: str = "dist/web/{}.js") -> Package:
+    name = published["name"]
+    script = script.format(name.removeprefix("@scratch/"))
+    return Package(name, published["version"], published["dist.integrity"], script)
+
+
+def resolve_release(version: str) -> Release:
+    """Asks the registry for a VM, under its new name or its old, and for what it was built with."""
+    names = ("@scratch/scratch-vm", "scratch-vm") if _VERSION.fullmatch(version) else ()
+    vm = next(filter(None, (_published(name, version) for name in names)), None)
+    if vm is None:
+        raise SettingsError(f"there is no scratch-vm {version}; give a version, or `latest`")
+
+    def dependency(name: str) -> dict[str, Any]:
+        for full_name in (f"@scratch/{name}", name):
+            wanted = vm["dependencies"].get(full_name)
+            if wanted and (found := _published(full_name, wanted)):
+                return found
+        raise SettingsError(f"scratch-vm {vm['version']} names no {name} that can be fetched")
+
+    parts = vm, *map(dependency, ("scratch-render", "scratch-storage", "scratch-svg-renderer"))
+    gui = _published("@scratch/scratch-gui-standalone", vm["version"])
+    audio = _package(dependency("scratch-audio"), "dist.js")
+    return Release(
+        vm["version"],
+        tuple(map(_package, parts)),
+        audio,
+        _package(gui, "dist/{}.js") if gui else None,
+    )
