@@ -25,13 +25,17 @@ from throttlecheck.analysis.remarks import with_remarks
 from throttlecheck.cli.batch import shared_editor
 from throttlecheck.cli.jobs import find_projects
 from throttlecheck.editor.lockstep import lockstep
+from throttlecheck.editor.native import run_natively
+from throttlecheck.editor.pins import known_pins, pinned_release
 from throttlecheck.loading import Loaded
 from throttlecheck.players import play
 from throttlecheck.project.load import parse_project
 
 HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
-LINT_SECONDS = 30
+LIMIT_SECONDS = 30
+NATIVE_SECONDS = 5
+BUDGETS = (24, 99, 399, 1599)
 DIFFS = [
     *(
         (corpus, {"profile": profile, "player": player})
@@ -184,18 +188,19 @@ def print_loops(path):
     print(json.dumps([vars(loop) for loop in loops]))
 
 
-def judged_loops(path):
-    """In a process of its own, since a pen engine with no gate can run for an hour."""
+def within_limit(*arguments):
+    """A process of its own, since a pen engine with no gate can run for an hour."""
     try:
-        done = subprocess.run(
-            [sys.executable, __file__, "--loops-of", path],
-            capture_output=True,
-            timeout=LINT_SECONDS,
-            check=True,
+        return subprocess.run(
+            [sys.executable, *arguments], capture_output=True, timeout=LIMIT_SECONDS, check=False
         )
     except subprocess.TimeoutExpired:
-        return {"loops": None}
-    return {"loops": json.loads(done.stdout)}
+        return None
+
+
+def judged_loops(path):
+    done = within_limit(__file__, "--loops-of", path)
+    return {"loops": done and json.loads(done.stdout)}
 
 
 def lint(folders, work):
@@ -230,7 +235,95 @@ def lint(folders, work):
     save("lint", table)
 
 
-STEPS = {step.__name__: step for step in (agreement, repeatability, check, lint)}
+def releases(folders, work):
+    games = find_projects([folders["games"]])[::6]
+    table = []
+    for name in known_pins():
+        rows = kept(
+            work / f"validate {name}.jsonl", partial(command, "releases", "validate", name, *games)
+        )
+        row = {"release": name}
+        for group, tried in (
+            ("rules", [r for r in rows if r["probe"]]),
+            ("games", [r for r in rows if not r["probe"]]),
+        ):
+            row |= {
+                group: len(tried),
+                f"{group}_unchanged": sum(r["outcome"] == "unchanged" for r in tried),
+            }
+        if pinned_release(name).gui:
+            traces = [work / f"traces {name} {host}" for host in ("--editor", "--gui")]
+            for folder, host in zip(traces, ("--editor", "--gui"), strict=True):
+                kept(
+                    Path(f"{folder}.jsonl"),
+                    partial(command, "run", *games, host, "--release", name, "--trace", folder),
+                )
+            row["same_trace_in_gui"] = sum(
+                file.read_bytes() == (traces[1] / file.name).read_bytes()
+                for file in traces[0].iterdir()
+            )
+        table.append(row)
+    save("releases", pd.DataFrame(table).convert_dtypes())
+
+
+def example_counts():
+    """With and without logs in turn, so that a drift in the machine's speed falls on both."""
+    with throttlecheck.Editor(gui=True) as editor:
+        for name, logs in [
+            ("cat-and-apple", True),
+            *[("cat-and-hidden-apple", logs) for logs in (True, False, False, True, True, False)],
+        ]:
+            project = throttlecheck.load(HERE.parent / f"examples/{name}.sb3").project
+            run = run_natively(editor, project, Settings(), [], 10, logs=logs)
+            count = int(run.frames[-1].targets[0].variables["n"])
+            yield {"example": name, "logs": logs, "frames": len(run.frames), "count": count}
+
+
+def budgeted_verdicts(path):
+    """Whether muting moves the game at each budget, or None if that takes too long to find."""
+    verdicts = {}
+    for rounds in BUDGETS:
+        options = f"--frames={30 * NATIVE_SECONDS}", f"--rounds={rounds}", "--knob=muted", "--brief"
+        done = within_limit("-m", "throttlecheck", "check", path, *options)
+        verdicts[str(rounds)] = done and {0: False, 1: True}[done.returncode]
+    return verdicts
+
+
+def native(folders, work):
+    save("native-example", kept(work / "native example.jsonl", example_counts))
+    arguments = f"--seconds={NATIVE_SECONDS}", "--knob=muted", "--repeats=2"
+    rows = kept(work / "native.jsonl", partial(command, "native", folders["games"], *arguments))
+    budgeted = kept(
+        work / "native budgets.jsonl", partial(for_each, budgeted_verdicts, folders["games"])
+    )
+    games = pd.DataFrame(
+        {
+            "project": engine["project"],
+            "frame_rate": real["references"][0]["frame_rate"],
+            "same_exit": real["predicted"]["same_exit"],
+            "moved_native": bool(real["knobs"]["muted"]["moved"]),
+            **{f"moved_{rounds}": engine[str(rounds)] for rounds in BUDGETS},
+        }
+        for real, engine in zip(rows, budgeted, strict=True)
+    )
+    save("native-games", games)
+    table = []
+    for rounds in BUDGETS:
+        known = games.dropna(subset=f"moved_{rounds}")
+        moved = known[f"moved_{rounds}"].astype(bool)
+        table.append(
+            {
+                "rounds": rounds,
+                "games": len(known),
+                "moved_native": known.moved_native.sum(),
+                "moved_budgeted": moved.sum(),
+                "same_verdict": (moved == known.moved_native).sum(),
+            }
+        )
+    save("native-budgets", table)
+
+
+STEPS = {step.__name__: step for step in (agreement, repeatability, check, lint, releases, native)}
 
 
 def main():

@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 
 from support import Ways
@@ -13,3 +17,15 @@ def editor():
 @pytest.fixture
 def ways(editor):
     return Ways(editor)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def call(*arguments):
+        command = [sys.executable, "-m", "throttlecheck", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+        assert "Traceback" not in done.stderr
+        done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
+        return done
+
+    return call

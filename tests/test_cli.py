@@ -16,18 +16,6 @@ CAT = str(EXAMPLES / "cat-and-apple.sb3")
 PONG = str(EXAMPLES / "pong.sb3")
 
 
-@pytest.fixture
-def cli(tmp_path):
-    def call(*arguments):
-        command = [sys.executable, "-m", "throttlecheck", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-        assert "Traceback" not in done.stderr
-        done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
-        return done
-
-    return call
-
-
 def test_run_prints_the_last_line_of_its_trace(cli, tmp_path):
     (row,) = cli("run", CAT, "--frames", 3, "--trace", "t.jsonl", "--json").rows
     lines = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()]

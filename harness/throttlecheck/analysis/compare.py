@@ -85,10 +85,15 @@ def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
     cast_a, cast_b = ([(each.name, each.serial) for each in frame.targets] for frame in (a, b))
     if cast_a != cast_b:
         name = min(set(cast_a) ^ set(cast_b) or cast_a, key=lambda entry: entry[1])[0]
-        serials = ([serial for each, serial in cast if each == name] for cast in (cast_a, cast_b))
-        yield Mismatch(
-            "serial numbers of the sprite and its clones", next(serials), next(serials), name
+        ours, theirs = (
+            [serial for each, serial in cast if each == name] for cast in (cast_a, cast_b)
         )
+        if len(ours) == len(theirs):
+            yield Mismatch(
+                "places of its clones in the order of creation", ours[1:], theirs[1:], name
+            )
+        else:
+            yield Mismatch("clones", len(ours) - 1, len(theirs) - 1, name)
     else:
         for first, second in zip(a.targets, b.targets, strict=True):
             yield from target_mismatches(first, second)

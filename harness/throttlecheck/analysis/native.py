@@ -126,7 +126,7 @@ def native(
     runs = {name: measure(turned) for name, turned in variants.items()}
     # The engine runs last, so that it takes no time from a measurement.
     predicted = Experiment(loaded, settings, script, None).run(variants.values()) if knobs else {}
-    states = [state for run in references for state in run.end_states]
+    states = [state for run in references for state in reversed(run.end_states)]
     results = {}
     for name, turned in variants.items():
         moved = moved_values(states, runs[name].end_states, chosen_sprites(settings, turned))

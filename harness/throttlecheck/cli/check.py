@@ -73,7 +73,8 @@ def _explain(name: str, knob: Row) -> Iterator[str]:
         how = name if name in ("hidden", "muted") else "hidden or muted"
         yield f"With {listed(knob['sprites'])} {how}:"
     writer = knob["writer"]
-    yield f"In frame {knob['frame']}, {change_words(writer['wrote'] if writer else knob['first'][0])}."
+    first = writer["wrote"] if writer else knob["first"][0]
+    yield f"In frame {knob['frame']}, {change_words(first)}."
     if writer:
         passes = writer["passes"]
         rate = f"{counted(passes['knob'], 'time')} in that frame, against {passes['reference']:,}"

@@ -78,7 +78,7 @@ def work(job: Job) -> Row:
 def _run_words(run: Row) -> Iterator[str]:
     rounds = run["rounds"]
     yield f"{counted(run['frames'], 'frame')} at {run['frame_rate']} a second"
-    yield f"rounds per frame: least {rounds['least']:,}, median {rounds['median']:,.0f}, most {rounds['most']:,}"
+    yield "rounds per frame: " + ", ".join(f"{name} {rounds[name]:,.0f}" for name in rounds)
     yield "frames ended by " + ", ".join(
         f"{name} {frames}" for name, frames in run["exits"].items()
     )
@@ -101,9 +101,11 @@ def describe(row: Row) -> Iterator[str]:
     throttled = (
         f"{predicted['exits']['redraw']} throttled frames against {first['exits']['redraw']}"
     )
-    yield f"  the engine at {predicted['rounds']} rounds: {throttled}; same exit in {predicted['same_exit']:.0%}"
+    agreement = f"same exit in {predicted['same_exit']:.0%}"
+    yield f"  the engine at {predicted['rounds']} rounds: {throttled}; {agreement}"
     for name, knob in row["knobs"].items():
-        yield f"  {name}: {knob['verdict']}, against {counted(len(row['references']), 'reference run')}"
+        references = counted(len(row["references"]), "reference run")
+        yield f"  {name}: {knob['verdict']}, against {references}"
         yield from (f"    {line}" for line in _run_words(knob))
         yield from (f"    {change_words(change)}" for change in knob["moved"][:5])
         yield f"    the engine predicts a move in {_names(knob['predicted']['moved'])}"

@@ -1,0 +1,71 @@
+"""Real-clock runs. Nothing here asserts a speed, only what holds on any machine."""
+
+import io
+import json
+import wave
+
+from support import EXAMPLES, in_engine, loaded
+from throttlecheck import Key, Settings
+from throttlecheck.analysis.native import moved_values
+from throttlecheck.authoring.blocks import *
+from throttlecheck.authoring.projects import assemble, pack, sprite
+from throttlecheck.editor.native import run_natively
+
+
+def test_hiding_the_apple_releases_the_count(cli, tmp_path):
+    arguments = "--seconds=1", "--knob=hidden", "--repeats=2", "--log=log.jsonl", "--json"
+    done = cli("native", EXAMPLES / "cat-and-apple.sb3", *arguments)
+    (row,) = done.rows
+    first, hidden = row["references"][0], row["knobs"]["hidden"]
+    assert (
+        row["end"]["targets"][0]["variables"]["n"]
+        == row["end"]["frame"]
+        == first["exits"]["redraw"]
+    )
+    assert first["ended_by"][0] == {
+        "sprite": "Apple",
+        "kind": "position",
+        "frames": first["frames"],
+    }
+    assert (done.returncode, hidden["exits"]["budget"], row["predicted"]["same_exit"]) == (
+        1,
+        hidden["frames"],
+        1,
+    )
+    assert [each["field"] for each in hidden["moved"] + hidden["predicted"]["moved"]] == [
+        "variable n"
+    ] * 2
+    log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert (len(log), log[0]["rounds"], "work_ms" in log[0]) == (first["frames"], 1, True)
+
+
+def test_rounds_are_counted_exactly_and_inputs_arrive_in_their_frame(editor):
+    game = loaded(on_key("a", forever(change("n"))))
+    run = run_natively(editor, game.project, Settings(), [Key(2, "a", True)], 1.5, cpu_slowdown=2)
+    assert (run.frames[0].rounds, run.frames[1].exit) == (0, "budget")
+    assert run.frames[-1].targets[0].variables["n"] == sum(frame.rounds for frame in run.frames)
+
+
+def test_a_sound_lasts_as_long_as_its_file_and_not_its_saved_length(editor):
+    file = io.BytesIO()
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, 22050, 0, "NONE", ""))
+        sound.writeframes(bytes(22050))
+    script = flag(block("sound_playuntildone", SOUND_MENU="hum"), put("t", block("sensing_timer")))
+    document, assets = assemble(sprite("A", script, sounds={"hum": 999}))
+    game = loaded(pack(document, assets | {"0" * 32 + ".wav": file.getvalue()}))
+    assert (
+        run_natively(editor, game.project, Settings(), [], 3).frames[-1].targets[0].variables["t"]
+        > 0.4
+    )
+
+
+def test_a_value_moves_only_when_it_leaves_the_references_spread():
+    def states(*values):
+        return [in_engine(flag(put("n", value)), frames=1).frames[0] for value in values]
+
+    assert moved_values(states(300, 304), states(306, 307), ()) == []
+    assert moved_values(states(300, 304), states(303, 900), ()) == []
+    assert len(moved_values(states(300, 304), states(309, 310), ())) == 1
+    assert len(moved_values(states("won", "won"), states("lost"), ())) == 1
+    assert moved_values(states("red", "green"), states("blue"), ()) == []
