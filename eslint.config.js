@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "dist/"] },
+  { ignores: [".venv/", "dist/", "harness/throttlecheck/report/libraries/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

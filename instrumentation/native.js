@@ -50,7 +50,9 @@ export function runNatively(vm, options) {
       work.push(recorder.watch.work ?? 0);
       if (left > 0) return;
       vm.quit();
-      resolve(JSON.stringify({ records: `[${records.join()}]`, work, seconds: elapsed / 1000 }));
+      const picture = runtime.renderer.canvas.toDataURL().split(",")[1];
+      const seconds = elapsed / 1000;
+      resolve(JSON.stringify({ records: `[${records.join()}]`, work, seconds, picture }));
     };
     wrap(runtime, "_step", (step) => () => {
       recorder.startFrame();

@@ -5,36 +5,44 @@ Each step keeps its raw rows in the work folder and skips what is there, so a ru
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
+import tempfile
+import time
+import zipfile
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import psutil
 from tqdm import tqdm
 
 import throttlecheck
+from page import write_page
 from throttlecheck import Settings
 from throttlecheck.analysis.compare import first_mismatch
-from throttlecheck.analysis.confirm import confirm
-from throttlecheck.analysis.lint import all_loops
 from throttlecheck.analysis.remarks import with_remarks
-from throttlecheck.cli.batch import shared_editor
 from throttlecheck.cli.jobs import find_projects
 from throttlecheck.editor.lockstep import lockstep
 from throttlecheck.editor.native import run_natively
 from throttlecheck.editor.pins import known_pins, pinned_release
-from throttlecheck.loading import Loaded
+from throttlecheck.loading import Loaded, shared_editor
 from throttlecheck.players import play
 from throttlecheck.project.load import parse_project
+from throttlecheck.sweep.results import read_rows
+from throttlecheck.sweep.tables import tables, without_constants
 
 HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 LIMIT_SECONDS = 30
 NATIVE_SECONDS = 5
+SCALE_PROJECTS = 5000
 BUDGETS = (24, 99, 399, 1599)
 DIFFS = [
     *(
@@ -182,57 +190,36 @@ def check(folders, work):
     save("check", table)
 
 
-def print_loops(path):
-    loaded, settings = throttlecheck.load(path), Settings()
-    loops = confirm(all_loops(loaded.project), loaded, settings, play(loaded, settings))
-    print(json.dumps([vars(loop) for loop in loops]))
-
-
-def within_limit(*arguments):
-    """A process of its own, since a pen engine with no gate can run for an hour."""
-    try:
-        return subprocess.run(
-            [sys.executable, *arguments], capture_output=True, timeout=LIMIT_SECONDS, check=False
-        )
-    except subprocess.TimeoutExpired:
-        return None
-
-
-def judged_loops(path):
-    done = within_limit(__file__, "--loops-of", path)
-    return {"loops": done and json.loads(done.stdout)}
+def sweep(out, *arguments):
+    """Projects that pass the time limit are the tables' exclusions."""
+    call = "sweep", "--out", out, f"--time-limit={LIMIT_SECONDS}", *arguments
+    subprocess.run([sys.executable, "-m", "throttlecheck", *map(str, call)], check=False)
+    return {table.name: table.rows for table in tables(read_rows(out))}
 
 
 def lint(folders, work):
-    table = []
-    for corpus in ("games", "more"):
-        rows = kept(work / f"lint {corpus}.jsonl", partial(for_each, judged_loops, folders[corpus]))
-        judged = [row for row in rows if row["loops"] is not None]
-        loops = pd.DataFrame(
-            {"project": row["project"], **loop} for row in judged for loop in row["loops"]
-        )
-        lists = {"default": loops.free_runs & (loops.habit != "polls"), "--all": loops.free_runs}
-        for (name, flagged), unit in product(lists.items(), ("loop", "project")):
-            units = pd.DataFrame({"flagged": flagged, "true": loops.confirmed})
-            units = units if unit == "loop" else units.groupby(loops.project).any()
-            hits = (units.flagged & units.true).sum()
-            counts = {"flagged": units.flagged.sum(), "true": units.true.sum(), "both": hits}
-            rates = {
-                "precision": round(hits / counts["flagged"], 3),
-                "recall": round(hits / counts["true"], 3),
-            }
-            table.append(
-                {
-                    "corpus": corpus,
-                    "projects": len(judged),
-                    "timed_out": len(rows) - len(judged),
-                    "list": name,
-                    "unit": unit,
-                    **counts,
-                    **rates,
-                }
-            )
-    save("lint", table)
+    found = {
+        corpus: sweep(work / f"lint {corpus}", folders[corpus], "--command=lint", "--confirm")
+        for corpus in ("games", "more")
+    }
+    for name in ("loops", "lint"):
+        parts = {corpus: without_constants(each[name])[0] for corpus, each in found.items()}
+        save(name, pd.concat(parts, names=["corpus"]).reset_index(level=0))
+
+
+def study(folders, work):
+    knobs = (f"--knob={knob}" for knob in PAPER_KNOBS)
+    found = sweep(
+        work / "study", folders["games"], "--profile=paper", "--players=idle,keys", *knobs
+    )
+    for name in ("divergence", "kinds", "free-running-frames"):
+        save(name, without_constants(found[name])[0])
+
+
+def budgets(folders, work):
+    grid = f"--frames={30 * NATIVE_SECONDS}", f"--budgets={','.join(map(str, BUDGETS))}"
+    found = sweep(work / "budgets", folders["games"], "--knob=muted", *grid)
+    save("budgets", without_constants(found["divergence"])[0])
 
 
 def releases(folders, work):
@@ -279,72 +266,101 @@ def example_counts():
             yield {"example": name, "logs": logs, "frames": len(run.frames), "count": count}
 
 
-def budgeted_verdicts(path):
-    """Whether muting moves the game at each budget, or None if that takes too long to find."""
-    verdicts = {}
-    for rounds in BUDGETS:
-        options = f"--frames={30 * NATIVE_SECONDS}", f"--rounds={rounds}", "--knob=muted", "--brief"
-        done = within_limit("-m", "throttlecheck", "check", path, *options)
-        verdicts[str(rounds)] = done and {0: False, 1: True}[done.returncode]
-    return verdicts
-
-
 def native(folders, work):
     save("native-example", kept(work / "native example.jsonl", example_counts))
     arguments = f"--seconds={NATIVE_SECONDS}", "--knob=muted", "--repeats=2"
     rows = kept(work / "native.jsonl", partial(command, "native", folders["games"], *arguments))
-    budgeted = kept(
-        work / "native budgets.jsonl", partial(for_each, budgeted_verdicts, folders["games"])
-    )
-    games = pd.DataFrame(
+    real = pd.DataFrame(
         {
-            "project": engine["project"],
-            "frame_rate": real["references"][0]["frame_rate"],
-            "same_exit": real["predicted"]["same_exit"],
-            "moved_native": bool(real["knobs"]["muted"]["moved"]),
-            **{f"moved_{rounds}": engine[str(rounds)] for rounds in BUDGETS},
+            "project": row["project"],
+            "frames": row["references"][0]["frames"],
+            "held_30": row["references"][0]["held_30"],
+            "same_exit": row["predicted"]["same_exit"],
+            "moved_native": bool(row["knobs"]["muted"]["moved"]),
         }
-        for real, engine in zip(rows, budgeted, strict=True)
+        for row in rows
     )
-    save("native-games", games)
-    table = []
-    for rounds in BUDGETS:
-        known = games.dropna(subset=f"moved_{rounds}")
-        moved = known[f"moved_{rounds}"].astype(bool)
-        table.append(
-            {
-                "rounds": rounds,
-                "games": len(known),
-                "moved_native": known.moved_native.sum(),
-                "moved_budgeted": moved.sum(),
-                "same_verdict": (moved == known.moved_native).sum(),
-            }
+    exits = {
+        "games": len(real),
+        "held_30_frames_a_second": real.held_30.sum(),
+        "frames_with_same_exit": round((real.same_exit * real.frames).sum() / real.frames.sum(), 3),
+        "median_game": round(real.same_exit.median(), 3),
+        "games_over_90_percent": (real.same_exit > 0.9).sum(),
+    }
+    save("native-exits", [exits])
+    both = (
+        throttlecheck.load_results(work / "budgets")
+        .dropna(subset="muted")
+        .merge(real, on="project")
+    )
+    both["moved_budgeted"] = both.muted == "rate-sensitive"
+    both["same_verdict"] = both.moved_budgeted == both.moved_native
+    counts = both.assign(games=1).groupby("rounds", as_index=False)
+    save(
+        "native-budgets", counts[["games", "moved_native", "moved_budgeted", "same_verdict"]].sum()
+    )
+
+
+def timed_sweep(folder, jobs):
+    """The time, and the memory of the sweep and its workers at each quarter of a second."""
+    with tempfile.TemporaryDirectory() as out:
+        arguments = folder, "--out", out, "--command=run", "--frames=30", f"--jobs={jobs}"
+        started, memory = time.perf_counter(), []
+        process = psutil.Popen(
+            [sys.executable, "-m", "throttlecheck", "sweep", *map(str, arguments)]
         )
-    save("native-budgets", table)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                memory.append(
+                    sum(each.memory_info().rss for each in (process, *process.children())) >> 20
+                )
+            time.sleep(0.25)
+        seconds = round(time.perf_counter() - started, 1)
+        quarters = {
+            f"MiB_quarter_{number}": int(part.max())
+            for number, part in enumerate(np.array_split(memory, 4), 1)
+        }
+        return {
+            "jobs": jobs,
+            "rows": len(throttlecheck.load_results(out)),
+            "seconds": seconds,
+            **quarters,
+        }
 
 
-STEPS = {step.__name__: step for step in (agreement, repeatability, check, lint, releases, native)}
+def scale(folders, work):
+    def measure():
+        # The smallest games, each made different by a comment at the end of its archive.
+        games = sorted(find_projects([folders["games"]]), key=lambda path: path.stat().st_size)[:10]
+        with tempfile.TemporaryDirectory() as folder:
+            for number in range(SCALE_PROJECTS):
+                with zipfile.ZipFile(
+                    shutil.copyfile(games[number % 10], f"{folder}/{number}.sb3"), "a"
+                ) as copy:
+                    copy.comment = str(number).encode()
+            return [timed_sweep(folder, jobs) for jobs in (1, 2)]
+
+    save("scale", kept(work / "scale.jsonl", measure))
+
+
+STEPS = {
+    step.__name__: step
+    for step in (agreement, repeatability, check, lint, study, budgets, releases, scale, native)
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
-    parser.add_argument("--more", type=Path, help="a folder with the games of more-games.csv")
-    parser.add_argument("--work", type=Path, help="a folder for the raw rows")
+    parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
+    parser.add_argument("--work", type=Path, required=True, help="a folder for the raw rows")
     parser.add_argument("--only", choices=STEPS, action="append")
-    parser.add_argument("--loops-of", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.loops_of:
-        return print_loops(options.loops_of)
-    if not (options.more and options.work):
-        parser.error("--more and --work are required")
     options.work.mkdir(parents=True, exist_ok=True)
-    folders = {name: options.corpus / name for name in ("games", "stories", "odd")} | {
-        "more": options.more
-    }
+    folders = {name: options.corpus / name for name in ("games", "stories", "odd")}
     for name in options.only or STEPS:
-        STEPS[name](folders, options.work)
-    return None
+        STEPS[name](folders | {"more": options.more}, options.work)
+    write_page()
 
 
 if __name__ == "__main__":

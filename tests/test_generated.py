@@ -1,4 +1,5 @@
 import pytest
+
 from generated import compare
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from throttlecheck.inputs import Answer, Key, Mouse, read_inputs
     from throttlecheck.loading import load
     from throttlecheck.settings import Settings
+    from throttlecheck.sweep.results import load_results
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,11 +27,12 @@ __all__ = [
     "diff",
     "lint",
     "load",
+    "load_results",
     "read_inputs",
     "run",
 ]
 
-_HOMES = ("errors", "settings", "inputs", "api", "editor.browser")
+_HOMES = ("errors", "settings", "inputs", "api", "sweep.results", "editor.browser")
 
 
 def __getattr__(name: str) -> Any:

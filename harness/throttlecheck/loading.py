@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.files import cache_folder, write_whole
@@ -15,6 +15,7 @@ from throttlecheck.project.model import Project
 if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
     from throttlecheck.editor.browser import Editor
+    from throttlecheck.editor.pins import Release
     from throttlecheck.sensing.costumes import Wardrobe
     from throttlecheck.sensing.protocol import Sensing
 
@@ -38,16 +39,37 @@ class Loaded:
         return Wardrobe(self.project)
 
     def sensing(self, name: str, screenshots: bool = False, every_click: bool = False) -> Sensing:
-        if name == "boxes":
+        if name == "boxes" and not screenshots:
             from throttlecheck.sensing.boxes import Boxes
 
             return Boxes(self.wardrobe)
-        from throttlecheck.sensing.pixels.stage import Pixels
+        from throttlecheck.sensing.pixels.stage import DrawnBoxes, Pixels
         from throttlecheck.sensing.protocol import senses_color
 
         heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
         keeps_pen = screenshots or senses_color(self.project)
-        return Pixels(self.wardrobe, keeps_pen, screenshots or every_click or heeds_clicks)
+        kind = DrawnBoxes if name == "boxes" else Pixels
+        return kind(self.wardrobe, keeps_pen, screenshots or every_click or heeds_clicks)
+
+
+_editors: dict[tuple[Any, ...], Editor] = {}
+
+
+def shared_editor(
+    release: str | Release | None = None, gui: bool = False, headed: bool = False
+) -> Editor:
+    """One browser per process and release. In a worker, Playwright ends it with the process."""
+    from throttlecheck.editor.browser import Editor
+
+    key = release, gui, headed
+    if key not in _editors:
+        _editors[key] = Editor(*key)
+    return _editors[key]
+
+
+def close_shared_editors() -> None:
+    while _editors:
+        _editors.popitem()[1].close()
 
 
 def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:
@@ -59,7 +81,10 @@ def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:
 
 def load(path: str | Path, editor: Editor | None = None) -> Loaded:
     """Opens a project of any age. The first time, a Scratch 1.4 or 2 file needs the editor."""
-    content = read_file(Path(path))
+    return load_content(read_file(Path(path)), editor)
+
+
+def load_content(content: bytes, editor: Editor | None = None) -> Loaded:
     try:
         return Loaded(parse_project(content))
     except OlderFormatError:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import median
 from typing import Any
 
+from throttlecheck.analysis.blame import writer
 from throttlecheck.analysis.changes import Change, changes
 from throttlecheck.analysis.experiment import Experiment
 from throttlecheck.analysis.knobs import Knob, chosen_sprites
@@ -19,6 +20,7 @@ from throttlecheck.settings import Settings
 from throttlecheck.trace import EXITS, Frame, trace_line
 from throttlecheck.values import comparable
 
+REFERENCE = "real clock"
 SLOWEST_TRUE_RATE = 28.5
 """Frames a second. Below it, the machine did not hold 30."""
 
@@ -113,8 +115,8 @@ def native(
     knobs: Mapping[str, Knob],
     repeats: int,
     cpu_slowdown: float,
-) -> tuple[dict[str, Any], NativeRun]:
-    """The report, and the first reference run. The reference is repeated only for knobs."""
+) -> tuple[dict[str, Any], dict[str, NativeRun]]:
+    """The report, with the first reference run and each knob's. Only knobs need repeats."""
 
     def measure(chosen: Settings) -> NativeRun:
         return run_natively(editor, loaded.project, chosen, script, seconds, cpu_slowdown)
@@ -125,7 +127,8 @@ def native(
     variants = {name: knob(loaded.project, settings) for name, knob in knobs.items()}
     runs = {name: measure(turned) for name, turned in variants.items()}
     # The engine runs last, so that it takes no time from a measurement.
-    predicted = Experiment(loaded, settings, script, None).run(variants.values()) if knobs else {}
+    experiment = Experiment(loaded, settings, script, None)
+    predicted = experiment.run(variants.values()) if knobs else {}
     states = [state for run in references for state in reversed(run.end_states)]
     results = {}
     for name, turned in variants.items():
@@ -137,6 +140,7 @@ def native(
             **_measured(runs[name]),
             "predicted": {
                 "verdict": expected.verdict,
+                "writer": writer(experiment, expected),
                 "moved": [change.to_json() for change in expected.end if not change.clone],
             },
         }
@@ -146,4 +150,4 @@ def native(
         "predicted": _prediction(loaded, settings, script, first),
         "knobs": results,
     }
-    return report, first
+    return report, {REFERENCE: first, **runs}

@@ -1,1 +1,1 @@
-"""The command line. Each command is a module with `add_options`, `work` and `describe`."""
+"""The command line. Each command is a module with `add_options` and `main`."""

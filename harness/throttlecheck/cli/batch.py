@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -12,8 +11,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from throttlecheck.cli.jobs import Job, jobs_for
-from throttlecheck.cli.words import printable
-from throttlecheck.errors import SetupError, ThrottleCheckError
+from throttlecheck.errors import SetupError
+from throttlecheck.loading import close_shared_editors, shared_editor
+from throttlecheck.outcomes import result_or_error
+from throttlecheck.words import printable
 
 if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
@@ -22,19 +23,6 @@ NOTHING_FOUND, FOUND, UNUSABLE, HOOKS_DO_NOT_FIT = range(4)
 
 Row: TypeAlias = dict[str, Any]
 Work: TypeAlias = Callable[[Job], Row]
-
-
-_editors: dict[tuple[Any, ...], Editor] = {}
-
-
-def shared_editor(release: str | None = None, gui: bool = False, headed: bool = False) -> Editor:
-    """One browser per process and release. In a worker, Playwright ends it with the process."""
-    from throttlecheck.editor.browser import Editor
-
-    key = release, gui, headed
-    if key not in _editors:
-        _editors[key] = Editor(*key)
-    return _editors[key]
 
 
 def chosen_editor(options: argparse.Namespace) -> Editor:
@@ -46,19 +34,7 @@ def editor_if_asked(options: argparse.Namespace) -> Editor | None:
 
 
 def _row(work: Work, job: Job) -> Row:
-    # Tapes and rasters make many objects and few cycles, so collecting often only costs time.
-    gc.set_threshold(100_000)
-    row: Row = {"project": str(job.path)}
-    try:
-        return row | work(job)
-    except SetupError:
-        raise
-    except (ThrottleCheckError, OSError) as error:
-        return row | {"error": str(error)}
-    except MemoryError:
-        return row | {"error": "it needs more memory than this machine has"}
-    except Exception as error:
-        return row | {"error": f"a fault in ThrottleCheck, please report it: {error!r}"}
+    return job.row(result_or_error(work, job))
 
 
 def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, None]:
@@ -66,8 +42,7 @@ def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, Non
         try:
             yield from (_row(work, job) for job in jobs)
         finally:
-            while _editors:
-                _editors.popitem()[1].close()
+            close_shared_editors()
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context

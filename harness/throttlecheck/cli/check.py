@@ -9,18 +9,13 @@ from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_page_option,
     add_run_options,
     as_arguments,
     check_run_options,
     script_for,
 )
-from throttlecheck.cli.words import change_words, counted, how_much_ran, listed
-
-_CAUSES = {
-    "throttle": "Muting gives the same end, so this is the throttle.",
-    "hiding": "Muting does not move it, so this is no throttle: a hidden sprite loses its touches.",
-    "both": "Muting moves it another way, so this is the throttle and lost touches together.",
-}
+from throttlecheck.words import check_words, counted, indented
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="skip the extra runs that find the script and its pacers",
     )
+    add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
 
@@ -53,7 +49,7 @@ def work(job: Job) -> Row:
         editor=editor,
         explain=not options.brief,
     )
-    row = result.to_json()
+    row = job.row(result.to_json())
     for name, knob in result.knobs.items():
         path = f"./{job.path}" if str(job.path).startswith("-") else str(job.path)
         command = ["throttlecheck", "run", path, *["--editor"] * options.editor]
@@ -65,48 +61,16 @@ def work(job: Job) -> Row:
             side: shlex.join([*command, *as_arguments(settings, knob.frame, options.profile)])
             for side, settings in (("reference", options.settings), ("knob", knob.settings))
         }
+    if page := job.output(options.html, ".html"):
+        from throttlecheck.report.pages import write_check_page
+
+        write_check_page(page, row, result, loaded, options.settings, script, editor)
     return row
-
-
-def _explain(name: str, knob: Row) -> Iterator[str]:
-    if knob["sprites"]:
-        how = name if name in ("hidden", "muted") else "hidden or muted"
-        yield f"With {listed(knob['sprites'])} {how}:"
-    writer = knob["writer"]
-    first = writer["wrote"] if writer else knob["first"][0]
-    yield f"In frame {knob['frame']}, {change_words(first)}."
-    if writer:
-        passes = writer["passes"]
-        rate = f"{counted(passes['knob'], 'time')} in that frame, against {passes['reference']:,}"
-        yield f'{writer["sprite"]}\'s script "{writer["hat"]}" wrote it {rate}.'
-    if knob["end"]:
-        more = f" ({counted(knob['changed_at_end'] - 1, 'more value')} moved)" * (
-            len(knob["end"]) > 1
-        )
-        seen = "a player could see it" if knob["visible"] else "nothing that moved is on show"
-        yield f"At the end, {change_words(knob['end'][0])}{more}."
-        yield f"What moved: {listed(knob['kinds'])}; {seen}."
-    if knob["random_frame"]:
-        yield f"The random numbers shifted too, from frame {knob['random_frame']}."
-    if knob["pacers"]:
-        yield f"Muting {listed(knob['pacers']['sprites'])} is enough: that is what set the pace."
-    if knob["cause"]:
-        yield _CAUSES[knob["cause"]]
-    yield f"To see it: {knob['reproduce']['knob']}"
 
 
 def describe(row: Row) -> Iterator[str]:
     yield f"{row['project']}:"
-    for name, knob in row["knobs"].items():
-        if knob["verdict"] == "unmoved":
-            yield f"  {name}: unmoved, with {row['coverage']:.0%} of blocks run"
-        elif knob["verdict"] == "reconverged":
-            parted = f"In frame {knob['frame']}, {change_words(knob['first'][0])}"
-            yield f"  {name}: reconverged. {parted}, but the end is the same."
-        else:
-            yield f"  {name}: rate-sensitive"
-            yield from (f"    {line}" for line in _explain(name, knob))
-    yield from how_much_ran(row)
+    yield from indented(check_words(row, explained=True))
 
 
 def _moved(row: Row) -> list[str]:

@@ -9,23 +9,18 @@ from throttlecheck.cli.batch import Row, chosen_editor, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_page_option,
     add_run_options,
     check_run_options,
     script_for,
 )
-from throttlecheck.cli.words import counted, how_much_ran, place_words
-
-_CAUSES = {
-    "sensing": "the engine is right given the editor's answers, but its own sensing differs",
-    "numeric": "this browser's maths differs from Python's in the last digit",
-    "gate": "a fault in the engine's redraw gate",
-    "semantics": "a fault in what the engine's blocks do",
-}
+from throttlecheck.words import counted, diff_words, under_project
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     help_text = "save the traces, the inputs and the editor's screenshot, in a folder per project"
     parser.add_argument("--out", type=Path, metavar="DIR", help=help_text)
+    add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
 
@@ -38,18 +33,17 @@ def work(job: Job) -> Row:
     loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     out = options.out and options.out / job.name
-    return api.diff(loaded, options.settings, script, editor=editor, out=out).to_json()
+    page = job.output(options.html, ".html")
+    row = job.row(api.diff(loaded, options.settings, script, editor=editor, out=out).to_json())
+    if page:
+        from throttlecheck.report.pages import write_diff_page
+
+        write_diff_page(page, row, loaded, options.settings, script, editor)
+    return row
 
 
 def describe(row: Row) -> Iterator[str]:
-    if row["verdict"] == "match":
-        yield f"{row['project']}: match in all {counted(sum(row['exits'].values()), 'frame')}"
-    else:
-        yield f"{row['project']}: {row['verdict']} ({_CAUSES[row['verdict']]})"
-        if row["question"]:
-            yield f"  first other answer: {place_words(row['question'])}"
-        yield f"  first difference: {place_words(row['difference'])}"
-    yield from how_much_ran(row)
+    return under_project(row, diff_words(row))
 
 
 def summarise(rows: list[Row]) -> Iterator[str]:

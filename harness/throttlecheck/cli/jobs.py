@@ -1,9 +1,10 @@
 """Turns the paths of a call into one job per project."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from throttlecheck.errors import SettingsError
 
@@ -31,38 +32,9 @@ def find_projects(paths: Sequence[Path]) -> list[Path]:
     return found
 
 
-@dataclass(frozen=True)
-class Job:
-    path: Path
-    options: argparse.Namespace
-    name: str
-    """The file's stem, numbered if another project in the call has it too."""
-    alone: bool
-    """The call named just this file, so an output option names a file and not a folder."""
-    protected: frozenset[Path]
-    is_probe: bool = False
-    """The project is one of our probes, which `name` names."""
-
-    def output(self, given: Path | None, suffix: str) -> Path | None:
-        if given is None:
-            return None
-        return self.unprotected(
-            given if self.alone and not given.is_dir() else given / f"{self.name}{suffix}"
-        )
-
-    def unprotected(self, path: Path | None) -> Path | None:
-        if path and path.resolve() in self.protected:
-            raise SettingsError(f"{path} is one of the inputs; write somewhere else")
-        return path
-
-
-def jobs_for(options: argparse.Namespace) -> list[Job]:
-    paths = find_projects(options.paths)
-    alone = paths == options.paths and len(paths) == 1
-    protected = frozenset(
-        path.resolve() for path in (*paths, getattr(options, "input", None)) if path
-    )
-    jobs, taken = [], set()
+def distinct_names(paths: Iterable[Path]) -> Iterator[str]:
+    """Each file's stem, numbered if an earlier one has it too in any letter case."""
+    taken = set()
     for path in paths:
         stem = path.stem.strip(".") or "project"
         name, number = stem, 1
@@ -70,5 +42,45 @@ def jobs_for(options: argparse.Namespace) -> list[Job]:
             number += 1
             name = f"{stem}-{number}"
         taken.add(name.casefold())
-        jobs.append(Job(path, options, name, alone, protected))
-    return jobs
+        yield name
+
+
+def refuse_inputs(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    if (
+        output
+        and output.exists()
+        and any(each and each.exists() and output.samefile(each) for each in inputs)
+    ):
+        raise SettingsError(f"{output} is one of the inputs; write somewhere else")
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    options: argparse.Namespace
+    name: str
+    alone: bool = False
+    """The call named just this file, so an output option names a file and not a folder."""
+    inputs: Sequence[Path | None] = ()
+    is_probe: bool = False
+    """The project is one of our probes, which `name` names."""
+
+    def output(self, given: Path | None, suffix: str) -> Path | None:
+        if given is None:
+            return None
+        path = given if self.alone and not given.is_dir() else given / f"{self.name}{suffix}"
+        refuse_inputs(path, self.inputs)
+        return path
+
+    def row(self, result: dict[str, Any]) -> dict[str, Any]:
+        return {"project": str(self.path), **result}
+
+
+def jobs_for(options: argparse.Namespace) -> list[Job]:
+    paths = find_projects(options.paths)
+    alone = paths == options.paths and len(paths) == 1
+    inputs = [*paths, options.input]
+    return [
+        Job(path, options, name, alone, inputs)
+        for path, name in zip(paths, distinct_names(paths), strict=True)
+    ]

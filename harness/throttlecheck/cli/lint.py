@@ -7,7 +7,7 @@ from pathlib import Path
 from throttlecheck.cli.batch import Row, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import add_run_options, check_run_options, script_for
-from throttlecheck.cli.words import counted, listed
+from throttlecheck.words import counted, listed
 
 _HABITS = {"accumulates": "adds to", "sets": "sets"}
 _CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}

@@ -7,19 +7,12 @@ import sys
 from collections.abc import Sequence
 
 from throttlecheck import __version__
-from throttlecheck.cli import check, diff, lint, native, releases, run
+from throttlecheck.cli import check, diff, lint, native, releases, report, run, sweep, tables
 from throttlecheck.cli.batch import HOOKS_DO_NOT_FIT, UNUSABLE
-from throttlecheck.cli.words import printable
 from throttlecheck.errors import HookError, ThrottleCheckError
+from throttlecheck.words import printable
 
-_COMMANDS = {
-    "run": run,
-    "diff": diff,
-    "check": check,
-    "lint": lint,
-    "native": native,
-    "releases": releases,
-}
+_COMMANDS = (run, diff, check, lint, report, native, sweep, tables, releases)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -31,7 +24,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_options(command)
         command.set_defaults(main=module.main)

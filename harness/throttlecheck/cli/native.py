@@ -4,19 +4,21 @@ import argparse
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from throttlecheck.cli.batch import Row, chosen_editor, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_page_option,
     add_run_options,
     check_run_options,
     count,
     script_for,
 )
-from throttlecheck.cli.words import change_words, counted, end_values, listed
 from throttlecheck.errors import SettingsError
+from throttlecheck.words import counted, native_words, under_project
 
 _MOST_SECONDS = 3600
 _MOST_SLOWDOWN = 100
@@ -47,24 +49,26 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="write each frame of the first run as a line of JSON",
     )
+    add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser, real_clock=True)
 
 
 def work(job: Job) -> Row:
     from throttlecheck.analysis.knobs import KNOBS
-    from throttlecheck.analysis.native import native
+    from throttlecheck.analysis.native import REFERENCE, native
     from throttlecheck.files import written_whole
     from throttlecheck.loading import load
     from throttlecheck.trace import trace_line
 
     options, editor = job.options, chosen_editor(job.options)
-    log = job.output(options.log, ".jsonl")
+    log, page = job.output(options.log, ".jsonl"), job.output(options.html, ".html")
     loaded = load(job.path, editor)
     script = script_for(loaded, options, job.output(options.save_input, ".json"))
     knobs = {name: KNOBS[name] for name in options.knob or ()}
     timing = {name: vars(options)[name] for name in ("seconds", "repeats", "cpu_slowdown")}
-    report, first = native(loaded, options.settings, script, editor, knobs=knobs, **timing)
+    report, runs = native(loaded, options.settings, script, editor, knobs=knobs, **timing)
+    first = runs[REFERENCE]
     if log:
         with written_whole(log) as file:
             for frame, work_ms in zip(first.frames, first.work_milliseconds, strict=True):
@@ -72,49 +76,16 @@ def work(job: Job) -> Row:
                     "work_ms": round(work_ms, 1)
                 }
                 file.write(json.dumps(line).encode() + b"\n")
+    if page:
+        from throttlecheck.report.pages import write_native_page
+
+        settings = replace(options.settings, frames=len(first.frames))
+        write_native_page(page, job.row(report), runs, loaded, settings, script)
     return report
 
 
-def _run_words(run: Row) -> Iterator[str]:
-    rounds = run["rounds"]
-    yield f"{counted(run['frames'], 'frame')} at {run['frame_rate']} a second"
-    yield "rounds per frame: " + ", ".join(f"{name} {rounds[name]:,.0f}" for name in rounds)
-    yield "frames ended by " + ", ".join(
-        f"{name} {frames}" for name, frames in run["exits"].items()
-    )
-    if enders := [
-        f"{each['sprite']} ({each['kind']}, {each['frames']})" for each in run["ended_by"]
-    ]:
-        yield f"redraws asked by {listed(enders)}"
-
-
-def _names(moved: list[Row]) -> str:
-    return listed([f"{each['sprite']}'s {each['field']}" for each in moved]) or "nothing"
-
-
 def describe(row: Row) -> Iterator[str]:
-    first, predicted = row["references"][0], row["predicted"]
-    headline, *details = _run_words(first)
-    yield f"{row['project']}: {headline}"
-    yield from (f"  {line}" for line in details)
-    yield from end_values(row["end"])
-    throttled = (
-        f"{predicted['exits']['redraw']} throttled frames against {first['exits']['redraw']}"
-    )
-    agreement = f"same exit in {predicted['same_exit']:.0%}"
-    yield f"  the engine at {predicted['rounds']} rounds: {throttled}; {agreement}"
-    for name, knob in row["knobs"].items():
-        references = counted(len(row["references"]), "reference run")
-        yield f"  {name}: {knob['verdict']}, against {references}"
-        yield from (f"    {line}" for line in _run_words(knob))
-        yield from (f"    {change_words(change)}" for change in knob["moved"][:5])
-        yield f"    the engine predicts a move in {_names(knob['predicted']['moved'])}"
-    if slow := [
-        run["frame_rate"]
-        for run in (*row["references"], *row["knobs"].values())
-        if not run["held_30"]
-    ]:
-        yield f"  warning: this machine could not hold 30 frames a second (as few as {min(slow)})"
+    return under_project(row, native_words(row, explained=True))
 
 
 def _moved(row: Row) -> bool:

@@ -29,6 +29,18 @@ def add_editor_options(parser: argparse.ArgumentParser, release: bool = True) ->
     add("--gui", action="store_true", help="host the whole Scratch editor, not its bare bundles")
 
 
+def add_page_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--html", type=Path, metavar="FILE", help="write a page that shows the runs"
+    )
+
+
+def add_limit_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("limits on each project").add_argument
+    add("--time-limit", type=count, default=120, metavar="SECONDS", help="default: %(default)s")
+    add("--memory-limit", type=count, default=4096, metavar="MIB", help="default: %(default)s")
+
+
 def add_run_options(
     parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
 ) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from throttlecheck.cli.batch import Row
-from throttlecheck.cli.words import counted, place_words, printable
+from throttlecheck.words import counted, place_words, printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~@$]|:(?=//)")
 _JUNIT_TAGS = {"changed": "failure", "unusable": "error", "hook": "error"}

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from throttlecheck.cli import batch
-from throttlecheck.cli.batch import Row, shared_editor
-from throttlecheck.cli.jobs import Job, jobs_for
+from throttlecheck.cli.batch import Row
+from throttlecheck.cli.jobs import Job, jobs_for, refuse_inputs
 from throttlecheck.cli.options import (
     add_editor_options,
     add_run_options,
@@ -15,6 +15,7 @@ from throttlecheck.cli.options import (
     script_for,
 )
 from throttlecheck.errors import EditorError, HookError
+from throttlecheck.loading import Loaded, load, shared_editor
 
 _STATUS = {
     "unchanged": batch.NOTHING_FOUND,
@@ -80,7 +81,6 @@ def work(job: Job) -> Row:
 def _try_probe(job: Job) -> Row:
     from throttlecheck.analysis import releases
     from throttlecheck.authoring.probes import all_probes
-    from throttlecheck.loading import Loaded
     from throttlecheck.project.load import parse_project
 
     options = job.options
@@ -98,7 +98,6 @@ def _try_probe(job: Job) -> Row:
 
 def _try_project(job: Job) -> Row:
     from throttlecheck.analysis import releases
-    from throttlecheck.loading import load
 
     options = job.options
     loaded = load(job.path, shared_editor())
@@ -122,11 +121,10 @@ def _try_release(options: argparse.Namespace) -> int:
     check_run_options(options)
     names = [Editor(each, options.gui).release.name for each in (options.old, options.new) if each]
     projects = jobs_for(options)
-    protected = frozenset(each.path.resolve() for each in projects)
-    probes = [
-        Job(Path(rule), options, rule, False, protected, is_probe=True) for rule in all_probes()
-    ]
-    outputs = [probes[0].unprotected(path) for path in (options.markdown, options.junit)]
+    probes = [Job(Path(rule), options, rule, is_probe=True) for rule in all_probes()]
+    outputs = options.markdown, options.junit
+    for output in outputs:
+        refuse_inputs(output, [each.path for each in projects])
     rows: list[Row] = []
     with batch.results_of(work, probes + projects, options.jobs) as results:
         for row in results:

@@ -12,7 +12,7 @@ from throttlecheck.cli.options import (
     check_run_options,
     script_for,
 )
-from throttlecheck.cli.words import counted, end_values, how_much_ran
+from throttlecheck.words import counted, end_values, how_much_ran, indented
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +43,7 @@ def describe(row: Row) -> Iterator[str]:
     clones = sum(target["clone"] for target in row["targets"])
     ending = f", ending with {counted(clones, 'clone')}" * bool(clones)
     yield f"{row['project']}: {counted(row['frame'], 'frame')}{ending}"
-    yield from end_values(row)
-    yield from how_much_ran(row)
+    yield from indented((*end_values(row), *how_much_ran(row)))
 
 
 def main(options: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ from playwright.sync_api import BrowserContext, Error, Page, ViewportSize
 
 from throttlecheck.editor.bundles import bundle_files, script_name
 from throttlecheck.editor.chromium import chromium, first_line, is_interrupted
-from throttlecheck.editor.pins import pinned_release
+from throttlecheck.editor.pins import Release, pinned_release
 from throttlecheck.editor.server import Server
 from throttlecheck.errors import EditorError, HookError, SettingsError
 from throttlecheck.files import shipped_folder
@@ -43,10 +43,10 @@ class Editor:
     """The browser starts when first needed, and again if it dies. Use it with `with`."""
 
     def __init__(
-        self, release: str | Path | None = None, gui: bool = False, headed: bool = False
+        self, release: str | Path | Release | None = None, gui: bool = False, headed: bool = False
     ) -> None:
         """`release` is a pinned version or the path of a pin. `gui` hosts the whole editor."""
-        self.release = pinned_release(release, gui)
+        self.release = release if isinstance(release, Release) else pinned_release(release, gui)
         if gui and not self.release.gui:
             raise SettingsError(f"the release {self.release.name} has no GUI; leave --release out")
         self._scripts = (self.release.gui,) if gui and self.release.gui else self.release.packages

@@ -1,5 +1,6 @@
 """A run of the editor on the real clock, at the machine's own speed."""
 
+import base64
 import json
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ class NativeRun(NamedTuple):
     work_milliseconds: list[float]
     """How long each frame's rounds took."""
     seconds: float
+    picture: bytes
+    """The stage at the end, as a PNG file."""
 
     @property
     def frame_rate(self) -> float:
@@ -43,4 +46,4 @@ def run_natively(
             page.start("native", run_options(settings, script, logs) | {"seconds": seconds})
         )
     frames = [frame for frame, _ in RecordDecoder().decode(sent["records"])]
-    return NativeRun(frames, sent["work"], sent["seconds"])
+    return NativeRun(frames, sent["work"], sent["seconds"], base64.b64decode(sent["picture"]))

@@ -102,7 +102,7 @@ class Sensing(ABC):
 
     def screenshot(self) -> bytes:
         """The stage as a PNG file."""
-        raise SettingsError("only `pixels` sensing can draw the stage; add --sensing pixels")
+        raise SettingsError("this run keeps no pixels; start it with screenshots=True")
 
     def stage_drawn(self) -> None:
         """The editor would draw now."""

@@ -260,3 +260,13 @@ class Pixels(Boxes):
             if isinstance(body, Bubble) or body.visible
         ]
         return stage_png([layers[0], self._pen.look, *layers[1:]])
+
+
+class DrawnBoxes(Pixels):
+    """Answers as boxes do, and keeps what a screenshot needs."""
+
+    bounds = Boxes.bounds
+    touching = Boxes.touching
+    touching_point = Boxes.touching_point
+    touching_color = Boxes.touching_color
+    pick = Boxes.pick

@@ -1,0 +1,76 @@
+"""One page for a class's projects: a picture, a sentence and an annotated copy for each."""
+
+import argparse
+import json
+import os
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from throttlecheck.cli import batch
+from throttlecheck.cli.jobs import distinct_names, find_projects, refuse_inputs
+from throttlecheck.cli.options import add_limit_options, count
+from throttlecheck.errors import SettingsError
+from throttlecheck.words import counted, printable
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a project, or a folder of them")
+    add(
+        "--out",
+        type=Path,
+        default=Path("throttlecheck-report"),
+        metavar="DIR",
+        help="default: %(default)s",
+    )
+    add("--json", action="store_true", help="print one line of JSON per project")
+    add(
+        "--jobs", type=count, default=os.cpu_count() or 1, metavar="N", help="default: one per core"
+    )
+    add_limit_options(parser)
+
+
+def main(options: argparse.Namespace) -> int:
+    from throttlecheck.report.teacher import COPIES, publish
+    from throttlecheck.settings import Settings
+    from throttlecheck.sweep.schedule import Sweep
+    from throttlecheck.sweep.tasks import Limits, Recipe
+
+    # An earlier report may lie inside the class's folder.
+    copies = (options.out / COPIES).resolve()
+    paths = [path for path in find_projects(options.paths) if path.resolve().parent != copies]
+    if not paths:
+        raise SettingsError(
+            f"the only projects are the report's own copies in {copies}; choose another --out"
+        )
+    page = options.out / "index.html"
+    refuse_inputs(page, paths)
+    recipe, limits = (
+        Recipe("report", "editor", Settings()),
+        Limits(options.time_limit, options.memory_limit),
+    )
+    with (
+        tempfile.TemporaryDirectory() as work,
+        closing(Sweep(paths, [recipe], limits, Path(work))) as sweep,
+    ):
+        sweep.run(options.jobs)
+        lines = publish(page, zip(distinct_names(paths), sweep.rows(), strict=True))
+    outcomes = [line["outcome"] for line in lines]
+    if options.json:
+        for line in lines:
+            print(
+                json.dumps(
+                    {name: value for name, value in line.items() if name != "thumbnail" and value}
+                )
+            )
+    else:
+        found = f"speed changes {outcomes.count('depends')}"
+        print(printable(f"{counted(len(lines), 'project')}; {found}. Open {page}"))
+    return (
+        batch.UNUSABLE
+        if "unusable" in outcomes
+        else batch.FOUND
+        if "depends" in outcomes
+        else batch.NOTHING_FOUND
+    )

@@ -1,0 +1,31 @@
+"""Print the paper's tables for finished sweeps."""
+
+import argparse
+from pathlib import Path
+
+from throttlecheck.cli.batch import NOTHING_FOUND
+from throttlecheck.words import printable
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a sweep's --out")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="also write each table as CSV")
+
+
+def main(options: argparse.Namespace) -> int:
+    from throttlecheck.sweep.results import read_rows, write_csv
+    from throttlecheck.sweep.tables import tables, without_constants
+
+    for table in tables(row for folder in options.folders for row in read_rows(folder)):
+        rows, constants = without_constants(table.rows)
+        print(f"{table.caption} ({printable(constants)})")
+        print(
+            rows.map(lambda cell: printable(cell) if isinstance(cell, str) else cell).to_string(
+                index=False
+            ),
+            end="\n\n",
+        )
+        if options.out:
+            records = table.rows.astype(object).where(table.rows.notna(), None).to_dict("records")
+            write_csv(options.out / f"{table.name}.csv", table.rows.columns, records)  # type: ignore[arg-type]
+    return NOTHING_FOUND

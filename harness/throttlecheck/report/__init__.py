@@ -1,0 +1,1 @@
+"""Pages that open offline. Templates escape all of a project's text."""

@@ -1,0 +1,99 @@
+"""A finished sweep's files, and loading them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from throttlecheck.errors import SettingsError, SetupError
+from throttlecheck.files import write_whole, written_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def flat(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The row with the gist of its result in columns."""
+    result = row["result"]
+    columns = {name: value for name, value in row.items() if name != "result"}
+    if "exits" in result:
+        columns |= {"coverage": result["coverage"]}
+        columns |= {f"{name}_frames": count for name, count in result["exits"].items()}
+    if "verdict" in result:
+        columns |= {"verdict": result["verdict"], "frame": result["frame"]}
+        columns |= {name: (result["difference"] or {}).get(name) for name in ("sprite", "field")}
+    for name, knob in result.get("knobs", {}).items():
+        columns |= {name: knob["verdict"], f"{name}_frame": knob["frame"]}
+        columns |= {f"{name}_kinds": " ".join(knob["kinds"]) or None}
+    if "loops" in result:
+        free = [loop for loop in result["loops"] if loop["free_runs"]]
+        findings = [loop for loop in free if loop["habit"] != "polls"]
+        columns |= {
+            "loops": len(result["loops"]),
+            "free_running": len(free),
+            "findings": len(findings),
+        }
+    return columns
+
+
+def read_rows(folder: str | Path) -> Iterator[dict[str, Any]]:
+    """Each row of a finished sweep, with the command's whole report under `result`."""
+    try:
+        with Path(folder, "results.jsonl").open("rb") as lines:
+            yield from map(json.loads, lines)
+    except FileNotFoundError as error:
+        raise SettingsError(
+            f"{folder} holds no finished sweep; run `throttlecheck sweep`"
+        ) from error
+    except ValueError as error:
+        raise SettingsError(f"{folder}/results.jsonl is damaged; run the sweep again") from error
+
+
+def load_results(folder: str | Path) -> pd.DataFrame:
+    """A finished sweep, with the columns of its results.csv."""
+    import pandas as pd
+
+    return pd.DataFrame(map(flat, read_rows(folder))).convert_dtypes()
+
+
+def write_csv(path: Path, columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+
+    def inert(value: Any) -> Any:
+        return (
+            f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        )
+
+    with (
+        written_whole(path) as file,
+        io.TextIOWrapper(file, "utf-8", "backslashreplace", "") as text,
+    ):
+        writer = csv.DictWriter(text, list(columns), lineterminator="\n")
+        writer.writerow({name: inert(name) for name in writer.fieldnames})
+        writer.writerows({name: inert(value) for name, value in row.items()} for row in rows)
+
+
+def write_results(folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    columns: dict[str, Any] = {}
+    with written_whole(folder / "results.jsonl") as lines:
+        for row in rows:
+            columns |= flat(row)
+            lines.write(json.dumps(row).encode() + b"\n")
+    write_csv(folder / "results.csv", columns, map(flat, read_rows(folder)))
+
+
+def require_parquet() -> None:
+    from importlib.util import find_spec
+
+    if find_spec("pyarrow") is None:
+        raise SetupError('--parquet needs PyArrow; install it with pip install ".[parquet]"')
+
+
+def write_parquet(folder: Path) -> None:
+    write_whole(folder / "results.parquet", load_results(folder).to_parquet(index=False))

@@ -1,0 +1,222 @@
+import csv
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client
+
+import throttlecheck
+from support import EXAMPLES
+from throttlecheck.authoring.blocks import *
+from throttlecheck.authoring.projects import disc, project, sprite
+from throttlecheck.sweep.results import read_rows
+from throttlecheck.sweep.tables import share, tables
+
+# It stops at the third project that it meets, until the test removes the file called `hold`.
+HOLDING_PLAYER = """
+import pathlib, time
+
+def player(loaded, settings):
+    met = pathlib.Path("met")
+    with met.open("a") as file:
+        file.write(".")
+    while len(met.read_text()) >= 3 and pathlib.Path("hold").exists():
+        time.sleep(0.02)
+    return []
+"""
+HELD = "corpus", "--player=holding.py:player", "--frames=20", "--jobs=1"
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    shutil.copytree(EXAMPLES, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.py", "__*"))
+    shutil.copy(EXAMPLES / "pong.sb3", tmp_path / "corpus/twin.sb3")
+    (tmp_path / "corpus/z-bad.sb3").write_text("not a project")
+    (tmp_path / "holding.py").write_text(HOLDING_PLAYER)
+    return tmp_path
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def held_sweep(folder, *arguments):
+    (folder / "hold").touch()
+    (folder / "met").write_text("")
+    command = [sys.executable, "-m", "throttlecheck", "sweep", *HELD, "--out=out", *arguments]
+    sweep = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    wait_for(lambda: len((folder / "met").read_text()) >= 3)
+    return sweep
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def table(folder):
+    return (folder / "results.csv").read_text()
+
+
+def test_one_row_for_each_file_and_setting(cli, corpus):
+    grid = "--seeds=1,2", "--budgets=24,99", "--players=idle", "--frames=9"
+    done = cli("sweep", "corpus", "--out=out", *grid, "--parquet")
+    results = throttlecheck.load_results(corpus / "out")
+    assert (done.returncode, len(results), results.error.count()) == (2, 7 * 4, 4)
+    cat = results[results.project.str.endswith("cat-and-apple.sb3")]
+    assert sorted(zip(cat.seed, cat.rounds, cat.muted, strict=True)) == [
+        (seed, rounds, "rate-sensitive") for seed in (1, 2) for rounds in (24, 99)
+    ]
+    assert list(pd.read_csv(corpus / "out/results.csv").project) == list(results.project)
+    assert pd.read_parquet(corpus / "out/results.parquet").muted.equals(results.muted)
+
+
+def test_a_killed_sweep_resumes_to_the_same_table_and_leaves_no_worker(cli, corpus):
+    sweep = held_sweep(corpus)
+    assert "in use by another sweep" in cli("sweep", *HELD, "--out=out").stderr
+    workers = sweep.children(recursive=True)
+    sweep.kill()
+    sweep.wait()
+    wait_for(lambda: all(map(is_gone, workers)))
+    (corpus / "hold").unlink()
+    cli("sweep", *HELD, "--out=out")
+    # Five distinct projects, one of them twice: nothing that had finished was done again.
+    assert (corpus / "met").read_text() == "." * 6
+    cli("sweep", *HELD, "--out=clean")
+    assert table(corpus / "out") == table(corpus / "clean")
+
+
+@pytest.mark.parametrize("victim", ["worker", "browser"])
+def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
+    command = "--command=diff" if victim == "browser" else "--command=run"
+    sweep = held_sweep(corpus, command)
+    browsers = [each for each in sweep.children(recursive=True) if "chrom" in each.name()]
+    victims = browsers if victim == "browser" else sweep.children()
+    assert victims
+    for each in victims:
+        each.kill()
+    (corpus / "hold").unlink()
+    sweep.wait(120)
+    cli("sweep", *HELD, "--out=clean", command)
+    assert table(corpus / "out") == table(corpus / "clean")
+    if victim == "browser":
+        row = next(read_rows(corpus / "out"))
+        assert (row["tool"], row["scratch"], row["browser"][0].isdigit()) == (
+            throttlecheck.__version__,
+            "5.0.300",
+            True,
+        )
+
+
+def test_ctrl_c_records_no_failure_and_leaves_no_browser(cli, corpus):
+    sweep = held_sweep(corpus, "--command=diff")
+    family = sweep.children(recursive=True)
+    sweep.send_signal(signal.SIGINT)
+    assert sweep.wait(60) == 130
+    wait_for(lambda: all(map(is_gone, family)))
+    (corpus / "hold").unlink()
+    cli("sweep", *HELD, "--out=out", "--command=diff")
+    assert throttlecheck.load_results(corpus / "out").error.count() == 1
+
+
+def test_a_hung_or_greedy_project_costs_its_own_row(cli, tmp_path):
+    doubling = repeat(24, put("t", operate("join", variable("t"), variable("t"))))
+    greedy = flag(doubling, forever(log(operate("join", variable("t"), 1))))
+    hung = flag(forever(call("spin"))), define("spin", forever(change("n")), warp=True)
+    for name, scripts in (("a-greedy", [greedy]), ("b-hung", hung), ("c-fine", [flag()])):
+        (tmp_path / f"{name}.sb3").write_bytes(project(sprite("A", *scripts)))
+    limits = "--time-limit=8", "--memory-limit=400"
+    done = cli(
+        "sweep",
+        ".",
+        "--out=out",
+        "--command=run",
+        "--frames=20000",
+        "--rounds=1",
+        *limits,
+        "--json",
+    )
+    errors = [row.get("error") for row in done.rows]
+    assert errors == [
+        "it passed the memory limit of 400 MiB",
+        "it ran past the time limit of 8 s",
+        None,
+    ]
+
+
+def test_editing_a_player_does_its_rows_again(cli, corpus):
+    for side, x in (("left", -6), ("right", 6)):
+        source = (
+            f"import throttlecheck\ndef go(*_): return [throttlecheck.Key(1, '{side} arrow', True)]"
+        )
+        (corpus / "mine.py").write_text(source)
+        arguments = "--command=run", "--player=mine.py:go", "--frames=1", "--json"
+        (row,) = cli("sweep", "corpus/pong.sb3", "--out=out", *arguments).rows
+        assert row["targets"][2]["x"] == x
+
+
+def test_a_dask_cluster_gives_the_same_table(cli, corpus):
+    elsewhere = corpus / "elsewhere"
+    elsewhere.mkdir()
+    dask = [sys.executable, "-m", "dask"]
+    local = [
+        "--host=127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address=127.0.0.1:0",
+        "--scheduler-file=address.json",
+    ]
+    commands = [
+        [*dask, "scheduler", "--port=0", *local],
+        *[[*dask, "worker", "--nthreads=1", *local]] * 2,
+    ]
+    cluster = [
+        psutil.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL) for command in commands
+    ]
+    try:
+        with Client(scheduler_file=elsewhere / "address.json") as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        arguments = "corpus", "--frames=30", "--seeds=1,2", "--command=check", "--command=lint"
+        cli("sweep", *arguments, "--out=out", f"--scheduler={address}")
+    finally:
+        for process in [each for top in cluster for each in (*top.children(recursive=True), top)]:
+            process.kill()
+    cli("sweep", *arguments, "--out=clean")
+    assert table(corpus / "out") == table(corpus / "clean")
+
+
+def test_text_stays_text_in_a_spreadsheet(cli, tmp_path):
+    asker = sprite("=1+1", flag(put("hit", touching("B"))), own={"hit": 0}, x=35, y=35)
+    (tmp_path / "@SUM(1).sb3").write_bytes(
+        project(asker._replace(costumes=[disc()]), sprite("B", costumes=[disc()]))
+    )
+    cli("sweep", ".", "--out=out", "--command=diff", "--sensing=boxes", "--frames=1")
+    (row,) = csv.DictReader(table(tmp_path / "out").splitlines())
+    assert (row["project"], row["sprite"]) == ("'@SUM(1).sb3", "'=1+1")
+    assert throttlecheck.load_results(tmp_path / "out").sprite[0] == "=1+1"
+
+
+def test_tables_give_denominators_and_exclusions(cli, corpus):
+    cli("sweep", "corpus", "--out=out", "--command=check", "--command=lint", "--confirm")
+    found = {each.name: each.rows for each in tables(read_rows(corpus / "out"))}
+    muted = found["divergence"].set_index("knob").loc["muted"]
+    assert (muted["count"], muted["of"], muted["excluded"]) == (3, 6, 1)
+    precision = found["lint"].iloc[0]
+    assert (precision["measure"], precision["count"], precision["of"]) == ("precision", 4, 5)
+    assert list(found["exclusions"].rows) == [1, 1]
+    assert "Projects whose end state differs" in cli("tables", "out", "--out=tables").stdout
+    assert len(list((corpus / "tables").glob("*.csv"))) == len(found)
+
+
+def test_the_interval_is_wilsons():
+    assert share(15, 60) == {"count": 15, "of": 60, "share": 0.25, "low": 0.158, "high": 0.372}
