@@ -10,7 +10,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from throttlecheck.cli import batch
 from throttlecheck.cli.jobs import find_projects, refuse_inputs
@@ -72,7 +72,7 @@ def _recipes(options: argparse.Namespace) -> list[Recipe]:
 
     base = options.settings
     players, knobs = options.players or [base.player], tuple(options.knob or ())
-    functions = [*map(player_named, players), *map(knob_named, knobs)]
+    functions: list[Any] = [*map(player_named, players), *map(knob_named, knobs)]
     sources = [inspect.getsourcefile(each) for each in functions if inspect.isfunction(each)]
     choices = itertools.product(
         players, options.budgets or [base.rounds], options.seeds or [base.seed]
