@@ -41,7 +41,7 @@ from throttlecheck.sweep.tables import tables, without_constants
 HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 LIMIT_SECONDS = 30
-NATIVE_SECONDS = 5
+NATIVE_SECONDS = 3
 SCALE_PROJECTS = 5000
 BUDGETS = (24, 99, 399, 1599)
 DIFFS = [

@@ -105,7 +105,7 @@ def knob_words(name: str, knob: Row) -> Iterator[str]:
         return
     if knob["sprites"]:
         how = name if name in ("hidden", "muted") else "hidden or muted"
-        yield f"With {listed(knob['sprites'])} {how}:"
+        yield f"{how.capitalize()} for this run: {listed(knob['sprites'])}."
     writer = knob["writer"]
     first = writer["wrote"] if writer else knob["first"][0]
     yield f"In frame {knob['frame']}, {change_words(first)}."
