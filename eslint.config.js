@@ -8,4 +8,7 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { "prefer-const": "error", eqeqeq: "error" },
   },
+  // The embedded engine loads no modules, so the driver's files are joined into one script.
+  { files: ["**/whisker/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["examples/**/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];

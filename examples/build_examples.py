@@ -14,6 +14,7 @@ from throttlecheck.authoring.blocks import (
     operate,
     put,
     random,
+    say,
     stop,
     touching,
     turn,
@@ -96,7 +97,32 @@ def runner():
     return project(bird, rock)
 
 
+def boat_race(clock, steps=2):
+    """The boat follows the mouse. A rock sends it back, and the island ends the race."""
+    start = go_to(-180, 0)
+    sail = when(
+        operate("gt", block("sensing_distanceto", DISTANCETOMENU="_mouse_"), 5),
+        block("motion_pointtowards", TOWARDS="_mouse_"),
+        move(steps),
+    )
+    crash = when(touching("Rock"), say("Crash!"), wait(0.5), say(""), start)
+    land = when(touching("Island"), say("Land!"), stop("this script"))
+    return project(
+        sprite("Stage", flag(put("Time", 0), forever(*clock))),
+        sprite("Rock", costumes=[disc(50, "#777777")], x=-180, y=120),
+        sprite("Island", costumes=[disc(90, "#e8c860")], x=170),
+        sprite(
+            "My Boat", flag(start, forever(sail, crash, land)), costumes=[box(36, 16, "#8b4513")]
+        ),
+    )
+
+
+STEADY_CLOCK = wait(1), change("Time")
 EXAMPLES = {
+    "boat-race/class/right.sb3": boat_race(STEADY_CLOCK),
+    "boat-race/class/wrong.sb3": boat_race(STEADY_CLOCK, steps=-2),
+    # This clock keeps good time only while the boat's motion holds it to one pass a frame.
+    "boat-race/class/borrowed-time.sb3": boat_race([change("Time", 0.033)]),
     "cat-and-apple.sb3": cat_and_apple(),
     "cat-and-hidden-apple.sb3": cat_and_apple(apple_visible=False),
     "lava-stopwatch.sb3": lava_stopwatch(),
@@ -106,4 +132,4 @@ EXAMPLES = {
 
 if __name__ == "__main__":
     for name, content in EXAMPLES.items():
-        Path(__file__).with_name(name).write_bytes(content)
+        Path(__file__).parent.joinpath(name).write_bytes(content)

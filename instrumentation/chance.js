@@ -6,8 +6,8 @@ const DRAWING_BLOCKS =
   /^(operator_random|motion_(goto|glideto|pointtowards)|looks_switchbackdropto.*|data_(item|delete|replaceitem)oflist|data_insertatlist)$/;
 
 export function seedChance(runtime, seed) {
-  const chance = { draws: 0 };
   let state = seed;
+  const chance = { draws: 0, restart: (from) => void (state = from) };
   let insideBlock = false;
   const browsers = Math.random;
   Math.random = () => {

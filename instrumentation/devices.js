@@ -11,12 +11,12 @@ const KEYS = {
 
 export class Devices {
   #answers = [];
-  #questionIsOpen = false;
+  questionIsOpen = false;
 
   constructor(vm) {
     this.vm = vm;
     vm.runtime.on("QUESTION", (question) => {
-      this.#questionIsOpen = question !== null;
+      this.questionIsOpen = question !== null;
     });
     this.deliver({ mouse: [0, 0] });
   }
@@ -34,8 +34,8 @@ export class Devices {
 
   /** Returns whether it gave an answer. */
   answerIfOpen() {
-    if (!this.#questionIsOpen || !this.#answers.length) return false;
-    this.#questionIsOpen = false;
+    if (!this.questionIsOpen || !this.#answers.length) return false;
+    this.questionIsOpen = false;
     this.vm.runtime.emit("ANSWER", this.#answers.shift());
     return true;
   }

@@ -31,7 +31,7 @@ export class Lockstep {
     recorder.pressFlag();
   }
 
-  async #step() {
+  async step() {
     const { recorder } = this;
     recorder.startFrame();
     if (this.clock.advanceTo(recorder.frame)) await settle();
@@ -63,7 +63,7 @@ export class Lockstep {
     const { recorder } = this;
     const records = [];
     for (let size = 0; recorder.frame < last && size < BATCH_CHARACTERS;) {
-      await this.#step();
+      await this.step();
       records.push(recorder.record(everyState || recorder.frame === last));
       size += records.at(-1).length;
     }
@@ -76,7 +76,7 @@ export class Lockstep {
     const records = [];
     recorder.writers = watchWriters(this.runtime, recorder.serials);
     recorder.watch.afterRound = () => records.push(recorder.record(true));
-    await this.#step();
+    await this.step();
     recorder.watch.afterRound = null;
     return `[${[...records, recorder.record(true)].join()}]`;
   }

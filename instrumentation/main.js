@@ -2,6 +2,7 @@
 
 import { silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
+import { Controls } from "./controls.js";
 import { encode } from "./encode.js";
 import { startEditor } from "./host.js";
 import { Lockstep } from "./lockstep.js";
@@ -20,6 +21,11 @@ window.throttlecheck = {
     clock.takeIntervals();
     const vm = await open(options, silentAudioEngine(options.settings.sounds_wait));
     this.run = new Lockstep(vm, clock, options);
+  },
+
+  async steered(options) {
+    await this.lockstep(options);
+    this.controls = new Controls(this.run, options.watched);
   },
 
   async native(options) {

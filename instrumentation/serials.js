@@ -6,6 +6,7 @@ export class Serials {
   #ofTarget = new WeakMap();
   #ofDrawable = new Map();
   #count = 0;
+  onClone = null;
 
   constructor(runtime) {
     const number = (target) => this.#ofTarget.set(target, this.#count++);
@@ -15,6 +16,7 @@ export class Serials {
     wrap(runtime, "addTarget", (addTarget) => (clone) => {
       number(clone);
       numberDrawable(clone);
+      this.onClone?.(clone);
       addTarget.call(runtime, clone);
     });
   }

@@ -3,7 +3,7 @@
 import { Encoded, encode } from "./encode.js";
 import { need } from "./hooks.js";
 
-const EFFECTS = ["color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"];
+export const EFFECTS = ["color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"];
 
 // Read directly, since `getCustomState` is hooked to find whose bubble is asking for a redraw.
 export const bubbleOf = (target) => target._customState["Scratch.looks"];
@@ -54,14 +54,21 @@ export class StateReader {
     for (const [name, value] of Object.entries(fieldsOf(stage))) need({ [name]: value }, name);
   }
 
-  read() {
-    const { renderer, targets, executableTargets } = this.runtime;
+  /** Each drawable's place, with the stage at 0 and the pen layer left out. */
+  layers() {
+    const { renderer, targets } = this.runtime;
     const spritesStart = renderer._layerGroups.sprite.drawListOffset;
-    const layers = new Map(renderer._drawList.map((id, at) => [id, at - spritesStart + 1]));
+    const places = renderer._drawList.map((id, at) => [id, at - spritesStart + 1]);
+    return new Map(places).set(targets[0].drawableID, 0);
+  }
+
+  read() {
+    const { targets, executableTargets } = this.runtime;
+    const layers = this.layers();
     const scriptOrders = new Map(executableTargets.map((target, at) => [target, at]));
     return targets.map((target) => [
       this.serials.of(target),
-      target.isStage ? 0 : layers.get(target.drawableID),
+      layers.get(target.drawableID),
       scriptOrders.get(target),
       ...this.#changes(target),
     ]);

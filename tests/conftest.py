@@ -23,7 +23,7 @@ def ways(editor):
 def cli(tmp_path):
     def call(*arguments):
         command = [sys.executable, "-m", "throttlecheck", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=400)
         assert "Traceback" not in done.stderr
         done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
         return done

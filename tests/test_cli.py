@@ -160,8 +160,19 @@ def test_a_player_and_a_knob_from_the_users_file(cli, tmp_path):
 def test_lint_writes_a_folder_of_copies(cli, tmp_path):
     done = cli("lint", EXAMPLES, "-o", "copies", "--json")
     assert done.returncode == 1
-    assert len(list((tmp_path / "copies").iterdir())) == len(done.rows) == 5
+    assert len(list((tmp_path / "copies").iterdir())) == len(done.rows) == 8
     assert cli("lint", EXAMPLES / "runner.sb3").returncode == 0
+
+
+def test_workers_that_hold_a_browser_end(cli):
+    projects = EXAMPLES / "pong.sb3", EXAMPLES / "runner.sb3"
+    done = cli("check", *projects, "--editor", "--knob=muted", "--frames=5", "--jobs=2", "--json")
+    assert [row["knobs"]["muted"]["verdict"] for row in done.rows] == ["rate-sensitive", "unmoved"]
+
+
+def test_a_program_that_forgets_to_close_its_editor_ends():
+    program = "import sys, throttlecheck as t; e = t.Editor(); t.run(sys.argv[1], editor=e)"
+    subprocess.run([sys.executable, "-c", program, EXAMPLES / "pong.sb3"], check=True, timeout=120)
 
 
 def test_a_reader_that_leaves_early_ends_the_run():

@@ -21,7 +21,9 @@ from throttlecheck.players import play
 
 
 def test_the_committed_examples_are_what_their_script_builds():
-    assert {file.name: file.read_bytes() for file in EXAMPLES.glob("*.sb3")} == BUILT
+    assert {
+        file.relative_to(EXAMPLES).as_posix(): file.read_bytes() for file in EXAMPLES.rglob("*.sb3")
+    } == BUILT
 
 
 @pytest.mark.parametrize(

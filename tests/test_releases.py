@@ -63,7 +63,7 @@ def test_a_wider_fence_is_reported_with_the_projects_that_it_changes(cli, tmp_pa
     )
     assert r"| edge\|\<b\>.sb3 | changed | frame 2" in (tmp_path / "report.md").read_text()
     suite = ElementTree.parse(tmp_path / "report.xml").getroot()
-    assert [case.get("name") for case in suite if len(case)] == list(found)
+    assert [case.get("name") for case in suite.iter("testcase") if len(case)] == list(found)
 
 
 def test_a_renamed_method_is_a_hook_that_no_longer_fits(cli, tmp_path):

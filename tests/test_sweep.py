@@ -34,7 +34,9 @@ HELD = "corpus", "--player=holding.py:player", "--frames=20", "--jobs=1"
 
 @pytest.fixture
 def corpus(tmp_path):
-    shutil.copytree(EXAMPLES, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.py", "__*"))
+    shutil.copytree(
+        EXAMPLES, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.py", "__*", "boat-race")
+    )
     shutil.copy(EXAMPLES / "pong.sb3", tmp_path / "corpus/twin.sb3")
     (tmp_path / "corpus/z-bad.sb3").write_text("not a project")
     (tmp_path / "holding.py").write_text(HOLDING_PLAYER)

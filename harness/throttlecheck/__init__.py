@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import check, diff, lint, run
+    from throttlecheck.api import check, diff, grade, lint, run
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
+    from throttlecheck.grading.game import Game, Sprite
     from throttlecheck.inputs import Answer, Key, Mouse, read_inputs
     from throttlecheck.loading import load
     from throttlecheck.settings import Settings
@@ -19,12 +20,15 @@ __version__ = "0.1.0"
 __all__ = [
     "Answer",
     "Editor",
+    "Game",
     "Key",
     "Mouse",
     "Settings",
+    "Sprite",
     "ThrottleCheckError",
     "check",
     "diff",
+    "grade",
     "lint",
     "load",
     "load_results",
@@ -32,7 +36,7 @@ __all__ = [
     "run",
 ]
 
-_HOMES = ("errors", "settings", "inputs", "api", "sweep.results", "editor.browser")
+_HOMES = ("errors", "settings", "inputs", "api", "grading.game", "sweep.results", "editor.browser")
 
 
 def __getattr__(name: str) -> Any:

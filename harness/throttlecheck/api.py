@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from throttlecheck.analysis.knobs import Knob
     from throttlecheck.analysis.lint import Finding
     from throttlecheck.editor.browser import Editor
+    from throttlecheck.grading.game import Game
+    from throttlecheck.grading.judge import Grade
 
 ProjectSource = str | Path | Loaded
 _DEFAULTS = Settings()
@@ -114,3 +116,27 @@ def lint(project: ProjectSource, *, everything: bool = False) -> list[Finding]:
     return analysis.lint(
         (project if isinstance(project, Loaded) else load(project)).project, everything
     )
+
+
+def grade(
+    rules: str | Path | Iterable[Callable[[Game], object]],
+    project: ProjectSource,
+    settings: Settings | None = None,
+    *,
+    editor: Editor | None = None,
+    strict: bool = False,
+) -> list[Grade]:
+    """`rules` is a file of rules, a Whisker suite or functions. `settings.frames` caps a rule."""
+    from throttlecheck.grading.judge import judge
+    from throttlecheck.grading.rules import PythonRule, rules_in, usual_settings
+
+    chosen = (
+        rules_in(Path(rules))
+        if isinstance(rules, str | Path)
+        else [PythonRule(getattr(each, "__name__", "rule"), each) for each in rules]
+    )
+    loaded = project if isinstance(project, Loaded) else load(project, editor)
+    return [
+        judge(rule, loaded, settings or usual_settings(type(rule)), editor, strict)
+        for rule in chosen
+    ]

@@ -58,7 +58,7 @@ _editors: dict[tuple[Any, ...], Editor] = {}
 def shared_editor(
     release: str | Release | None = None, gui: bool = False, headed: bool = False
 ) -> Editor:
-    """One browser per process and release. In a worker, Playwright ends it with the process."""
+    """One browser per process and release."""
     from throttlecheck.editor.browser import Editor
 
     key = release, gui, headed

@@ -27,6 +27,7 @@ T = TypeVar("T")
 Player: TypeAlias = Callable[["Loaded", Settings], InputScript]
 
 _KEY_BLOCKS = ("event_whenkeypressed", "sensing_keypressed")
+_MOUSE_BLOCKS = ("sensing_mousex", "sensing_mousey", "sensing_mousedown", "event_whenstageclicked")
 _HOLD_FRAMES = (1, 1, 2, 4, 8, 15, 25)
 _PLAIN_ANSWERS = ("1", "2", "5", "10", "yes")
 _FRAMES_PER_ANSWER = 15
@@ -48,15 +49,19 @@ def _between(chance: random.Random, low: int, high: int) -> int:
     return low + int(chance.random() * (high - low + 1))
 
 
-def _key_presses(project: Project, settings: Settings) -> Iterator[Input]:
+def _keys_heeded(project: Project) -> list[str]:
     named = (
         sprite.constant(block, "KEY_OPTION") for sprite, block in _blocks(project, *_KEY_BLOCKS)
     )
     listened = {"space" if name == "any" else to_text(name).lower() for name in named}
+    return sorted(filter(is_key, listened))
+
+
+def _key_presses(project: Project, settings: Settings) -> Iterator[Input]:
     chance = random.Random(f"keys {settings.seed}")
     released: dict[str, int] = {}
     frame = 5
-    for key in _in_turns(chance, sorted(filter(is_key, listened))):
+    for key in _in_turns(chance, _keys_heeded(project)):
         frame = max(frame, released.get(key, 0) + 1)
         if frame > settings.frames:
             return
@@ -66,33 +71,48 @@ def _key_presses(project: Project, settings: Settings) -> Iterator[Input]:
         frame += _between(chance, 4, 12)
 
 
-def _answers(project: Project, settings: Settings) -> Iterator[Input]:
+def _answers_heeded(project: Project) -> list[str]:
     if "sensing_askandwait" not in project.opcodes:
-        return
+        return []
     expected = set(_PLAIN_ANSWERS)
     for sprite, block in _blocks(project, "operator_equals", "operator_contains"):
         held = [sprite.input(block, name) for name in block.inputs]
         if any(each and each.opcode == "sensing_answer" for each in held):
             constants = (sprite.constant(block, name) for name in block.inputs)
             expected |= {from_units(to_text(value)) for value in constants if value is not None}
-    answers = _in_turns(random.Random(f"answers {settings.seed}"), sorted(expected))
+    return sorted(expected)
+
+
+def _answers(project: Project, settings: Settings) -> Iterator[Input]:
+    answers = _in_turns(random.Random(f"answers {settings.seed}"), _answers_heeded(project))
     yield from map(
         Answer, range(_FRAMES_PER_ANSWER, settings.frames + 1, _FRAMES_PER_ANSWER), answers
     )
 
 
+def _heeds_mouse(sprite: Sprite) -> bool:
+    return any(
+        block.opcode == "event_whenthisspriteclicked"
+        or sprite.constant(block, "TOUCHINGOBJECTMENU") == "_mouse_"
+        for block in sprite.blocks.values()
+    )
+
+
+def heeded_inputs(project: Project) -> dict[str, object]:
+    """What the project can react to, for Whisker's `detectRandomInputs`."""
+    return {
+        "keys": _keys_heeded(project),
+        "answers": _answers_heeded(project),
+        "clicked": [sprite.name for sprite in project.sprites[1:] if _heeds_mouse(sprite)],
+        "mouse": not project.opcodes.isdisjoint(_MOUSE_BLOCKS),
+    }
+
+
 def _click_spots(loaded: "Loaded") -> Iterator[tuple[int, int]]:
     """The middle of each sprite that heeds the mouse, where it is saved and where it first goes."""
-    for sprite in loaded.project.sprites[1:]:
-        blocks = sprite.blocks.values()
-        if not any(
-            block.opcode == "event_whenthisspriteclicked"
-            or sprite.constant(block, "TOUCHINGOBJECTMENU") == "_mouse_"
-            for block in blocks
-        ):
-            continue
+    for sprite in filter(_heeds_mouse, loaded.project.sprites[1:]):
         places = [(sprite.x, sprite.y)]
-        for block in blocks:
+        for block in sprite.blocks.values():
             x, y = sprite.constant(block, "X"), sprite.constant(block, "Y")
             if x is not None and y is not None and len(places) < 3:
                 places.append((to_number(x), to_number(y)))

@@ -18,6 +18,7 @@ _CAUSES = {
     "hiding": "Muting does not move it, so this is no throttle: a hidden sprite loses its touches.",
     "both": "Muting moves it another way, so this is the throttle and lost touches together.",
 }
+GRADE_MARKS = {"pass": ".", "fail": "F", "rate-sensitive": "R", "skip": "s", "error": "E"}
 
 
 def printable(line: str) -> str:
@@ -181,3 +182,15 @@ def native_words(row: Row, explained: bool = False) -> Iterator[str]:
     runs = *row["references"], *row["knobs"].values()
     if slow := [run["frame_rate"] for run in runs if not run["held_30"]]:
         yield f"warning: this machine could not hold 30 frames a second (as few as {min(slow)})"
+
+
+def grade_words(rule: Row) -> str:
+    def verdict(outcome: str, message: str) -> str:
+        return f"{outcome} ({message})" if message else outcome
+
+    saved, witness = verdict(rule["as_saved"], rule["message"]), rule["witness"]
+    if not witness:
+        return saved
+    turned = f"under {witness['knob']}, {verdict(witness['outcome'], witness['message'])}"
+    places = (f" In frame {witness['frame']}, {change_words(each)}." for each in witness["first"])
+    return f"rate-sensitive. As saved, {saved}; {turned}.{next(places, '')}"

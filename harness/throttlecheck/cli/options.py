@@ -35,8 +35,8 @@ def add_page_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_limit_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("limits on each project").add_argument
+def add_limit_options(parser: argparse.ArgumentParser, unit: str = "project") -> None:
+    add = parser.add_argument_group(f"limits on each {unit}").add_argument
     add("--time-limit", type=count, default=120, metavar="SECONDS", help="default: %(default)s")
     add("--memory-limit", type=count, default=4096, metavar="MIB", help="default: %(default)s")
 

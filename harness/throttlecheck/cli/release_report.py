@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from throttlecheck.cli.batch import Row
+from throttlecheck.junit import Case, Suite, junit
 from throttlecheck.words import counted, place_words, printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~@$]|:(?=//)")
@@ -54,16 +54,15 @@ def markdown(title: str, rows: list[Row]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def junit(title: str, rows: list[Row]) -> bytes:
-    tags = Counter(_JUNIT_TAGS.get(row["outcome"]) for row in rows)
-    counts = {"tests": len(rows), "failures": tags["failure"], "errors": tags["error"]}
-    suite = Element(
-        "testsuite", {name: str(count) for name, count in counts.items()}, name=printable(title)
-    )
-    for row in rows:
-        group = "rules" if row["probe"] else "projects"
-        case = SubElement(suite, "testcase", classname=group, name=printable(row["project"]))
-        if tag := _JUNIT_TAGS.get(row["outcome"]):
-            SubElement(case, tag, type=row["outcome"], message=printable(_detail(row)))
-    content: bytes = tostring(suite, "utf-8", xml_declaration=True)
-    return content
+def junit_of(title: str, rows: list[Row]) -> bytes:
+    cases = [
+        Case(
+            "rules" if row["probe"] else "projects",
+            row["project"],
+            _JUNIT_TAGS.get(row["outcome"]),
+            row["outcome"],
+            _detail(row),
+        )
+        for row in rows
+    ]
+    return junit([Suite(title, cases, {})])

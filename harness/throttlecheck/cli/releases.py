@@ -114,7 +114,7 @@ def _try_project(job: Job) -> Row:
 
 def _try_release(options: argparse.Namespace) -> int:
     from throttlecheck.authoring.probes import all_probes
-    from throttlecheck.cli.release_report import junit, markdown
+    from throttlecheck.cli.release_report import junit_of, markdown
     from throttlecheck.editor.browser import Editor
     from throttlecheck.files import write_whole
 
@@ -134,7 +134,7 @@ def _try_release(options: argparse.Namespace) -> int:
     title = f"Scratch {' against '.join(names)}"
     report = markdown(title, rows)
     sys.stdout.write("".join(json.dumps(row) + "\n" for row in rows) if options.json else report)
-    for path, content in zip(outputs, (report.encode(), junit(title, rows)), strict=True):
+    for path, content in zip(outputs, (report.encode(), junit_of(title, rows)), strict=True):
         if path:
             write_whole(path, content)
     return max(_STATUS[row["outcome"]] for row in rows)

@@ -20,14 +20,19 @@ def _with_reporters(sprite: Sprite, block: Block) -> int:
     return 1 + sum(inner.opcode in OPS for held in inputs for inner in sprite.walk(held))
 
 
-def coverage(project: Project, ran: Collection[tuple[str, str]]) -> tuple[int, int]:
-    """How many blocks ran, and how many could. Reporters run with the block that holds them."""
-    weights = {
+def block_weights(project: Project) -> dict[tuple[str, str], int]:
+    """For each stack block that could run, how many blocks it counts for, with its reporters."""
+    return {
         (sprite.name, block.id): _with_reporters(sprite, block)
         for sprite in project.sprites
         for block in _stack_blocks(sprite)
         if block.opcode in OPS
     }
+
+
+def coverage(project: Project, ran: Collection[tuple[str, str]]) -> tuple[int, int]:
+    """How many blocks ran, and how many could."""
+    weights = block_weights(project)
     return sum(weight for key, weight in weights.items() if key in ran), sum(weights.values())
 
 

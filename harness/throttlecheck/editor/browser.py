@@ -1,8 +1,10 @@
 """One Scratch release in one browser, with a fresh page for each run."""
 
+import atexit
 import base64
 import json
 import secrets
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -61,6 +63,7 @@ class Editor:
         self.close()
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._started = None
         self._resources.close()
 
@@ -71,6 +74,9 @@ class Editor:
         context = self._resources.enter_context(
             chromium(_LAPTOP if self._gui else _STAGE, self._headed)
         )
+        if threading.current_thread() is threading.main_thread():
+            # Left to the interpreter's last collection, stopping Playwright would wait for ever.
+            atexit.register(self.close)
         server = self._resources.enter_context(closing(Server()))
         for package in self._scripts:
             server.files |= bundle_files(package)

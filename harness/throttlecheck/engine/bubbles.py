@@ -22,6 +22,7 @@ def say(target: Target, kind: str, message: Value) -> None:
     if text:
         target.runtime.said.append((target.name, text))
     refresh(target)
+    target.spoke()
 
 
 def say_for(thread: Thread, kind: str, message: Value, seconds: Value) -> Steps:

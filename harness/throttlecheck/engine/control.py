@@ -1,12 +1,18 @@
 """Clones, broadcasts and stopping."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from throttlecheck.engine import bubbles, sounds
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Thread, ThreadEndedError
 from throttlecheck.values import js_round, lower
+
+if TYPE_CHECKING:
+    from throttlecheck.engine.runtime import Runtime
 
 MOST_CLONES = 300
 
@@ -27,7 +33,7 @@ def create_clone(creator: Target, name: str) -> None:
     clones = len(runtime.targets) - len(runtime.project.sprites)
     if parent is None or parent.is_stage or clones >= MOST_CLONES:
         return
-    clone = Target(runtime, parent.sprite, parent.family, parent)
+    clone = runtime.target_type(runtime, parent.sprite, parent.family, parent)
     runtime.start_hats("control_start_as_clone", only=clone)
     clone.changed("clone-created")
     runtime.targets.append(clone)
@@ -62,8 +68,8 @@ def stop_threads(target: Target, spared: Thread | None = None) -> None:
             thread.kill()
 
 
-def stop_all(thread: Thread) -> None:
-    runtime = thread.target.runtime
+def halt(runtime: Runtime) -> None:
+    """The stop sign."""
     for target in runtime.targets:
         target.saying = "say", ""
         bubbles.remove(target)
@@ -75,9 +81,23 @@ def stop_all(thread: Thread) -> None:
         target.clear_effects()
         if target.is_clone:
             _delete(target)
-    thread.kill()
     runtime.sequencer.forget_all()
+
+
+def stop_all(thread: Thread) -> None:
+    halt(thread.target.runtime)
+    thread.kill()
     raise ThreadEndedError
+
+
+def restart(runtime: Runtime) -> None:
+    """The green flag, in a run that is under way."""
+    halt(runtime)
+    runtime.questions.answer = ""
+    runtime.clock.reset_timer()
+    for target in runtime.targets:
+        target.edge_values.clear()
+    runtime.start_hats("event_whenflagclicked")
 
 
 def broadcast(sender: Target, message: str | None) -> list[Thread]:

@@ -21,6 +21,10 @@ class Questions:
         self.typed_ahead: deque[str] = deque()
         self._queue: list[_Question] = []
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._queue)
+
     def ask(self, thread: Thread, text: str) -> Steps:
         target = thread.target
         self._queue.append(_Question(text, thread, target.visible and not target.is_stage))

@@ -29,6 +29,8 @@ from throttlecheck.values import Value, to_text, to_units
 class Runtime:
     """Making one presses the green flag."""
 
+    target_type: type[Target] = Target
+
     def __init__(self, program: Program, settings: Settings, sensing: Sensing) -> None:
         self.program = program
         self.project = project = program.project
@@ -54,7 +56,8 @@ class Runtime:
 
         self.serials = itertools.count()
         self.targets = [
-            Target(self, sprite, Family(sprite, program.hats[sprite])) for sprite in project.sprites
+            self.target_type(self, sprite, Family(sprite, program.hats[sprite]))
+            for sprite in project.sprites
         ]
         self.stage = self.targets[0]
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
@@ -78,7 +81,7 @@ class Runtime:
         self.clock.advance_to(self.frame_number)
         sequencer.settle()
         for entry in inputs:
-            self._deliver(entry)
+            self.deliver(entry)
         self.questions.answer_if_open()
         sequencer.settle()
         sequencer.drop_killed()
@@ -94,7 +97,7 @@ class Runtime:
             self.sensing.stage_drawn()
         sequencer.settle()
 
-    def _deliver(self, entry: Input) -> None:
+    def deliver(self, entry: Input) -> None:
         if isinstance(entry, Key):
             self.keyboard.post(entry.key, entry.down)
         elif isinstance(entry, MouseInput):

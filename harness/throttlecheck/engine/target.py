@@ -91,6 +91,9 @@ class Target:
                 runtime.gate.request(self.name, "bubble")
             runtime.gate.request(self.name, kind)
 
+    def spoke(self) -> None:
+        """For a subclass that watches."""
+
     def move_to(self, x: float, y: float) -> None:
         if self.is_stage:
             return

@@ -20,6 +20,13 @@ class Limits(NamedTuple):
     """For the worker and its browser together."""
 
 
+class RuleChoice(NamedTuple):
+    file: str
+    place: int
+    seed_is_given: bool
+    strict: bool
+
+
 class Recipe(NamedTuple):
     """What to do to a project."""
 
@@ -34,6 +41,7 @@ class Recipe(NamedTuple):
     confirm: bool = False
     own_code: tuple[str, ...] = ()
     """Hashes of the user's players, knobs and Scratch builds, so that an edit is noticed."""
+    rule: RuleChoice | None = None
 
     def key(self, content_hash: str) -> str:
         """Names the result. Another version of the tool does the work again."""

@@ -1,0 +1,1 @@
+"""Runs a grader's rules on a project, and says when a verdict depends on the throttle."""

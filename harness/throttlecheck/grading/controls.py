@@ -1,0 +1,144 @@
+"""What a rule can do to a run of the engine. `instrumentation/controls.js` is the editor's twin.
+
+Targets are named by serial, and all arguments and results fit in JSON.
+"""
+
+from typing import Any
+
+from throttlecheck.compiler.opcodes import CLICK_HATS
+from throttlecheck.engine import control, senses
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.engine.target import Target
+from throttlecheck.grading.watched import Notify, WatchedRuntime
+from throttlecheck.inputs import Answer, Key, Mouse
+from throttlecheck.loading import Loaded
+from throttlecheck.sensing.protocol import Color
+from throttlecheck.settings import Settings
+from throttlecheck.trace import EFFECTS, json_value
+from throttlecheck.values import Value, from_units, to_units
+
+
+class Controls:
+    def __init__(self, loaded: Loaded, settings: Settings, watched: bool) -> None:
+        sensing = loaded.sensing(settings.sensing, screenshots=True)
+        self._runtime = (WatchedRuntime if watched else Runtime)(loaded.program, settings, sensing)
+        self.frames = [self._runtime.record()]
+        self._seen: dict[int, Target] = {}
+
+    def _target(self, serial: int) -> Target:
+        if serial not in self._seen:
+            # A clone is in its family from the moment that it is made.
+            families = (each.family for each in self._runtime.targets if not each.is_clone)
+            self._seen |= {each.serial: each for family in families for each in family.members}
+        return self._seen[serial]
+
+    def on_events(self, listener: Notify) -> None:
+        assert isinstance(self._runtime, WatchedRuntime)
+        self._runtime.listener = listener
+
+    def report(self, event: str) -> None:
+        assert isinstance(self._runtime, WatchedRuntime)
+        self._runtime.wanted |= {event}
+
+    def step(self) -> None:
+        self._runtime.step()
+        self.frames.append(self._runtime.record())
+
+    def key(self, key: str, down: bool) -> None:
+        self._runtime.deliver(Key(0, key, down))
+
+    def mouse(self, x: float, y: float, down: bool | None) -> None:
+        self._runtime.deliver(Mouse(0, (x, y), down))
+
+    def answer(self, text: str) -> None:
+        self._runtime.deliver(Answer(0, text))
+
+    def press_flag(self) -> None:
+        control.restart(self._runtime)
+
+    def stop(self) -> None:
+        control.halt(self._runtime)
+
+    def reseed(self, seed: int) -> None:
+        self._runtime.chance.restart(seed)
+
+    def start_click_hats(self, serial: int) -> None:
+        for opcode in CLICK_HATS:
+            self._runtime.start_hats(opcode, only=self._target(serial))
+
+    def move(self, serial: int, x: float, y: float) -> None:
+        self._target(serial).move_to(float(x), float(y))
+
+    def show(self, serial: int, visible: bool) -> None:
+        self._target(serial).set_visible(visible)
+
+    def set_variable(self, serial: int, name: str, value: Value) -> None:
+        if cell := self._target(serial).variables.named(name):
+            value = float(value) if type(value) is int else value
+            cell.value = to_units(value) if isinstance(value, str) else value
+
+    def touches(self, serial: int, name: str) -> bool:
+        return senses.touching(self._target(serial), to_units(name))
+
+    def touches_color(self, serial: int, color: list[int], own: list[int] | None) -> bool:
+        sensing = self._runtime.sensing
+        return sensing.touching_color(
+            self._target(serial), _color(color), _color(own) if own else None
+        )
+
+    def bounds(self, serial: int) -> dict[str, float]:
+        return self._runtime.sensing.bounds(self._target(serial))._asdict()
+
+    def serials(self) -> list[int]:
+        return [target.serial for target in self._runtime.targets]
+
+    def status(self) -> dict[str, Any]:
+        runtime = self._runtime
+        return {
+            "running": any(not thread.killed for thread in runtime.sequencer.threads),
+            "asking": runtime.questions.is_open,
+            "answer": from_units(runtime.questions.answer),
+        }
+
+    def identity(self, serial: int) -> dict[str, Any]:
+        target = self._target(serial)
+        return {
+            "name": target.name,
+            "isOriginal": not target.is_clone,
+            "isStage": target.is_stage,
+            "costumes": [costume.name for costume in target.sprite.costumes],
+        }
+
+    def read(self, serial: int) -> dict[str, Any]:
+        target = self._target(serial)
+        drawn = self._runtime.layers.drawn
+        return {
+            "exists": not target.deleted,
+            **{
+                name: json_value(getattr(target, name))
+                for name in ("x", "y", "direction", "size", "visible", "volume")
+            },
+            "currentCostume": target.costume,
+            "rotationStyle": target.rotation_style,
+            "effects": dict(zip(EFFECTS, map(json_value, target.effects), strict=True)),
+            "layerOrder": drawn.index(target) if target in drawn else -1,
+            "sayText": target.saying[1],
+        }
+
+    def data_names(self, serial: int, lists: bool) -> list[str]:
+        variables = self._target(serial).variables
+        return [name for _, name in (variables.list_keys if lists else variables.cell_keys)]
+
+    def data(self, serial: int, lists: bool, index: int) -> Any:
+        variables = self._target(serial).variables
+        if lists:
+            return list(map(json_value, variables.lists[index]))
+        return json_value(variables.cells[index].value)
+
+    def blocks_run(self) -> list[list[str]]:
+        return list(map(list, self._runtime.blocks_run()))
+
+
+def _color(parts: list[int]) -> Color:
+    red, green, blue = map(int, parts[:3])
+    return red, green, blue

@@ -1,0 +1,83 @@
+"""A run that a rule steers as it goes, in the engine or in the editor."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Protocol
+
+from throttlecheck.grading.controls import Controls
+from throttlecheck.loading import Loaded
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+if TYPE_CHECKING:
+    from throttlecheck.editor.browser import Editor, EditorPage
+
+
+class Session(Protocol):
+    def call(self, control: str, *arguments: Any) -> Any:
+        """Calls a method of `Controls`, or its twin in `instrumentation/controls.js`."""
+
+    def frames(self) -> list[Frame]:
+        """The state at the flag, and then every frame so far."""
+
+    def run_whisker(self, source: str, options: dict[str, Any]) -> dict[str, Any]:
+        """Runs one test of a suite to its end."""
+
+
+class _EngineSession:
+    def __init__(self, controls: Controls) -> None:
+        self._controls = controls
+
+    def call(self, control: str, *arguments: Any) -> Any:
+        return getattr(self._controls, control)(*arguments)
+
+    def frames(self) -> list[Frame]:
+        return self._controls.frames
+
+    def run_whisker(self, source: str, options: dict[str, Any]) -> dict[str, Any]:
+        from throttlecheck.grading.embedded import run_test
+
+        return run_test(self._controls, source, options)
+
+
+class _EditorSession:
+    def __init__(self, page: EditorPage) -> None:
+        from throttlecheck.editor.records import RecordDecoder
+
+        self._page = page
+        self._decoder = RecordDecoder()
+        self._frames: list[Frame] = []
+
+    def call(self, control: str, *arguments: Any) -> Any:
+        return self._page.call(f"controls.{control}", *arguments)
+
+    def frames(self) -> list[Frame]:
+        self._frames += (frame for frame, _ in self._decoder.decode(self.call("take_records")))
+        return self._frames
+
+    def run_whisker(self, source: str, options: dict[str, Any]) -> dict[str, Any]:
+        from throttlecheck.grading.embedded import driver_source
+
+        script = f"text => {driver_source()}.runTest(throttlecheck.controls, ...JSON.parse(text))"
+        result: dict[str, Any] = self._page.page.evaluate(script, json.dumps([source, options]))
+        return result
+
+
+@contextmanager
+def session(
+    loaded: Loaded, settings: Settings, editor: Editor | None, watched: bool
+) -> Iterator[Session]:
+    """Presses the green flag. A `watched` engine reports changes in the middle of a frame."""
+    if editor is None:
+        yield _EngineSession(Controls(loaded, settings, watched))
+        return
+    from throttlecheck.editor.lockstep import run_options
+
+    # A rule may ask about colours even if the project never does.
+    options = run_options(settings, [], logs=True) | {"pen_is_read": True, "watched": watched}
+    with editor.page(loaded.project.archive.content) as page:
+        page.start("steered", options)
+        yield _EditorSession(page)

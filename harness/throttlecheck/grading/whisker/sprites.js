@@ -1,0 +1,249 @@
+// The live Sprite and Variable objects that a test holds.
+/* exported Cast */
+
+const STATE = [
+  ...["exists", "x", "y", "pos", "direction", "size", "visible", "volume", "effects"],
+  ...["currentCostume", "currentCostumeName", "rotationStyle", "layerOrder", "sayText"],
+];
+
+class Variable {
+  #read;
+
+  constructor(sprite, name, read) {
+    Object.assign(this, { sprite, name });
+    this.#read = read;
+    this.updateOld();
+  }
+
+  get value() {
+    const raw = this.#read();
+    return Array.isArray(raw) ? raw.map(String) : String(raw);
+  }
+
+  get valueAsNumber() {
+    return Number(this.#read());
+  }
+
+  getScratchVariable() {
+    return { name: this.name, value: this.#read() };
+  }
+
+  updateOld() {
+    this.old = { value: this.value };
+  }
+}
+
+class Sprite {
+  #cast;
+  #host;
+  #costumes;
+  #data = new Map();
+  #clonesSeen = new Set();
+  #onVisualChange = null;
+  onMoved = null;
+
+  constructor(cast, id) {
+    const { costumes, ...identity } = cast.host.identity(id);
+    Object.assign(this, identity, { id });
+    [this.#cast, this.#host, this.#costumes] = [cast, cast.host, costumes];
+    this.updateOld();
+  }
+
+  static {
+    for (const name of STATE) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          return this.#state()[name];
+        },
+      });
+    }
+  }
+
+  #state() {
+    const state = this.#host.read(this.id);
+    return {
+      ...state,
+      pos: { x: state.x, y: state.y },
+      size: Math.round(state.size),
+      currentCostumeName: this.#costumes[state.currentCostume],
+      sayText: state.sayText || (this.isOriginal ? "" : null),
+    };
+  }
+
+  updateOld() {
+    this.old = this.#state();
+    for (const variable of this.#data.values()) variable.updateOld();
+  }
+
+  noteWrite(name, before) {
+    for (const each of this.#data.values()) if (each.name === name) each.old.value = before;
+  }
+
+  get onVisualChange() {
+    return this.#onVisualChange;
+  }
+
+  set onVisualChange(listener) {
+    this.#host.report("looks");
+    this.#onVisualChange = listener;
+  }
+
+  get bounds() {
+    return this.exists ? this.#host.bounds(this.id) : null;
+  }
+
+  isPointInBounds(x, y) {
+    return this.isIntersectingBounds({ left: x, right: x, bottom: y, top: y });
+  }
+
+  isIntersectingBounds({ left, right, bottom, top }) {
+    const own = this.bounds;
+    return (
+      own !== null &&
+      own.left <= right &&
+      left <= own.right &&
+      own.bottom <= top &&
+      bottom <= own.top
+    );
+  }
+
+  isTouchingSprite(name) {
+    return this.exists && this.#host.touches(this.id, String(name));
+  }
+
+  isTouchingMouse() {
+    return this.isTouchingSprite("_mouse_");
+  }
+
+  isTouchingEdge() {
+    return this.isTouchingSprite("_edge_");
+  }
+
+  isTouchingVerticalEdge() {
+    return this.bounds?.left < -240 || this.bounds?.right > 240;
+  }
+
+  isTouchingHorizEdge() {
+    return this.bounds?.bottom < -180 || this.bounds?.top > 180;
+  }
+
+  isTouchingColor(color) {
+    return this.isColorTouchingColor(color, null);
+  }
+
+  isColorTouchingColor(color, own) {
+    return this.exists && this.#host.touches_color(this.id, color, own);
+  }
+
+  #allData(lists, skipStage) {
+    this.#host.report("variable");
+    const own = this.#host.data_names(this.id, lists).map((name, index) => {
+      const key = `${lists} ${index}`;
+      const read = () => this.#host.data(this.id, lists, index);
+      if (!this.#data.has(key)) this.#data.set(key, new Variable(this, name, read));
+      return this.#data.get(key);
+    });
+    return skipStage || this.isStage ? own : [...own, ...this.#cast.get(0).#allData(lists, true)];
+  }
+
+  getVariables(test, skipStage = true) {
+    return this.#allData(false, skipStage).filter(test ?? (() => true));
+  }
+
+  getVariable(name, skipStage = true) {
+    return this.#allData(false, skipStage).find((each) => each.name === name);
+  }
+
+  getLists(skipStage = true) {
+    return this.#allData(true, skipStage);
+  }
+
+  getList(name, skipStage = true) {
+    return this.getLists(skipStage).find((each) => each.name === name);
+  }
+
+  getInstances() {
+    return this.#cast
+      .all()
+      .filter((each) => each.name === this.name && each.isStage === this.isStage);
+  }
+
+  getOriginal() {
+    return this.getInstances()[0];
+  }
+
+  getClones(withSelf = false) {
+    return this.getInstances().filter((each) => withSelf || each !== this);
+  }
+
+  getNewClones() {
+    const fresh = this.getClones().filter((each) => !this.#clonesSeen.has(each));
+    fresh.forEach((each) => this.#clonesSeen.add(each));
+    return fresh;
+  }
+
+  getCloneCount(withSelf = false) {
+    return this.getClones(withSelf).length;
+  }
+
+  getClone(index) {
+    return this.getInstances()[index];
+  }
+
+  getCostumes() {
+    return this.#costumes.map((name) => ({ name }));
+  }
+
+  getCostumeByIndex(index) {
+    return this.getCostumes()[index];
+  }
+
+  getCostumeByName(pattern) {
+    return this.getCostumes().find(({ name }) => name.match(pattern));
+  }
+
+  getCostumeCount() {
+    return this.#costumes.length;
+  }
+}
+
+/** One Sprite for each target, so that tests can compare them by identity. */
+class Cast {
+  #sprites = new Map();
+  #returned = new Set();
+
+  constructor(host) {
+    this.host = host;
+  }
+
+  get(id) {
+    if (!this.#sprites.has(id)) this.#sprites.set(id, new Sprite(this, id));
+    return this.#sprites.get(id);
+  }
+
+  all() {
+    return this.host.serials().map((id) => this.get(id));
+  }
+
+  named(name) {
+    return this.all().find((each) => each.isOriginal && !each.isStage && each.name === name);
+  }
+
+  fresh(test) {
+    const found = this.all().filter((each) => !this.#returned.has(each) && test(each));
+    found.forEach((each) => this.#returned.add(each));
+    return found;
+  }
+
+  /** A deleted clone changes no more, so it is refreshed for the last time. */
+  updateOld() {
+    for (const [id, sprite] of this.#sprites) {
+      sprite.updateOld();
+      if (!sprite.old.exists) this.#sprites.delete(id);
+    }
+  }
+
+  noteWrite(name, before) {
+    for (const sprite of this.#sprites.values()) sprite.noteWrite(name, before);
+  }
+}
