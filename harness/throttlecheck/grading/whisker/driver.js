@@ -85,7 +85,7 @@ function looking(host, cast) {
     getSpritesAtPoint,
     getSpriteAtPoint: (x, y) => getSpritesAtPoint(x, y)[0] ?? null,
     getRotationStyle: (name) => cast.named(name).rotationStyle,
-    setVisibility: (name, visible) => host.show(cast.named(name).id, Boolean(visible)),
+    setVisibility: (name, visible) => cast.named(name).setVisible(visible),
     getSpriteVariable: (sprite, name) => value(cast.named(sprite), name),
     getGlobalVariable: (name) => value(cast.get(0), name),
     setSpriteVariable: (sprite, name, given) => setValue(cast.named(sprite), name, given),
@@ -118,10 +118,11 @@ function acting(host, cast, inputs) {
         mouse({ x, y, isDown: true, steps });
       }
     },
-    dragSprite(name, x, y, cloneIndex = 0) {
-      const sprite = cast.named(name)?.getClone(cloneIndex ?? 0);
-      if (sprite) host.move(sprite.id, Number(x), Number(y));
-    },
+    dragSprite: (name, x, y, cloneIndex) =>
+      cast
+        .named(name)
+        ?.getClone(cloneIndex ?? 0)
+        ?.setXY(x, y),
     typeText: (answer) => inputs.now({ device: "text", answer }),
     sendSound: () => inputs.now({ device: "microphone" }),
     resetMouse: () => inputs.resetMouse(),

@@ -40,8 +40,7 @@ class Inputs {
     if (data.device === "text") {
       if (host.status().asking) host.answer(String(data.answer ?? data.text));
     } else if (data.device === "drag") {
-      const sprite = this.cast.named(data.sprite);
-      if (sprite) host.move(sprite.id, Number(data.x), Number(data.y));
+      this.cast.named(data.sprite)?.setXY(data.x, data.y);
     } else {
       throw new Error(`ThrottleCheck has no ${data.device} input`);
     }

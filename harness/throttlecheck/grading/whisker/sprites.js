@@ -88,6 +88,23 @@ class Sprite {
     this.#onVisualChange = listener;
   }
 
+  /** The VM's own object is not there in the engine, so the Sprite stands in for it. */
+  getScratchTarget() {
+    return this;
+  }
+
+  getName() {
+    return this.name;
+  }
+
+  setXY(x, y) {
+    if (this.exists) this.#host.move(this.id, Number(x), Number(y));
+  }
+
+  setVisible(visible) {
+    if (this.exists) this.#host.show(this.id, Boolean(visible));
+  }
+
   get bounds() {
     return this.exists ? this.#host.bounds(this.id) : null;
   }
