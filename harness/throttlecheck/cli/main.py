@@ -7,12 +7,24 @@ import sys
 from collections.abc import Sequence
 
 from throttlecheck import __version__
-from throttlecheck.cli import check, diff, grade, lint, native, releases, report, run, sweep, tables
+from throttlecheck.cli import (
+    check,
+    diff,
+    grade,
+    lint,
+    native,
+    releases,
+    report,
+    run,
+    shrink,
+    sweep,
+    tables,
+)
 from throttlecheck.cli.batch import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
 from throttlecheck.words import printable
 
-_COMMANDS = (run, diff, check, lint, grade, report, native, sweep, tables, releases)
+_COMMANDS = (run, diff, check, lint, grade, report, native, sweep, tables, releases, shrink)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
