@@ -60,15 +60,13 @@ def test_accumulating_ranks_first_and_polling_needs_all():
         for body in (
             when(TRUE),
             put("a", block("sensing_timer")),
-            put("b", 0),
             put("b", operate("add", variable("b"), 1)),
         )
     ]
-    assert [each.habit for each in found(*scripts)] == ["accumulates", "resets"]
+    assert [each.habit for each in found(*scripts)] == ["accumulates", "sets"]
     assert [each.habit for each in found(*scripts, everything=True)] == [
         "accumulates",
-        "resets",
-        "mirrors",
+        "sets",
         "polls",
     ]
 

@@ -110,7 +110,7 @@ def check(
 
 
 def lint(project: ProjectSource, *, everything: bool = False) -> list[Finding]:
-    """The findings, most serious first. `everything` adds the loops that poll or mirror."""
+    """The findings, most serious first. `everything` includes the loops that only poll."""
     from throttlecheck.analysis import lint as analysis
 
     return analysis.lint(

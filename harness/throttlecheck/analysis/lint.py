@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 from throttlecheck.analysis.wording import script_words
 from throttlecheck.analysis.writes import Part, data_part, parts_written
-from throttlecheck.compiler.opcodes import DEFINITION, HATS, OPS
+from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.compiler.reporters import message_of
 from throttlecheck.graphs import reachable
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import to_text, upper
 
-HABITS = ("accumulates", "resets", "mirrors", "polls")
+HABITS = ("accumulates", "sets", "polls")
 """What a loop does with its passes, most serious first."""
-LISTED_HABITS = HABITS[:2]
 
 _ACCUMULATING = (
     *("data_changevariableby", "data_addtolist", "data_insertatlist", "data_deleteoflist"),
@@ -97,28 +96,6 @@ class _Linter:
             if inner.opcode in _READERS
         )
 
-    @cached_property
-    def _accumulated(self) -> set[Part]:
-        """The variables and lists that any script builds on."""
-        return {
-            part
-            for sprite in self._project.sprites
-            for top in sprite.scripts
-            if top.opcode in HATS or top.opcode == DEFINITION
-            for block in sprite.walk(top.next)
-            for part in parts_written(self._project, sprite, block)
-            if self._accumulates(sprite, block, part)
-        }
-
-    def _habit(self, writes: dict[Part, bool]) -> str:
-        data = {part: grows for part, grows in writes.items() if part.kind in ("variable", "list")}
-        if any(data.values()):
-            return "accumulates"
-        if not data:
-            return "polls"
-        # Setting a value again changes nothing, unless another script has built on it meanwhile.
-        return "mirrors" if self._accumulated.isdisjoint(data) else "resets"
-
     def _finding(self, sprite: Sprite, top: Block, block: Block, stacks: list[_Stack]) -> Finding:
         free_runs = self._free_runs(stacks[0])
         writes: dict[Part, bool] = {}
@@ -127,13 +104,14 @@ class _Linter:
             for inner in (*self._blocks(stack), *[block] * (stack is stacks[0])):
                 for part in parts_written(self._project, stack.sprite, inner):
                     writes[part] = writes.get(part) or self._accumulates(stack.sprite, inner, part)
+        data = [grows for part, grows in writes.items() if part.kind in ("variable", "list")]
         return Finding(
             sprite=sprite.name,
             block=block.id,
             opcode=block.opcode,
             kind="broadcast-cycle" if block is top else "loop",
             script=script_words(sprite, top),
-            habit=self._habit(writes),
+            habit="accumulates" if any(data) else "sets" if data else "polls",
             writes=tuple(sorted(writes, key=lambda part: not writes[part])),
             body=stacks[0].first,
             free_runs=free_runs,
@@ -191,6 +169,6 @@ def lint(project: Project, everything: bool = False) -> list[Finding]:
     findings = [
         each
         for each in all_loops(project)
-        if each.free_runs and (everything or each.habit in LISTED_HABITS)
+        if each.free_runs and (everything or each.habit != "polls")
     ]
     return sorted(findings, key=lambda finding: HABITS.index(finding.habit))

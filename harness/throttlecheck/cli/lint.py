@@ -9,7 +9,7 @@ from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import add_run_options, check_run_options, script_for
 from throttlecheck.words import counted, listed
 
-_HABITS = {"accumulates": "adds to", "resets": "resets", "mirrors": "keeps setting"}
+_HABITS = {"accumulates": "adds to", "sets": "sets"}
 _CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}
 
 
@@ -22,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="COPY",
         help="write a copy with a comment at each finding",
     )
-    add("--all", action="store_true", help="also list the loops that only poll or mirror")
+    add("--all", action="store_true", help="also list the loops that only poll")
     add(
         "--confirm",
         action="store_true",

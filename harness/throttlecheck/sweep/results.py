@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.analysis.lint import LISTED_HABITS
 from throttlecheck.errors import SettingsError, SetupError
 from throttlecheck.files import write_whole, written_whole
 
@@ -34,7 +33,7 @@ def flat(row: Mapping[str, Any]) -> dict[str, Any]:
         columns |= {f"{name}_kinds": " ".join(knob["kinds"]) or None}
     if "loops" in result:
         free = [loop for loop in result["loops"] if loop["free_runs"]]
-        findings = [loop for loop in free if loop["habit"] in LISTED_HABITS]
+        findings = [loop for loop in free if loop["habit"] != "polls"]
         columns |= {
             "loops": len(result["loops"]),
             "free_running": len(free),

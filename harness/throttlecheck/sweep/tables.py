@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from throttlecheck.analysis.lint import HABITS, LISTED_HABITS
 from throttlecheck.compiler.opcodes import WRITES
 
 _SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed"]
-_WHAT_LOOPS_DO = {"count": ("accumulates",), "poll": ("polls",), "compute": ("resets", "mirrors")}
+_WHAT_LOOPS_DO = {"accumulates": "count", "polls": "poll", "sets": "compute"}
 _KINDS = [kind for kind in WRITES if kind != "backdrop"]
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -57,15 +56,15 @@ def _lints(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     with_free = sum(any(loop["free_runs"] for loop in each) for each in projects)
     yield "loops", {"what": "projects with a free-running loop", **share(with_free, len(projects))}
     yield "loops", {"what": "loops that free-run", **share(len(free), len(loops))}
-    for verb, habits in _WHAT_LOOPS_DO.items():
-        count = sum(loop["habit"] in habits for loop in free)
+    for habit, verb in _WHAT_LOOPS_DO.items():
+        count = sum(loop["habit"] == habit for loop in free)
         yield "loops", {"what": f"free-running loops that {verb}", **share(count, len(free))}
     if not loops or any(loop["confirmed"] is None for loop in loops):
         return
-    for listing, listed in (("default", LISTED_HABITS), ("--all", HABITS)):
+    for listing, left_out in (("default", "polls"), ("--all", None)):
         for unit, groups in (("loop", [[loop] for loop in loops]), ("project", projects)):
             flagged = [
-                any(loop["free_runs"] and loop["habit"] in listed for loop in group)
+                any(loop["free_runs"] and loop["habit"] != left_out for loop in group)
                 for group in groups
             ]
             true = [any(loop["confirmed"] for loop in group) for group in groups]
