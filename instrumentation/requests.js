@@ -4,7 +4,6 @@
 import { need, wrap, wrapBlocks } from "./hooks.js";
 
 const METHOD_KINDS = {
-  setXY: "position",
   setDirection: "direction",
   setSize: "size",
   setCostume: "costume",
@@ -56,13 +55,34 @@ export function interceptRequests(runtime, allows) {
         },
     );
   }
+  // A free-running loop can move a million times a second, so these two do without `during`.
+  wrap(
+    prototype,
+    "setXY",
+    (setXY) =>
+      function (x, y, force) {
+        const outerKind = kind;
+        const outerOwner = owner;
+        kind = "position";
+        owner = this;
+        setXY.call(this, x, y, force);
+        kind = outerKind;
+        owner = outerOwner;
+      },
+  );
   wrap(
     prototype,
     "emit",
     (emit) =>
-      function (...args) {
-        const heardBy = args[0] === moved ? "pen" : args[0] === looksChanged ? "bubble" : "unknown";
-        return during(heardBy, this, emit, this, args);
+      function (event, a, b, c, d) {
+        const outerKind = kind;
+        const outerOwner = owner;
+        kind = event === moved ? "pen" : event === looksChanged ? "bubble" : "unknown";
+        owner = this;
+        const heard = emit.call(this, event, a, b, c, d);
+        kind = outerKind;
+        owner = outerOwner;
+        return heard;
       },
   );
   wrap(
