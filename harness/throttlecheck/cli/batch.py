@@ -29,8 +29,12 @@ def chosen_editor(options: argparse.Namespace) -> Editor:
     return shared_editor(options.release, options.gui, getattr(options, "headed", False))
 
 
+def asks_for_editor(options: argparse.Namespace) -> bool:
+    return bool(options.editor or options.gui or options.release)
+
+
 def editor_if_asked(options: argparse.Namespace) -> Editor | None:
-    return chosen_editor(options) if options.editor or options.gui or options.release else None
+    return chosen_editor(options) if asks_for_editor(options) else None
 
 
 def _row(work: Work, job: Job) -> Row:

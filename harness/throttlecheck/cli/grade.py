@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,12 @@ from pathlib import Path
 from throttlecheck.cli import batch
 from throttlecheck.cli.batch import Row
 from throttlecheck.cli.jobs import Job, distinct_names, find_projects, refuse_inputs
-from throttlecheck.cli.options import add_editor_options, add_limit_options, count
+from throttlecheck.cli.options import (
+    add_batch_options,
+    add_editor_options,
+    add_limit_options,
+    count,
+)
 from throttlecheck.files import write_whole
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
 from throttlecheck.words import GRADE_MARKS, grade_words, printable
@@ -26,13 +30,9 @@ from throttlecheck.words import GRADE_MARKS, grade_words, printable
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("rules", type=Path, metavar="RULES", help="rules in Python (.py) or a Whisker suite (.js)")
-    add("paths", nargs="+", type=Path, metavar="PATH", help="a project, or a folder of them")
     add("--strict", action="store_true", help="flag any state that a knob changes, flip or not")
     add("--editor", action="store_true", help="run in the real editor, in Chromium")
-    add("--json", action="store_true", help="print one line of JSON per project")
-    add(
-        "--jobs", type=count, default=os.cpu_count() or 1, metavar="N", help="default: one per core"
-    )
+    add_batch_options(parser)
     for name, what in (("csv", "CSV"), ("junit", "JUnit XML"), ("html", "a page")):
         add(f"--{name}", type=Path, metavar="FILE", help=f"write the class's grades as {what}")
     add(
@@ -84,7 +84,7 @@ def _graded(
     from throttlecheck.sweep.tasks import Limits, Recipe, RuleChoice
 
     release = None
-    if options.editor or options.gui or options.release:
+    if batch.asks_for_editor(options):
         from throttlecheck.editor.pins import pinned_release
 
         release = pinned_release(options.release, options.gui)

@@ -41,7 +41,7 @@ def add_limit_options(parser: argparse.ArgumentParser, unit: str = "project") ->
     add("--memory-limit", type=count, default=4096, metavar="MIB", help="default: %(default)s")
 
 
-def add_run_options(
+def add_batch_options(
     parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
 ) -> None:
     add = parser.add_argument
@@ -51,6 +51,12 @@ def add_run_options(
         (1, "1, to keep the clock true") if real_clock else (os.cpu_count() or 1, "one per core")
     )
     add("--jobs", type=count, default=jobs, metavar="N", help=f"default: {note}")
+
+
+def add_run_options(
+    parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
+) -> None:
+    add_batch_options(parser, paths, real_clock)
     add = parser.add_argument_group("the run").add_argument
     either_way = argparse.BooleanOptionalAction
     if not real_clock:

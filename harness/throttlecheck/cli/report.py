@@ -2,21 +2,19 @@
 
 import argparse
 import json
-import os
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from throttlecheck.cli import batch
 from throttlecheck.cli.jobs import distinct_names, find_projects, refuse_inputs
-from throttlecheck.cli.options import add_limit_options, count
+from throttlecheck.cli.options import add_batch_options, add_limit_options
 from throttlecheck.errors import SettingsError
 from throttlecheck.words import counted, printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="a project, or a folder of them")
     add(
         "--out",
         type=Path,
@@ -24,10 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="default: %(default)s",
     )
-    add("--json", action="store_true", help="print one line of JSON per project")
-    add(
-        "--jobs", type=count, default=os.cpu_count() or 1, metavar="N", help="default: one per core"
-    )
+    add_batch_options(parser)
     add_limit_options(parser)
 
 

@@ -80,7 +80,7 @@ def _recipes(options: argparse.Namespace) -> list[Recipe]:
     grid = dict.fromkeys(
         replace(base, player=player, rounds=rounds, seed=seed) for player, rounds, seed in choices
     )
-    wants_editor = options.editor or options.gui or options.release
+    wants_editor = batch.asks_for_editor(options)
     recipes = []
     for command, settings in itertools.product(dict.fromkeys(options.command or ["check"]), grid):
         recipe = Recipe(command, options.profile, settings, options.script)
