@@ -1,6 +1,6 @@
 // The seeded random stream, mulberry32. Only blocks draw from it; the VM's ids keep the browser's.
 
-import { wrapBlocks } from "./hooks.js";
+import { wrap, wrapBlocks } from "./hooks.js";
 
 const DRAWING_BLOCKS =
   /^(operator_random|motion_(goto|glideto|pointtowards)|looks_switchbackdropto.*|data_(item|delete|replaceitem)oflist|data_insertatlist)$/;
@@ -9,15 +9,14 @@ export function seedChance(runtime, seed) {
   let state = seed;
   const chance = { draws: 0, restart: (from) => void (state = from) };
   let insideBlock = false;
-  const browsers = Math.random;
-  Math.random = () => {
+  wrap(Math, "random", (browsers) => () => {
     if (!insideBlock) return browsers();
     chance.draws += 1;
     state = (state + 0x6d2b79f5) | 0;
     let bits = Math.imul(state ^ (state >>> 15), state | 1);
     bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
     return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  };
+  });
   wrapBlocks(
     runtime,
     (opcode) => DRAWING_BLOCKS.test(opcode),

@@ -1,5 +1,7 @@
 // The virtual clock: dates and timers that move only when a frame starts.
 
+import { onReset, wrap } from "./hooks.js";
+
 const FLAG_TIME = Date.UTC(2024, 0, 1, 12);
 
 export class Clock {
@@ -7,23 +9,34 @@ export class Clock {
   #timers = new Map();
   #nextId = 2 ** 30; // Clear of the ids of real timers that loading left behind.
 
-  /** Extensions start their intervals while the project loads. */
+  /** Extensions start their intervals, and loops of timeouts, while the project loads. */
   takeIntervals() {
-    window.setInterval = (action, delay) => this.#add(action, delay, true);
-    window.clearInterval = (id) => this.#timers.delete(id);
+    wrap(window, "setInterval", () => (action, delay) => this.#add(action, delay, true));
+    wrap(window, "clearInterval", () => (id) => this.#timers.delete(id));
+    const cancel = clearTimeout;
+    wrap(window, "setTimeout", (start) => (...args) => {
+      const id = start(...args);
+      onReset(() => cancel(id));
+      return id;
+    });
   }
 
   /** Loading needs real timeouts, so this comes after it. */
   takeOver() {
-    window.setTimeout = (action, delay) => this.#add(action, delay, false);
-    window.clearTimeout = (id) => this.#timers.delete(id);
+    wrap(window, "setTimeout", () => (action, delay) => this.#add(action, delay, false));
+    wrap(window, "clearTimeout", () => (id) => this.#timers.delete(id));
     const now = () => FLAG_TIME + this.now;
-    window.Date = class extends Date {
-      constructor(...parts) {
-        super(...(parts.length ? parts : [now()]));
-      }
-      static now = now;
-    };
+    wrap(
+      window,
+      "Date",
+      (RealDate) =>
+        class extends RealDate {
+          constructor(...parts) {
+            super(...(parts.length ? parts : [now()]));
+          }
+          static now = now;
+        },
+    );
   }
 
   #add(action, delay, repeats) {

@@ -2,7 +2,11 @@
 
 export function encode(value) {
   if (typeof value === "number") return Object.is(value, -0) ? "-0" : `${value}`;
-  if (Array.isArray(value)) return `[${Array.from(value, encode).join()}]`;
+  if (Array.isArray(value)) {
+    let text = "[";
+    for (let at = 0; at < value.length; at += 1) text += (at ? "," : "") + encode(value[at]);
+    return `${text}]`;
+  }
   if (value instanceof Encoded) return value.text;
   return JSON.stringify(value ?? null);
 }

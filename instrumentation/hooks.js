@@ -7,9 +7,22 @@ export function need(owner, name) {
   return owner[name];
 }
 
-/** Replaces `owner[name]` with `wrapper(original)`. */
+const undoings = [];
+
+/** `action` runs when the page is made ready for another project. */
+export function onReset(action) {
+  undoings.push(action);
+}
+
+export function reset() {
+  while (undoings.length) undoings.pop()();
+}
+
+/** Replaces `owner[name]` with `wrapper(original)`, until the page is reset. */
 export function wrap(owner, name, wrapper) {
-  owner[name] = wrapper(need(owner, name));
+  const original = need(owner, name);
+  owner[name] = wrapper(original);
+  onReset(() => (owner[name] = original));
 }
 
 /** Wraps every block function whose opcode passes `test`. */

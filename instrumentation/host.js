@@ -1,7 +1,9 @@
 // Hosts Scratch, as bare bundles or as the whole editor, cut off from the outside world.
 // With an `audioEngine` of ours the run is in lockstep; without one, Scratch runs itself.
 
-import { need } from "./hooks.js";
+import { need, onReset } from "./hooks.js";
+
+let scriptsLoaded = null;
 
 async function loadScripts(urls) {
   const load = (src) =>
@@ -37,6 +39,11 @@ async function bareEditor(options, audioEngine) {
   const svgRenderer = need(window, "ScratchSVGRenderer");
   cutOffNetwork(vm, new (storageModule.ScratchStorage ?? storageModule)());
   vm.attachRenderer(new (need(window, "ScratchRender"))(canvas));
+  const { gl } = vm.renderer;
+  onReset(() => {
+    gl.getExtension("WEBGL_lose_context").loseContext();
+    canvas.remove();
+  });
   vm.attachV2BitmapAdapter(new (need(svgRenderer, "BitmapAdapter"))());
   vm.attachAudioEngine(audioEngine ?? (await realAudioEngine(options.audio)));
   // This puts Scratch's fonts into the document.
@@ -68,7 +75,7 @@ async function wholeEditor(options, audioEngine) {
 }
 
 export async function startEditor(options, audioEngine) {
-  await loadScripts(options.bundles);
+  await (scriptsLoaded ??= loadScripts(options.bundles));
   const vm = await (options.gui ? wholeEditor : bareEditor)(options, audioEngine);
   vm.setCompatibilityMode(true);
   vm.runtime.currentStepTime = 1000 / 30;

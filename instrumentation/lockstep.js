@@ -8,10 +8,12 @@ import { skipUnreadPainting } from "./painting.js";
 import { Recorder } from "./recorder.js";
 import { Tape } from "./tape.js";
 
-const BATCH_CHARACTERS = 2 ** 22;
+const BATCH_CHARACTERS = 2 ** 18;
 
 export class Lockstep {
   blocksRun = () => "[]";
+  /** The next batch, which is made while Python reads the last. */
+  ahead = null;
 
   /** `options` is what `editor/lockstep.py` sends. Presses the green flag. */
   constructor(vm, clock, options) {
@@ -60,6 +62,13 @@ export class Lockstep {
 
   /** Runs towards frame `last`, and stops early when it has a batch worth sending. */
   async run(last, everyState) {
+    const batch = await (this.ahead ?? this.#batch(last, everyState));
+    this.ahead =
+      this.recorder.frame < last ? settle().then(() => this.#batch(last, everyState)) : null;
+    return batch;
+  }
+
+  async #batch(last, everyState) {
     const { recorder } = this;
     const records = [];
     for (let size = 0; recorder.frame < last && size < BATCH_CHARACTERS;) {

@@ -1,9 +1,10 @@
-// What Python calls. A page serves one project, once.
+// What Python calls. A page serves one project at a time, each with a VM and a renderer of its own.
 
 import { silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
 import { Controls } from "./controls.js";
 import { encode } from "./encode.js";
+import { reset } from "./hooks.js";
 import { startEditor } from "./host.js";
 import { Lockstep } from "./lockstep.js";
 import { runNatively } from "./native.js";
@@ -16,6 +17,11 @@ async function open(options, audioEngine) {
 }
 
 window.throttlecheck = {
+  async reset() {
+    await Promise.allSettled([this.run?.ahead]);
+    reset();
+  },
+
   async lockstep(options) {
     const clock = new Clock();
     clock.takeIntervals();

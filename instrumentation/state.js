@@ -1,6 +1,5 @@
 // Reads the state of every target, and sends only what changed since the last reading.
 
-import { Encoded, encode } from "./encode.js";
 import { need } from "./hooks.js";
 
 export const EFFECTS = ["color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"];
@@ -23,6 +22,11 @@ export function fieldsOf(target) {
     effects: EFFECTS.map((name) => target.effects[name] ?? 0),
     bubble: bubble?.drawableId ? [bubble.type, bubble.text] : null,
   };
+}
+
+function isSame(a, b) {
+  if (!Array.isArray(a) || !Array.isArray(b)) return Object.is(a, b);
+  return a.length === b.length && a.every((each, at) => isSame(each, b[at]));
 }
 
 /** [how many items stay at the start, how many stay at the end, the items between], or 0. */
@@ -81,20 +85,23 @@ export class StateReader {
   }
 
   #changes(target) {
-    const sent = this.#sent.get(target) ?? { fields: "", lists: new Map() };
-    this.#sent.set(target, sent);
-    const all = Object.values(target.variables);
-    const variables = all.filter(({ type }) => type === "").map(({ name, value }) => [name, value]);
-    const fields = encode([
+    if (!this.#sent.has(target)) this.#sent.set(target, { fields: [], lists: new Map() });
+    const sent = this.#sent.get(target);
+    const variables = [];
+    const lists = new Map();
+    for (const { type, name, value } of Object.values(target.variables)) {
+      if (type === "") variables.push([name, value]);
+      else if (type === "list") lists.set(name, value);
+    }
+    const fields = [
       target.getName(),
       !target.isOriginal,
       ...Object.values(fieldsOf(target)),
       variables,
-    ]);
-    const newFields = fields === sent.fields ? 0 : new Encoded(fields);
+    ];
+    const newFields = isSame(fields, sent.fields) ? 0 : fields;
     sent.fields = fields;
 
-    const lists = new Map(all.filter(({ type }) => type === "list").map((l) => [l.name, l.value]));
     const listChanges = [];
     for (const [name, items] of lists) {
       const edit = sent.lists.has(name) ? change(sent.lists.get(name), items) : [0, 0, items];
@@ -102,6 +109,6 @@ export class StateReader {
       listChanges.push([name, ...edit]);
       sent.lists.set(name, items.slice());
     }
-    return [newFields, new Encoded(encode(listChanges))];
+    return [newFields, listChanges];
   }
 }

@@ -17,7 +17,7 @@ from throttlecheck.trace import REQUEST_KINDS
 
 
 def plant(monkeypatch, opcode, code):
-    monkeypatch.setitem(OPS, opcode, OPS[opcode]._replace(code=code, hot_code=None))
+    monkeypatch.setitem(OPS, opcode, OPS[opcode]._replace(code=code, fast_code=None))
 
 
 def test_every_kind_of_request_has_a_probe():
@@ -27,11 +27,11 @@ def test_every_kind_of_request_has_a_probe():
 @pytest.mark.parametrize("kind", REQUEST_KINDS)
 def test_a_dropped_request_is_a_gate_fault(ways, monkeypatch, kind):
     assert any(("Probe", kind) in frame.requests for frame in ways.both(gate_probe(kind)).frames)
-    request = Gate.request
+    counted = Gate.requests
     monkeypatch.setattr(
         Gate,
-        "request",
-        lambda gate, name, asked: (name, asked) == ("Probe", kind) or request(gate, name, asked),
+        "requests",
+        lambda gate: {k: n for k, n in counted(gate).items() if k != ("Probe", kind)},
     )
     result = ways.diff(gate_probe(kind))
     found = result.difference
@@ -48,7 +48,7 @@ def test_a_request_too_many_is_a_gate_fault(ways, monkeypatch):
     plant(
         monkeypatch,
         "looks_hide",
-        "runtime.gate.request(target.name, 'visibility'); target.set_visible(False)",
+        "target.requests['visibility'] += 1; target.set_visible(False)",
     )
     result = ways.diff(flag(forever(block("looks_hide"), change("n"))))
     assert (result.verdict, result.difference.editor, result.difference.engine) == ("gate", 0, 1)

@@ -33,23 +33,30 @@ class Loaded:
         return Program(self.project)
 
     @cached_property
+    def watched_program(self) -> Program:
+        from throttlecheck.compiler.program import Program
+
+        return Program(self.project, watched=True)
+
+    @cached_property
     def wardrobe(self) -> Wardrobe:
         from throttlecheck.sensing.costumes import Wardrobe
 
         return Wardrobe(self.project)
 
     def sensing(self, name: str, screenshots: bool = False, every_click: bool = False) -> Sensing:
+        heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
+        follows_clicks = screenshots or every_click or heeds_clicks
         if name == "boxes" and not screenshots:
             from throttlecheck.sensing.boxes import Boxes
 
-            return Boxes(self.wardrobe)
+            return Boxes(self.wardrobe, follows_clicks)
         from throttlecheck.sensing.pixels.stage import DrawnBoxes, Pixels
         from throttlecheck.sensing.protocol import senses_color
 
-        heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
         keeps_pen = screenshots or senses_color(self.project)
         kind = DrawnBoxes if name == "boxes" else Pixels
-        return kind(self.wardrobe, keeps_pen, screenshots or every_click or heeds_clicks)
+        return kind(self.wardrobe, keeps_pen, follows_clicks)
 
 
 _editors: dict[tuple[Any, ...], Editor] = {}

@@ -7,7 +7,6 @@ character, so that lengths, indices and ordering are JavaScript's. `None` is `un
 import math
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from functools import lru_cache
 from typing import TypeAlias
 
 Value: TypeAlias = float | str | bool | None
@@ -24,6 +23,7 @@ _PREFIXED = re.compile(r"0(?:[xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")
 _LEADING_INTEGER = re.compile(r"[+-]?[0-9]+")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _LONGEST_CACHED_TEXT = 64
+_MOST_CACHED_TEXTS = 2**17
 
 
 def _surrogates(match: re.Match[str]) -> str:
@@ -66,15 +66,25 @@ def _parse_unblank(text: str) -> float:
     return NAN
 
 
-_parse_short = lru_cache(maxsize=2**16)(_parse_unblank)
+class _Parsed(dict[str, float]):
+    def __missing__(self, text: str) -> float:
+        number = _parse_unblank(text)
+        if len(text) <= _LONGEST_CACHED_TEXT:
+            if len(self) > _MOST_CACHED_TEXTS:
+                self.clear()
+            self[text] = number
+        return number
+
+
+_parsed = _Parsed()
 
 
 def comparable(value: Value) -> float:
     """The number that a comparison sees in `value`, or NaN if it compares as text."""
+    if type(value) is str:
+        return _parsed[value]
     if type(value) is float:
         return value
-    if type(value) is str:
-        return _parse_short(value) if len(value) <= _LONGEST_CACHED_TEXT else _parse_unblank(value)
     return NAN if value is None else float(value)
 
 

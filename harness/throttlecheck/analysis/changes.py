@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from throttlecheck.analysis.compare import target_mismatches
+from throttlecheck.analysis.compare import is_plainly_same, target_mismatches
 from throttlecheck.analysis.writes import Part
 from throttlecheck.project.model import Project
 from throttlecheck.trace import Frame, TargetState
@@ -50,7 +50,7 @@ def changes(reference: Frame, turned: Frame, left_out: Collection[str] = ()) -> 
                 Part(name, "clones"), "clones", len(family) - 1, len(other) - 1, False, showing
             )
         for a, b in zip(family, other, strict=False):
-            for found in target_mismatches(a, b, state_only=True):
+            for found in () if is_plainly_same(a, b) else target_mismatches(a, b, state_only=True):
                 kind, _, label = str(found.source and found.source[1]).partition(" ")
                 part = Part(name, _KINDS.get(kind, kind), label)
                 yield Change(

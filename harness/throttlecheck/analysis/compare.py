@@ -60,6 +60,15 @@ def _list_mismatches(
             yield part, f"item {position} of {part}", *pair
 
 
+def is_plainly_same(a: TargetState, b: TargetState) -> bool:
+    """A quick test that never errs towards True. Python alone would take `true` for 1."""
+    if a != b or not (a.variables or a.lists):
+        return a == b
+    return all(
+        type(value) is type(b.variables[name]) for name, value in a.variables.items()
+    ) and all(_same_items(items, b.lists[name]) for name, items in a.lists.items())
+
+
 def target_mismatches(
     a: TargetState, b: TargetState, state_only: bool = False
 ) -> Iterator[Mismatch]:
@@ -96,7 +105,8 @@ def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
             yield Mismatch("clones", len(ours) - 1, len(theirs) - 1, name)
     else:
         for first, second in zip(a.targets, b.targets, strict=True):
-            yield from target_mismatches(first, second)
+            if not is_plainly_same(first, second):
+                yield from target_mismatches(first, second)
     if a.said != b.said:
         yield Mismatch("said", a.said, b.said)
     if a.monitors != b.monitors:

@@ -5,9 +5,14 @@ import math
 
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import Const, Expr, Type, type_of
-from throttlecheck.values import Value, comparable
+from throttlecheck.values import Value
 
-_CAST_FUNCTIONS = {Type.NUMBER: "to_number", Type.BOOLEAN: "to_boolean", Type.TEXT: "to_text"}
+_CAST_FUNCTIONS = {
+    Type.NUMBER: "to_number",
+    Type.NUMBER_OR_NAN: "comparable",
+    Type.BOOLEAN: "to_boolean",
+    Type.TEXT: "to_text",
+}
 _NOT_FINITE = {math.inf: "INFINITY", -math.inf: "(-INFINITY)"}
 
 
@@ -66,6 +71,8 @@ class _Writer:
         match statement:
             case ir.Do(code):
                 return [indent + line for line in self._expression(code).split("\n")]
+            case ir.Assign(place, value):
+                return [f"{indent}{self._expression(place)} = {self._expression(value)}"]
             case ir.If(condition, then, otherwise):
                 lines = [f"{indent}if {self._expression(condition)}:", *self._body(then, level + 1)]
                 if otherwise:
@@ -86,9 +93,10 @@ class _Writer:
     def _expression(self, expr: Expr) -> str:
         match expr:
             case ir.Code(template, operands):
-                if template.startswith("own_"):
-                    self._uses.add(template.partition("[")[0])
                 return template.format(*map(self._expression, operands), temp=self._temp())
+            case ir.Place(source):
+                self._uses.add(source.partition("[")[0])
+                return source
             case Const(value):
                 return literal(value)
             case ir.Cast(operand, wanted):
@@ -105,40 +113,21 @@ class _Writer:
                 return self._apart((ir.Do(ir.code("return {0}", operand)),), waits)
 
     def _cast(self, operand: Expr, wanted: Type) -> str:
-        source, known, temp = self._expression(operand), type_of(operand), self._temp()
-        if wanted is Type.NUMBER and known is Type.NUMBER_OR_NAN:
-            return f"({temp} if ({temp} := {source}) == {temp} else 0.0)"
-        if wanted is Type.NUMBER and known is Type.ANY and self._function.hot:
-            is_number = f"type({temp} := {source}) is float and {temp} == {temp}"
-            return f"({temp} if {is_number} else to_number({temp}))"
-        return f"{_CAST_FUNCTIONS[wanted]}({source})"
+        source = self._expression(operand)
+        if wanted is not Type.NUMBER or type_of(operand) is not Type.NUMBER_OR_NAN:
+            return f"{_CAST_FUNCTIONS[wanted]}({source})"
+        if source.isidentifier():
+            return f"({source} if {source} == {source} else 0.0)"
+        temp = self._temp()
+        return f"({temp} if ({temp} := {source}) == {temp} else 0.0)"
 
     def _comparison(self, comparison: ir.Comparison) -> str:
-        """Python's own operator where both sides turn out to be numbers other than NaN."""
-        symbol, *sides = comparison
-        sources = [self._expression(side) for side in sides]
-        unsure = [
-            not isinstance(side, Const) and type_of(side) is not Type.NUMBER for side in sides
-        ]
-        numbers = [
-            literal(comparable(side.value)) if isinstance(side, Const) else source
-            for side, source in zip(sides, sources, strict=True)
-        ]
-        if not any(unsure):
-            return f"({numbers[0]} {symbol} {numbers[1]})"
-        if not self._function.hot:
-            return f"(compare({sources[0]}, {sources[1]}) {symbol} 0)"
-        kinds, not_nan = [], []
-        for index, side in enumerate(sides):
-            if not isinstance(side, Const):
-                temp = self._temp()
-                kinds.append(f"type({temp} := {sources[index]})")
-                sources[index] = numbers[index] = temp
-                not_nan += [f"{temp} == {temp}"] * unsure[index]
-        # A chain of `is` evaluates its first two operands, so both sides always run.
-        test = " and ".join([" is ".join([*kinds, "float"]), *not_nan])
-        slow = f"compare({sources[0]}, {sources[1]}) {symbol} 0"
-        return f"({numbers[0]} {symbol} {numbers[1]} if {test} else {slow})"
+        """Python's own operator where both sides are numbers other than NaN."""
+        symbol, sides = comparison.operator, comparison[1:]
+        if all(isinstance(side, Const) or type_of(side) is Type.NUMBER for side in sides):
+            left, right = (self._expression(ir.cast(side, Type.NUMBER)) for side in sides)
+            return f"({left} {symbol} {right})"
+        return f"(compare({', '.join(map(self._expression, sides))}) {symbol} 0)"
 
 
 _GIVE_WAY: dict[bool | None, tuple[str, ...]] = {

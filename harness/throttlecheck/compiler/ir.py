@@ -3,10 +3,11 @@
 Templates and names here come from the compiler alone. A project's text is only ever a `Const`.
 """
 
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-from throttlecheck.values import Value
+from throttlecheck.values import Value, comparable, to_boolean, to_number, to_text
 
 
 class Type(Enum):
@@ -15,6 +16,7 @@ class Type(Enum):
     NUMBER = "number"
     """Never NaN."""
     NUMBER_OR_NAN = "nan"
+    """As a cast, the number that a comparison sees."""
     BOOLEAN = "boolean"
     TEXT = "text"
     ANY = ""
@@ -22,6 +24,20 @@ class Type(Enum):
 
 class Const(NamedTuple):
     value: Value
+
+    # Python takes 0.0, -0.0 and False for one value.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Const) and repr(self.value) == repr(other.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+
+class Place(NamedTuple):
+    """A declared variable's value, a declared list, or an argument."""
+
+    source: str
+    can_change: bool = True
 
 
 class Code(NamedTuple):
@@ -32,6 +48,10 @@ class Code(NamedTuple):
     type: Type = Type.ANY
     noticeable: bool = False
     """It, or an operand, draws a random number, asks the renderer or makes a variable."""
+    pure: bool = False
+    """Its operands alone decide its value."""
+    fast: str | None = None
+    """A longer, faster template. `opcodes.py` lists its holes."""
 
 
 class Cast(NamedTuple):
@@ -58,11 +78,18 @@ class Apart(NamedTuple):
     waits: bool
 
 
-Expr: TypeAlias = Const | Code | Cast | Comparison | Lambda | Apart
+Expr: TypeAlias = Const | Place | Code | Cast | Comparison | Lambda | Apart
 
 
 class Do(NamedTuple):
     code: Expr
+    disturbs: Place | bool = True
+    """The list whose length it changes, or whether any variable or list could change."""
+
+
+class Assign(NamedTuple):
+    place: Place
+    value: Expr
 
 
 class If(NamedTuple):
@@ -72,7 +99,7 @@ class If(NamedTuple):
 
 
 class Loop(NamedTuple):
-    header: Code
+    header: Expr
     """A `for` or `while` line without its colon."""
     body: "Body"
 
@@ -91,7 +118,7 @@ class BodyApart(NamedTuple):
     body: "Body"
 
 
-Statement: TypeAlias = Do | If | Loop | GiveWay | Return | BodyApart
+Statement: TypeAlias = Do | Assign | If | Loop | GiveWay | Return | BodyApart
 Body: TypeAlias = tuple[Statement, ...]
 
 
@@ -103,11 +130,11 @@ class Function(NamedTuple):
     warp: bool | None
     """None if it depends on the variable `warp`."""
     is_generator: bool
-    hot: bool
-    """Likely to run often, so worth longer code that is faster."""
 
 
 def type_of(expr: Expr) -> Type:
+    if isinstance(expr, Code | Cast):
+        return expr.type
     match expr:
         case Const(bool()) | Comparison():
             return Type.BOOLEAN
@@ -115,11 +142,26 @@ def type_of(expr: Expr) -> Type:
             return Type.NUMBER if number == number else Type.NUMBER_OR_NAN
         case Const(str()):
             return Type.TEXT
-        case Code() | Cast():
-            return expr.type
         case Apart(operand):
             return type_of(operand)
     return Type.ANY
+
+
+_CONSTANT_CASTS: dict[Type, Callable[[Value], Value]] = {
+    Type.NUMBER: to_number,
+    Type.NUMBER_OR_NAN: comparable,
+    Type.BOOLEAN: to_boolean,
+    Type.TEXT: to_text,
+}
+
+
+def cast(expr: Expr, wanted: Type) -> Expr:
+    known = type_of(expr)
+    if wanted in (Type.ANY, known) or (known, wanted) == (Type.NUMBER, Type.NUMBER_OR_NAN):
+        return expr
+    if isinstance(expr, Const):
+        return Const(_CONSTANT_CASTS[wanted](expr.value))
+    return Cast(expr, wanted)
 
 
 def is_noticeable(expr: Expr) -> bool:

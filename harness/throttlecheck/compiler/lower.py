@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import Body, Code, Const, Do, Expr, Statement, Type, code
-from throttlecheck.compiler.opcodes import HATS, OPS, Op
+from throttlecheck.compiler.opcodes import HATS, OPS, WRITES, Op
 from throttlecheck.compiler.procedures import Procedure
-from throttlecheck.compiler.reporters import Reporters
+from throttlecheck.compiler.reporters import Reporters, arithmetic
 from throttlecheck.project.model import Block, Sprite
 
 if TYPE_CHECKING:
@@ -19,9 +19,12 @@ if TYPE_CHECKING:
 _LEVELS_PER_FUNCTION = 15
 _LONGEST_DIRECT_CHAIN = 50
 """Calls that may nest deeper than this go through the thread's own stack."""
+_DIRECT_RECURSIONS = 32
+"""So does one in this many of a recursion's calls."""
 
 _WOKE = Code("thread.woke")
-_FORGET_WAKING = Do(Code("thread.woke = False"))
+_FORGET_WAKING = Do(Code("thread.woke = False"), disturbs=False)
+_BREAK = (Do(Code("break"), disturbs=False),)
 
 
 class Lowering:
@@ -32,30 +35,30 @@ class Lowering:
         self._sprite = sprite
         self._procedure = procedure
         self._procedures = program.procedures(sprite)
-        self._hot = procedure is not None
         arguments = procedure.signature.argument_names if procedure else ()
-        self._reporters = Reporters(program.project, sprite, arguments, self._hot, can_wait=True)
+        self._reporters = Reporters(program.project, sprite, arguments, can_wait=True)
         self._warp = _static_warp(procedure)
         self._warp_mode: Expr = Code("warp") if self._warp is None else Const(self._warp)
         self._depth = 0
         self._names = itertools.count()
+        self._straight: dict[str, bool] = {}
 
     def script(self, name: str, hat: Block) -> ir.Function:
-        return ir.Function(name, (), self._stack(hat.next), False, is_generator=True, hot=False)
+        return ir.Function(name, (), self._stack(hat.next), False, is_generator=True)
 
     def hat_test(self, name: str, hat: Block) -> ir.Function:
         inputs, test = self._reporters.in_lambda().fill(hat, Op(HATS[hat.opcode].test))
         body = (Do(code("return {0}", inputs.before(test))),)
-        return ir.Function(name, (), body, False, is_generator=False, hot=False)
+        return ir.Function(name, (), body, False, is_generator=False)
 
     def procedure(self, name: str, procedure: Procedure) -> ir.Function:
-        parameters = ["warp"]
+        parameters = ["warp", *["depth"] * procedure.is_recursive]
         parameters += ["calls"] * procedure.tracks_calls + ["again"] * procedure.can_stop_early
         body = self._stack(procedure.definition.next)
         if procedure.warp and self._warp is None:
             body = (Do(Code("callers_warp, warp = warp, True")), *body)
         parameters += _argument_names(procedure)
-        return ir.Function(name, tuple(parameters), body, self._warp, procedure.can_yield, True)
+        return ir.Function(name, tuple(parameters), body, self._warp, procedure.can_yield)
 
     def _stack(self, first: str | None) -> Body:
         statements: list[Statement] = []
@@ -67,7 +70,7 @@ class Lowering:
             if segment is None:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
-                statements.append(Do(Code(f"ran[{number}] += 1")))
+                statements.append(Do(Code(f"ran[{number}] += 1"), disturbs=False))
             segment.append(block.id)
             statements += self._statement(block)
             if not self._always_goes_on(block):
@@ -79,9 +82,21 @@ class Lowering:
         return tuple(statements)
 
     def _always_goes_on(self, block: Block) -> bool:
+        if block.opcode in ("control_if", "control_if_else"):
+            if block.id not in self._straight:
+                branches = map(block.inputs.get, ("SUBSTACK", "SUBSTACK2"))
+                self._straight[block.id] = all(map(self._stack_goes_on, branches))
+            return self._straight[block.id] and not self._program.waits_in_reporters
         op = OPS.get(block.opcode, Op("None"))
         stops = op.code is None or op.waits or block.opcode == "control_delete_this_clone"
-        return not stops and "translate_getTranslate" not in self._program.project.opcodes
+        return not stops and not self._program.waits_in_reporters
+
+    def _stack_goes_on(self, first: str | None) -> bool:
+        for block in self._sprite.stack(first):
+            if not self._always_goes_on(block):
+                return False
+            first = block.next
+        return first is None
 
     def _branch(self, block: Block, name: str = "SUBSTACK") -> Body:
         self._depth += 1
@@ -122,8 +137,8 @@ class Lowering:
             yield Do(self._reporters.value(block))
         elif op.code is not None:
             inputs, filled = self._reporters.fill(block, op, self._warp_mode)
-            yield from map(Do, inputs.first)
-            yield Do(code("yield from {0}", filled) if op.waits else filled)
+            yield from map(_evaluate, inputs.first)
+            yield Do(code("yield from {0}", filled)) if op.waits else _action(block, filled)
         elif op.loops:
             yield from self._loop(block)
         else:
@@ -150,7 +165,7 @@ class Lowering:
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
                 skips = self._warp is not False and not ir.is_noticeable(condition)
                 body = (Do(Code("thread.fuel = 0")),) * skips + (ir.GiveWay(),)
-                yield ir.Loop(code("while not {0}", condition), body)
+                yield ir.Loop(Code("while True"), (ir.If(condition, _BREAK), *body))
             case "motion_glideto":
                 inputs = self._reporters.in_lambda().inputs(block, ("SECS", "TO"))
                 pair = inputs.before(ir.tuple_of(inputs.get("SECS", Type.NUMBER), inputs.get("TO")))
@@ -162,29 +177,29 @@ class Lowering:
                 yield from self._call(block)
 
     def _loop(self, block: Block) -> Iterator[Statement]:
+        header = Code("while True")
         before: Body = ()
         after: Body = ()
         match block.opcode:
-            case "control_forever":
-                header = Code("while True")
             case "control_repeat_until":
-                header = code("while not {0}", self._condition(block))
+                before = (ir.If(self._condition(block), _BREAK),)
             case "control_while":
-                header = code("while {0}", self._condition(block))
+                before = (ir.If(code("not {0}", self._condition(block)), _BREAK),)
             case "control_repeat":
                 header = code(
                     "for _ in control.times({0})", self._input(block, "TIMES", Type.NUMBER)
                 )
                 # The editor evaluates the count at every pass, though it keeps the first.
                 after = tuple(map(Do, self._reporters.inputs(block).first))
-            case _:
+            case "control_for_each":
                 count = f"count{next(self._names)}"
                 cell = self._reporters.variable(block, "VARIABLE", "cell")
                 yield Do(code(f"{count} = 0.0; {{0}}", cell))
-                header = code(
-                    f"while {count} < js_number({{0}})", self._input(block, "VALUE", Type.ANY)
+                last = self._input(block, "VALUE", Type.ANY)
+                before = (
+                    ir.If(code(f"not {count} < js_number({{0}})", last), _BREAK),
+                    Do(code(f"{{0}} = {count} = {count} + 1.0", cell)),
                 )
-                before = (Do(code(f"{{0}}.value = {count} = {count} + 1.0", cell)),)
         give_way: Statement = ir.GiveWay()
         if self._branch_can_end_parked(block):
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
@@ -214,7 +229,7 @@ class Lowering:
         callee = self._procedures.called_by(block)
         signature = callee.signature if callee else None
         inputs = self._reporters.inputs(block, signature.argument_ids if signature else ())
-        yield from map(Do, inputs.first)
+        yield from map(_evaluate, inputs.first)
         if callee is None or signature is None:
             return
         arguments: list[Expr] = []
@@ -224,14 +239,17 @@ class Lowering:
             if not isinstance(value, Const):
                 # The arguments are fixed before the thread can give way.
                 passed = Code(f"passed{len(arguments)}")
-                yield Do(code("{0} = {1}", passed, value))
+                yield _evaluate(code("{0} = {1}", passed, value))
                 value = passed
             arguments.append(value)
 
         extras = [self._warp_mode]
+        caller = self._procedure
+        recurs = caller is not None and caller.is_recursive and callee.is_recursive
+        if callee.is_recursive:
+            extras.append(Code("depth + 1" if recurs else "1"))
         repeated = None
         if callee.tracks_calls:
-            caller = self._procedure
             around = "()"
             if caller and caller.tracks_calls:
                 around = f"(calls + (None,) * {self._depth})[-6:]"
@@ -252,6 +270,13 @@ class Lowering:
         )
         if not callee.can_yield:
             yield Do(call)
+        elif recurs:
+            stacked = (Do(code("yield control.deeper(depth, {0})", call)),)
+            if self._depth < _LEVELS_PER_FUNCTION:
+                direct = (Do(code("yield from {0}", call)),)
+                yield ir.If(Code(f"depth % {_DIRECT_RECURSIONS}"), direct, stacked)
+            else:
+                yield from stacked
         elif callee.is_recursive or len(callee.reaches) > _LONGEST_DIRECT_CHAIN:
             yield Do(code("yield {0}", call))
         else:
@@ -262,10 +287,28 @@ class Lowering:
         recursion: Body = () if repeated is None else (ir.If(repeated, (ir.GiveWay(),)),)
         if self._warp is False:
             return recursion
+        if self._warp and not recursion:
+            return (ir.GiveWay(),)
         read = Do(code("if {0}: thread.fuel -= 1", self._warp_mode))
         return read, ir.If(
             code("{0} and thread.fuel < 0", self._warp_mode), (Do(Code("yield")),), recursion
         )
+
+
+def _evaluate(expr: Expr) -> Do:
+    return Do(expr, disturbs=False)
+
+
+def _action(block: Block, filled: Code) -> Statement:
+    """A block that cannot wait, with what it does to variables and lists made plain."""
+    place, *values = filled.operands or (None,)
+    if not isinstance(place, ir.Place) or block.opcode == "data_replaceitemoflist":
+        return _evaluate(filled)
+    if block.opcode == "data_setvariableto":
+        return ir.Assign(place, *values)
+    if block.opcode == "data_changevariableby":
+        return ir.Assign(place, arithmetic("operator_add", *values))
+    return Do(filled, place if block.opcode in WRITES["list"] else False)
 
 
 def _static_warp(procedure: Procedure | None) -> bool | None:

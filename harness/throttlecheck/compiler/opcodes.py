@@ -4,6 +4,8 @@ In a template, `{NAME}` is the input or field of that name and `{NAME:number}` c
 `boolean` too). `{NAME:cell}`, `{NAME:list}` and `{NAME:id}` resolve a variable field,
 `{NAME:value}` reads it as a number, and `{NAME:message}` resolves a broadcast.
 `{warp}` is the warp mode, and `{again}` repeats the inputs.
+In `fast_code`, `{first0}` evaluates the first hole of `code` and `{again0}` reuses it. `{items}`
+is the first hole as a sequence, and `{slot}` the second as an index into it, or -1 if it is none.
 The names that templates use are in `engine/namespace.py`.
 """
 
@@ -27,8 +29,10 @@ class Op(NamedTuple):
     """It waits by testing again in every round, so it can end in the frame where it began."""
     loops: bool = False
     noticeable: bool = False
-    hot_code: str | None = None
-    """A longer, faster `code`."""
+    pure: bool = False
+    """Its inputs alone decide what it reports."""
+    fast_code: str | None = None
+    """A longer, faster `code`, for custom blocks."""
 
 
 class Hat(NamedTuple):
@@ -79,7 +83,6 @@ _NOTHING = Op("None")
 _UNDEFINED = _any("None")
 _LOOP = Op(None, loops=True)
 _BEATS = "waits.beats(thread, {warp}, {again}, {BEATS:number}, %s)"
-_IN_LIST = "type({temp} := {INDEX}) is float and 1.0 <= {temp} <= len({LIST:list})"
 
 OPS: dict[str, Op] = {
     "motion_movesteps": _draws("motion.move(target, {STEPS:number})"),
@@ -215,35 +218,54 @@ OPS: dict[str, Op] = {
     "operator_random": Op(
         "operators.random(chance, {FROM}, {TO})", Type.NUMBER_OR_NAN, noticeable=True
     ),
-    "operator_join": _text("operators.join({STRING1:text}, {STRING2:text})"),
-    "operator_letter_of": _text("operators.letter({LETTER:number}, {STRING:text})"),
+    "operator_join": Op(
+        "operators.join({STRING1:text}, {STRING2:text})",
+        Type.TEXT,
+        fast_code="({temp} if len({temp} := {first0} + {first1}) < 9999 "
+        "else operators.join({temp}, ''))",
+    ),
+    "operator_letter_of": Op(
+        "operators.letter({STRING:text}, {LETTER})",
+        Type.TEXT,
+        pure=True,
+        fast_code="({items}[{same_slot}] if {slot} >= 0 else operators.letter({items}, {again1}))",
+    ),
     "operator_length": _number("float(len({STRING:text}))"),
     "operator_contains": _boolean("(lower({STRING1:text}).find(lower({STRING2:text})) >= 0)"),
-    "operator_mod": _maybe_nan("operators.modulo({NUM1:number}, {NUM2:number})"),
+    "operator_mod": Op(
+        "operators.modulo({NUM1:number}, {NUM2:number})",
+        Type.NUMBER_OR_NAN,
+        pure=True,
+        fast_code="({again0} % {again1} if ({first0} > 0.0) & ({first1} > 0.0) "
+        "else operators.modulo({again0}, {again1}))",
+    ),
     "operator_round": _number("js_round({NUM:number})"),
     "operator_mathop": _maybe_nan(None),
-    "data_variable": _any("{VARIABLE:cell}.value"),
-    "data_setvariableto": Op("{VARIABLE:cell}.value = {VALUE}"),
-    "data_changevariableby": Op("{VARIABLE:cell}.value = {VARIABLE:value} + {VALUE:number}"),
+    "data_variable": _any(None),
+    "data_setvariableto": Op("{VARIABLE:cell} = {VALUE}"),
+    "data_changevariableby": Op("{VARIABLE:cell} = {VARIABLE:value} + {VALUE:number}"),
     "data_showvariable": Op("runtime.monitors.set_visible({VARIABLE:id}, True)"),
     "data_hidevariable": Op("runtime.monitors.set_visible({VARIABLE:id}, False)"),
     "data_showlist": Op("runtime.monitors.set_visible({LIST:id}, True)"),
     "data_hidelist": Op("runtime.monitors.set_visible({LIST:id}, False)"),
     "data_listcontents": _text("lists.contents({LIST:list})"),
-    "data_addtolist": Op("lists.add({LIST:list}, {ITEM})"),
+    "data_addtolist": Op(
+        "lists.add({LIST:list}, {ITEM})",
+        fast_code="{items}.append({first1})\nif len({items}) > MOST_ITEMS: {items}.pop()",
+    ),
     "data_deleteoflist": Op("lists.delete(chance, {LIST:list}, {INDEX})"),
     "data_deletealloflist": Op("{LIST:list}.clear()"),
     "data_insertatlist": Op("lists.insert(chance, {LIST:list}, {INDEX}, {ITEM})"),
     "data_replaceitemoflist": Op(
         "lists.replace(chance, {LIST:list}, {INDEX}, {ITEM})",
-        hot_code=f"if {_IN_LIST}: {{LIST:list}}[int({{temp}}) - 1] = {{ITEM}}\n"
-        "else: lists.replace(chance, {LIST:list}, {temp}, {ITEM})",
+        fast_code="if {slot} >= 0: {items}[{same_slot}] = {first2}\n"
+        "else: lists.replace(chance, {items}, {again1}, {first2})",
     ),
     "data_itemoflist": Op(
         "lists.item(chance, {LIST:list}, {INDEX})",
         Type.ANY,
-        hot_code=f"({{LIST:list}}[int({{temp}}) - 1] if {_IN_LIST} "
-        "else lists.item(chance, {LIST:list}, {temp}))",
+        fast_code="({items}[{same_slot}] if {slot} >= 0 "
+        "else lists.item(chance, {items}, {again1}))",
     ),
     "data_itemnumoflist": _number("lists.position_of({LIST:list}, {ITEM})"),
     "data_lengthoflist": _number("float(len({LIST:list}))"),

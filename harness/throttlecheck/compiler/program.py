@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from types import CodeType
 from typing import Any
 
@@ -14,6 +15,7 @@ from throttlecheck.compiler.lower import Lowering
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
+from throttlecheck.compiler.tune import tune
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import Value, upper
 
@@ -36,8 +38,11 @@ class Script:
 
 
 class Program:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, watched: bool = False) -> None:
+        """A `watched` run has listeners, which can write a variable between any two blocks."""
         self.project = project
+        self.waits_in_reporters = "translate_getTranslate" in project.opcodes
+        self._tunes = not (watched or self.waits_in_reporters)
         self.scripts: list[Script] = []
         self.hats = {sprite: self._index_hats(sprite) for sprite in project.sprites}
         """Each sprite's scripts by hat opcode and option."""
@@ -75,13 +80,24 @@ class Program:
         return len(self.segments) - 1
 
     def load(self, script: Script, namespace: dict[str, Any]) -> None:
-        """Defines the script in `namespace`, with every custom block that it can reach."""
+        """Defines the script in `namespace`. Its custom blocks compile when first called."""
+
+        def define(name: str, procedure: Procedure | None) -> None:
+            if name not in self._compiled:
+                source = self._source(script, name, procedure)
+                self._compiled[name] = compile(source, f"<{name}>", "exec")
+            exec(self._compiled[name], namespace)
+            namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
+
+        def first_call(name: str, procedure: Procedure, *arguments: object) -> object:
+            define(name, procedure)
+            return namespace[name](*arguments)
+
         for name, procedure in self._parts(script):
-            if name not in namespace:
-                if name not in self._compiled:
-                    source = self._source(script, name, procedure)
-                    self._compiled[name] = compile(source, f"<{name}>", "exec")
-                exec(self._compiled[name], namespace)
+            if procedure is None:
+                define(name, None)
+            elif name not in namespace:
+                namespace[name] = partial(first_call, name, procedure)
 
     def source(self, script: Script) -> str:
         """The generated Python, for reading."""
@@ -102,7 +118,8 @@ class Program:
     ) -> Iterator[ir.Function]:
         lowering = Lowering(self, script.sprite, procedure)
         if procedure:
-            yield lowering.procedure(name, procedure)
+            function = lowering.procedure(name, procedure)
+            yield tune(function) if self._tunes else function
             return
         yield lowering.script(name, script.hat)
         if script.is_edge_triggered:

@@ -10,16 +10,14 @@ from string import Formatter
 from typing import NamedTuple
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Code, Const, Expr, Type, code, is_noticeable, type_of
+from throttlecheck.compiler.ir import Code, Const, Expr, Type, cast, code, is_noticeable, type_of
 from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS, Op
 from throttlecheck.project.model import Block, Field, Project, Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import (
-    Value,
     comparable,
     from_units,
     lower,
-    to_boolean,
     to_number,
     to_text,
     to_units,
@@ -35,20 +33,7 @@ _ARITHMETIC = {
 }
 _COMPARISONS = {"operator_lt": "<", "operator_equals": "==", "operator_gt": ">"}
 _LOGIC = {"operator_and": ("and", "&"), "operator_or": ("or", "|")}
-_CONSTANT_CASTS: dict[Type, Callable[[Value], Value]] = {
-    Type.NUMBER: to_number,
-    Type.BOOLEAN: to_boolean,
-    Type.TEXT: to_text,
-}
 _UNDEFINED = Const(None)
-
-
-def cast(expr: Expr, wanted: Type) -> Expr:
-    if wanted in (Type.ANY, type_of(expr)):
-        return expr
-    if isinstance(expr, Const):
-        return Const(_CONSTANT_CASTS[wanted](expr.value))
-    return ir.Cast(expr, wanted)
 
 
 @cache
@@ -74,12 +59,11 @@ class Inputs(NamedTuple):
 
 class Reporters:
     def __init__(
-        self, project: Project, sprite: Sprite, arguments: Sequence[str], hot: bool, can_wait: bool
+        self, project: Project, sprite: Sprite, arguments: Sequence[str], can_wait: bool
     ) -> None:
         self._project = project
         self._sprite = sprite
         self._arguments = {name: slot for slot, name in enumerate(arguments)}
-        self._hot = hot
         self._can_wait = can_wait
         self._depth = 0
         self._waits_seen = 0
@@ -119,7 +103,7 @@ class Reporters:
         return ir.tuple_of(*inputs.first) if inputs.first else None
 
     def in_lambda(self, arguments: Sequence[str] | None = None) -> Reporters:
-        other = Reporters(self._project, self._sprite, arguments or (), self._hot, can_wait=False)
+        other = Reporters(self._project, self._sprite, arguments or (), can_wait=False)
         if arguments is None:
             other._arguments = self._arguments
         other._held = self._held
@@ -147,8 +131,11 @@ class Reporters:
             if opcode == "data_itemoflist" and _may_say_random(inputs.get("INDEX")):
                 result = result._replace(noticeable=True)
             return inputs.before(result)
+        if opcode == "data_variable":
+            inputs = self.inputs(block)
+            return inputs.before(self.variable(block, "VARIABLE", "cell"))
         if opcode in _ARITHMETIC:
-            return self._binary(block, "NUM", Type.NUMBER, _arithmetic)
+            return self._binary(block, "NUM", Type.NUMBER, arithmetic)
         if opcode in _COMPARISONS:
             return self._binary(block, "OPERAND", Type.ANY, _comparison)
         if opcode in _LOGIC:
@@ -159,7 +146,7 @@ class Reporters:
             return self._translation(block)
         field = block.fields.get("VALUE")
         slot = self._arguments.get(to_text(field.value)) if field else None
-        return Const(0.0) if slot is None else Code(f"argument{slot}")
+        return Const(0.0) if slot is None else ir.Place(f"argument{slot}", can_change=False)
 
     def _binary(
         self, block: Block, stem: str, wanted: Type, build: Callable[[str, Expr, Expr], Expr]
@@ -184,7 +171,7 @@ class Reporters:
         return inputs.before(code(waiting, inputs.get("WORDS"), noticeable=True))
 
     def fill(self, block: Block, op: Op, warp: Expr = _UNDEFINED) -> tuple[Inputs, Code]:
-        holes = _holes((self._hot and op.hot_code) or op.code or "")
+        holes = _holes(op.code or "")
         inputs = self.inputs(block, list(dict.fromkeys(name for _, name, _ in holes if name)))
         template, operands = "", list[Expr]()
         for text, name, spec in holes:
@@ -195,7 +182,7 @@ class Reporters:
                 template += f"{{{len(operands)}}}"
                 operands.append(warp if name == "warp" else self._hole(block, inputs, name, spec))
         result = code(template, *operands, type=op.returns or Type.ANY, noticeable=op.noticeable)
-        return inputs, result
+        return inputs, result._replace(pure=op.pure, fast=op.fast_code)
 
     def _hole(self, block: Block, inputs: Inputs, name: str, spec: str) -> Expr:
         if name == "again":
@@ -204,7 +191,7 @@ class Reporters:
         if spec in ("cell", "list"):
             return self.variable(block, name, spec)
         if spec == "value":
-            return cast(code("{0}.value", self.variable(block, name, "cell")), Type.NUMBER)
+            return cast(self.variable(block, name, "cell"), Type.NUMBER)
         if spec == "id":
             return Const(block.fields[name].id if name in block.fields else None)
         if spec == "message":
@@ -212,6 +199,8 @@ class Reporters:
         return inputs.get(name, Type(spec))
 
     def variable(self, block: Block, field_name: str, kind: str) -> Expr:
+        """A `cell`'s value or a `list`. The first can be assigned to."""
+        suffix = ".value" * (kind == "cell")
         field = block.fields.get(field_name, Field(None))
         name = from_units(to_text(field.value))
         sprite, stage = self._sprite, self._project.stage
@@ -220,9 +209,10 @@ class Reporters:
         )
         place = find(field.id, name, *scopes)
         if place is None:
-            made = f"target.variables.{kind}_or_new(stage.variables, {{0}}, {{1}})"
+            made = f"target.variables.{kind}_or_new(stage.variables, {{0}}, {{1}}){suffix}"
             return code(made, Const(field.id), Const(name), noticeable=True)
-        return Code(f"stage_{kind}{place.slot}" if place.on_stage else f"own_{kind}s[{place.slot}]")
+        source = f"stage_{kind}{place.slot}" if place.on_stage else f"own_{kind}s[{place.slot}]"
+        return ir.Place(source + suffix)
 
     def _message(self, block: Block, inputs: Inputs, name: str) -> Expr:
         menu = self._sprite.input(block, name)
@@ -251,7 +241,7 @@ def _may_say_random(index: Expr) -> bool:
     return type_of(index) in (Type.ANY, Type.TEXT)
 
 
-def _arithmetic(opcode: str, left: Expr, right: Expr) -> Expr:
+def arithmetic(opcode: str, left: Expr, right: Expr) -> Expr:
     symbol = _ARITHMETIC[opcode]
 
     def rules_out_nan(operand: Expr) -> bool:
@@ -263,7 +253,7 @@ def _arithmetic(opcode: str, left: Expr, right: Expr) -> Expr:
     result = Type.NUMBER if rules_out_nan(left) or rules_out_nan(right) else Type.NUMBER_OR_NAN
     if symbol == "/" and not rules_out_nan(right):
         return code("divide({0}, {1})", left, right, type=result)
-    return code(f"({{0}} {symbol} {{1}})", left, right, type=result)
+    return code(f"({{0}} {symbol} {{1}})", left, right, type=result)._replace(pure=True)
 
 
 def _comparison(opcode: str, left: Expr, right: Expr) -> Expr:
@@ -272,10 +262,14 @@ def _comparison(opcode: str, left: Expr, right: Expr) -> Expr:
         isinstance(side, Const) and math.isnan(comparable(side.value)) for side in (left, right)
     ):
         texts = [cast(side, Type.TEXT) for side in (left, right)]
+        # Python's own `lower` differs from ours only where the result is not ASCII.
+        is_plain = symbol == "==" and any(
+            isinstance(text, Const) and to_text(text.value).isascii() for text in texts
+        )
         lowered = [
             Const(lower(to_text(text.value)))
             if isinstance(text, Const)
-            else code("lower({0})", text)
+            else code("{0}.lower()" if is_plain else "lower({0})", text)
             for text in texts
         ]
         return code(f"({{0}} {symbol} {{1}})", *lowered, type=Type.BOOLEAN)

@@ -1,4 +1,4 @@
-"""One Scratch release in one browser, with a fresh page for each run."""
+"""One Scratch release in one browser, with a new VM and renderer for each run."""
 
 import atexit
 import base64
@@ -22,6 +22,8 @@ from throttlecheck.files import shipped_folder
 _STAGE = ViewportSize(width=480, height=360)
 _LAPTOP = ViewportSize(width=1366, height=768)
 _HOOK_FAILURE = "hook does not fit: "
+_RUNS_PER_PAGE = 200
+"""Bounds whatever a release leaks."""
 
 
 class EditorPage:
@@ -55,6 +57,8 @@ class Editor:
         self._gui, self._headed = gui, headed
         self._resources = ExitStack()
         self._started: tuple[Server, BrowserContext] | None = None
+        self._idle: list[tuple[Page, int]] = []
+        """Pages that have Scratch's code loaded, and how many runs each has served."""
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +69,7 @@ class Editor:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._started = None
+        self._idle.clear()
         self._resources.close()
 
     def _start(self) -> tuple[Server, BrowserContext]:
@@ -93,8 +98,10 @@ class Editor:
 
     @contextmanager
     def page(
-        self, project: bytes = b"", cpu_slowdown: float = 1, audio: bool = False
+        self, project: bytes = b"", cpu_slowdown: float = 1, audio: bool = False, warm: bool = False
     ) -> Iterator[EditorPage]:
+        """A `warm` page is one that served an earlier run, and may serve a later one."""
+        warm = warm and not self._gui
         server, context = self._start()
         if audio and not self._gui:
             server.files |= bundle_files(self.release.audio)
@@ -107,14 +114,19 @@ class Editor:
             "audio": script_name(self.release.audio),
             "gui": self._gui,
         }
-        page = None
+        page, runs = self._idle.pop() if warm and self._idle else (None, 0)
         try:
-            page = context.new_page()
-            page.goto(server.url("page.html"))
+            if page is None:
+                page = context.new_page()
+                page.goto(server.url("page.html"))
             if cpu_slowdown != 1:
                 session = context.new_cdp_session(page)
                 session.send("Emulation.setCPUThrottlingRate", {"rate": cpu_slowdown})
-            yield EditorPage(page, whereabouts)
+            yield (opened := EditorPage(page, whereabouts))
+            if warm and runs < _RUNS_PER_PAGE:
+                opened.call("reset")
+                self._idle.append((page, runs + 1))
+                page = None
         except Error as error:
             reason = first_line(error)[:300]
             if _HOOK_FAILURE in reason:
@@ -132,7 +144,7 @@ class Editor:
             return base64.b64decode(page.start("convert", {}))
 
     def evaluate_maths(self, samples: Mapping[str, Sequence[Sequence[float]]]) -> list[list[float]]:
-        with self.page() as page:
+        with self.page(warm=True) as page:
             results: list[list[float]] = json.loads(
                 page.call("maths", list(samples.items())), parse_int=float
             )

@@ -70,13 +70,13 @@ def lockstep(
     screenshots: bool = False,
     logs: bool = True,
 ) -> Iterator[EditorRun]:
-    """Without `logs` only the clocks, chance and the outside world are replaced, and frames
-    hold nothing but the state."""
+    """Without `logs` only the clocks, chance and the outside world are replaced, the page
+    is a fresh one, and frames hold nothing but the state."""
     options = run_options(settings, script, logs) | {
         "tape": tape,
         "taped_maths": sorted(taped_maths),
         "pen_is_read": screenshots or senses_color(project),
     }
-    with editor.page(project.archive.content) as page:
+    with editor.page(project.archive.content, warm=logs) as page:
         page.start("lockstep", options)
         yield EditorRun(page)

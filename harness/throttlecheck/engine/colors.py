@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from throttlecheck.sensing.protocol import Color
 from throttlecheck.values import Value, clamp, remainder, to_int32, to_number
@@ -9,6 +10,7 @@ from throttlecheck.values import Value, clamp, remainder, to_int32, to_number
 _HEX = re.compile(r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})")
 
 
+@lru_cache(maxsize=1024)
 def to_color_and_alpha(value: Value) -> tuple[Color, int]:
     """From `#rrggbb`, `#rgb` or a number, whose top byte is the alpha unless it is 0."""
     if isinstance(value, str) and value.startswith("#"):
@@ -24,6 +26,7 @@ def to_color(value: Value) -> Color:
     return to_color_and_alpha(value)[0]
 
 
+@lru_cache(maxsize=1024)
 def from_hsv(hue: float, saturation: float, value: float) -> Color:
     hue = remainder(hue, 360.0)
     sixths = (hue + 360 if hue < 0 else hue if hue == hue else 0.0) / 60
@@ -39,6 +42,7 @@ def from_hsv(hue: float, saturation: float, value: float) -> Color:
     return red, green, blue
 
 
+@lru_cache(maxsize=1024)
 def to_hsv(red: float, green: float, blue: float) -> tuple[float, float, float]:
     red, green, blue = red / 255, green / 255, blue / 255
     bottom, top = min(red, green, blue), max(red, green, blue)

@@ -6,9 +6,11 @@ import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from throttlecheck import limits
 from throttlecheck.engine import bubbles, sounds
 from throttlecheck.engine.target import Target
-from throttlecheck.engine.thread import Thread, ThreadEndedError
+from throttlecheck.engine.thread import Steps, Thread, ThreadEndedError
+from throttlecheck.errors import LimitError
 from throttlecheck.values import js_round, lower
 
 if TYPE_CHECKING:
@@ -17,14 +19,16 @@ if TYPE_CHECKING:
 MOST_CLONES = 300
 
 
-def times(count: float) -> Iterable[int]:
-    return (
-        range(int(js_round(count)))
-        if abs(count) < 2**53
-        else itertools.count()
-        if count > 0
-        else ()
-    )
+def times(count: float) -> Iterable[None]:
+    if abs(count) < 2**53:
+        return itertools.repeat(None, int(js_round(count)))
+    return itertools.repeat(None) if count > 0 else ()
+
+
+def deeper(depth: int, call: Steps) -> Steps:
+    if depth > limits.CALL_DEPTH:
+        raise LimitError(f"custom blocks recurse over {limits.CALL_DEPTH:,} deep")
+    return call
 
 
 def create_clone(creator: Target, name: str) -> None:

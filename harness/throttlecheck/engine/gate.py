@@ -6,10 +6,27 @@ from throttlecheck.settings import Settings
 
 
 class Gate:
-    def __init__(self, settings: Settings, names: list[str]) -> None:
-        self.requests: defaultdict[tuple[str, str], int] = defaultdict(int)
-        self._muted = settings.muted if settings.gate else frozenset(names)
+    """Each sprite counts its requests by kind in a dictionary of its own, with no call."""
 
-    def request(self, sprite: str, kind: str) -> None:
-        if sprite not in self._muted or kind == "wait":
-            self.requests[sprite, kind] += 1
+    def __init__(self, settings: Settings, names: list[str]) -> None:
+        muted = settings.muted if settings.gate else names
+        self._heard = {name: defaultdict[str, int](int) for name in names}
+        self._own = self._heard | {name: defaultdict[str, int](int) for name in muted}
+
+    def requests_of(self, sprite: str) -> defaultdict[str, int]:
+        """Nothing reads a muted sprite's."""
+        return self._own[sprite]
+
+    def request_for_wait(self, sprite: str) -> None:
+        self._heard[sprite]["wait"] += 1
+
+    def has_requests(self) -> bool:
+        return any(self._heard.values())
+
+    def requests(self) -> dict[tuple[str, str], int]:
+        asking = ((name, kinds) for name, kinds in self._heard.items() if kinds)
+        return {(name, kind): count for name, kinds in asking for kind, count in kinds.items()}
+
+    def clear(self) -> None:
+        for kinds in filter(None, self._heard.values()):
+            kinds.clear()

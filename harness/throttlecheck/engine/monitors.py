@@ -17,6 +17,9 @@ class Monitors:
         self._runtime = runtime
         self._saved = {monitor.id: monitor for monitor in runtime.project.monitors}
         self._visible = {key for key, monitor in self._saved.items() if monitor.visible}
+        self._variables = sorted(
+            key for key, saved in self._saved.items() if saved.opcode.startswith("data_")
+        )
         self._never_read = dict(self._saved)
         self._thread: Thread | None = None
 
@@ -25,7 +28,7 @@ class Monitors:
             (self._visible.add if visible else self._visible.discard)(variable_id)
 
     def shown_variables(self) -> list[str]:
-        return sorted(key for key in self._visible if self._saved[key].opcode.startswith("data_"))
+        return [key for key in self._variables if key in self._visible]
 
     def start(self) -> None:
         # The last one is still there only if the editor's error cut a frame short before its turn.

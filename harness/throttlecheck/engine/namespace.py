@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _MODULES = (bubbles, control, lists, looks, motion, operators, pen, senses, sounds, waits)
 _FUNCTIONS = (
-    *(abs, float, int, len, range, setattr, str, type, ThreadEndedError),
+    *(abs, float, len, str, type, math.trunc, values.comparable, ThreadEndedError),
     *(values.to_number, values.to_boolean, values.to_text, values.js_number, values.compare),
     *(values.divide, values.floor, values.ceil, values.js_round, values.clamp, values.lower),
 )
@@ -38,6 +38,7 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
         "INFINITY": math.inf,
         "NAN": math.nan,
+        "MOST_ITEMS": lists.MOST_ITEMS,
         "PI": math.pi,
         "LN10": 2.302585092994046,
         "runtime": runtime,

@@ -1,6 +1,7 @@
 """The operator blocks that take more than one Python operator."""
 
 import math
+from functools import lru_cache
 
 from throttlecheck import limits
 from throttlecheck.engine.chance import Chance
@@ -11,7 +12,6 @@ from throttlecheck.values import (
     NAN,
     Value,
     divide,
-    floor,
     remainder,
     to_fixed,
     to_number,
@@ -24,15 +24,20 @@ def _looks_whole(value: Value) -> bool:
     return "." not in value if type(value) is str else value is not None
 
 
+@lru_cache(maxsize=1024, typed=True)
+def _span(first: Value, second: Value) -> tuple[float, float, bool]:
+    """The lowest result, how far they spread, and whether they are whole."""
+    low, high = sorted((to_number(first), to_number(second)))
+    is_whole = _looks_whole(first) and _looks_whole(second)
+    return low, 0.0 if low == high else high + is_whole - low, is_whole
+
+
 def random(chance: Chance, first: Value, second: Value) -> float:
-    low, high = to_number(first), to_number(second)
-    if low == high:
-        return low
-    if low > high:
-        low, high = high, low
-    if _looks_whole(first) and _looks_whole(second):
-        return low + floor(chance.draw() * (high + 1 - low))
-    return chance.draw() * (high - low) + low
+    low, spread, is_whole = _span(first, second)
+    if not spread:
+        return to_number(first)
+    share = chance.draw() * spread
+    return low + (share // 1.0 if is_whole and share < INFINITY else share)
 
 
 def modulo(dividend: float, divisor: float) -> float:
@@ -49,8 +54,9 @@ def join(first: str, second: str) -> str:
     return text
 
 
-def letter(position: float, text: str) -> str:
-    return text[int(position - 1)] if 0 <= position - 1 < len(text) else ""
+def letter(text: str, position: Value) -> str:
+    index = to_number(position) - 1
+    return text[int(index)] if 0 <= index < len(text) else ""
 
 
 def sqrt(number: float) -> float:

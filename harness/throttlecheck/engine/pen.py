@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import TYPE_CHECKING
 
 from throttlecheck.engine import colors
@@ -26,7 +25,9 @@ class Pen:
         self.style = PenStyle((0, 0, 255), 1.0, 1.0)
 
     def copy(self) -> Pen:
-        return copy.copy(self)
+        twin = Pen.__new__(Pen)
+        vars(twin).update(vars(self))
+        return twin
 
     def set_size(self, size: float) -> None:
         self.style = PenStyle(self.style.color, self.style.alpha, clamp(size, 1.0, 1200.0))
@@ -83,7 +84,7 @@ def down(target: Target) -> None:
     target.pen.is_down = True
     here = target.x, target.y
     target.runtime.sensing.pen_line(target.pen.style, here, here)
-    target.runtime.gate.request(target.name, "pen")
+    target.requests["pen"] += 1
 
 
 def up(target: Target) -> None:
@@ -92,9 +93,9 @@ def up(target: Target) -> None:
 
 def stamp(target: Target) -> None:
     target.runtime.sensing.pen_stamp(target)
-    target.runtime.gate.request(target.name, "pen")
+    target.requests["pen"] += 1
 
 
 def clear(target: Target) -> None:
     target.runtime.sensing.pen_clear()
-    target.runtime.gate.request(target.name, "pen")
+    target.requests["pen"] += 1

@@ -20,6 +20,7 @@ from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
 from throttlecheck.inputs import Input, Key
 from throttlecheck.inputs import Mouse as MouseInput
+from throttlecheck.sensing.geometry import quickly
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame, TargetState
@@ -87,7 +88,7 @@ class Runtime:
         sequencer.drop_killed()
         for opcode in self.program.edge_hats:
             self.start_hats(opcode)
-        self.gate.requests.clear()
+        self.gate.clear()
         self.monitors.start()
         self.clock.stepped_at = self.clock.now
         if after_round:
@@ -147,7 +148,6 @@ class Runtime:
         """Scripts are compiled when they first start, since many never do."""
         if name not in self.namespace:
             self.program.load(script, self.namespace)
-            self.ran += [0] * (len(self.program.segments) - len(self.ran))
         return self.namespace[name]
 
     def record(self, with_state: bool = True) -> Frame:
@@ -155,7 +155,7 @@ class Runtime:
         return Frame(
             self.frame_number,
             *self._outcome,
-            requests=dict(self.gate.requests),
+            requests=self.gate.requests(),
             said=self.said.copy(),
             random_draws=self.chance.draws,
             monitors=self.monitors.shown_variables(),
@@ -166,24 +166,27 @@ class Runtime:
         layers = {item: place for place, item in enumerate(self.layers.drawn)}
         script_orders = {item: place for place, item in enumerate(self.layers.scripted)}
         return [
-            TargetState(
-                target.serial,
-                target.name,
-                target.is_clone,
-                target.x,
-                target.y,
-                target.direction,
-                target.size,
-                target.costume,
-                target.visible,
-                target.rotation_style,
-                target.volume,
-                tuple(target.effects),
-                target.saying if target.bubble else None,
-                layers[target],
-                script_orders[target],
-                target.variables.values_by_name(),
-                target.variables.lists_by_name(),
+            quickly(
+                TargetState,
+                (
+                    target.serial,
+                    target.name,
+                    target.is_clone,
+                    target.x,
+                    target.y,
+                    target.direction,
+                    target.size,
+                    target.costume,
+                    target.visible,
+                    target.rotation_style,
+                    target.volume,
+                    tuple(target.effects),
+                    target.saying if target.bubble else None,
+                    layers[target],
+                    script_orders[target],
+                    target.variables.values_by_name() if target.variables.cells else {},
+                    target.variables.lists_by_name() if target.variables.lists else {},
+                ),
             )
             for target in self.targets
         ]

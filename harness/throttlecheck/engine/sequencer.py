@@ -64,7 +64,7 @@ class Sequencer:
                 return rounds, "error"
             if not any_running or not self.threads:
                 break
-            if self._gate.requests and not settings.turbo:
+            if not settings.turbo and self._gate.has_requests():
                 return rounds, "redraw"
             if rounds >= settings.rounds or (self._warp_spent and settings.warp_ends_frame):
                 return rounds, "budget"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.engine.pen import Pen
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 _ROTATION_STYLES = ("all around", "left-right", "don't rotate")
 _SHAPE_EFFECTS = {EFFECTS.index(name) for name in ("fisheye", "whirl", "pixelate", "mosaic")}
+
+
+@lru_cache(maxsize=1024)
+def _scale_limits(width: float, height: float) -> tuple[float, float]:
+    return (
+        min(1.0, max(divide(5.0, width), divide(5.0, height))),
+        min(divide(1.5 * STAGE_WIDTH, width), divide(1.5 * STAGE_HEIGHT, height)),
+    )
 
 
 class Family:
@@ -42,6 +51,7 @@ class Target:
         self.sprite = sprite
         self.family = family
         self.name = sprite.name
+        self.requests = runtime.gate.requests_of(sprite.name)
         self.is_stage = sprite.is_stage
         self.is_clone = parent is not None
         self.serial = next(runtime.serials)
@@ -79,17 +89,18 @@ class Target:
         self.changes = 0
         self.shape_changes = 0
         self.view: Any = None
+        self.box: Any = None
         self.deleted = False
         family.members.append(self)
 
     def changed(self, kind: str) -> None:
         self.changes += 1
+        self.box = None
         if self.visible:
-            runtime = self.runtime
             if self.bubble:
-                runtime.sensing.bubble_placed(self.bubble)
-                runtime.gate.request(self.name, "bubble")
-            runtime.gate.request(self.name, kind)
+                self.runtime.sensing.bubble_placed(self.bubble)
+                self.requests["bubble"] += 1
+            self.requests[kind] += 1
 
     def spoke(self) -> None:
         """For a subclass that watches."""
@@ -97,17 +108,19 @@ class Target:
     def move_to(self, x: float, y: float) -> None:
         if self.is_stage:
             return
-        runtime = self.runtime
+        sensing = self.runtime.sensing
         start = self.x, self.y
-        self.x, self.y = end = runtime.sensing.fence(self, x, y)
+        self.x, self.y = end = sensing.fence(self, x, y)
         self.changed("position")
         if self.pen.is_down:
-            runtime.sensing.pen_line(self.pen.style, start, end)
-            runtime.gate.request(self.name, "pen")
+            sensing.pen_line(self.pen.style, start, end)
+            self.requests["pen"] += 1
 
     def point(self, direction: float) -> None:
         if not self.is_stage and math.isfinite(direction):
-            self.direction = wrap(direction, -179.0, 180.0)
+            self.direction = (
+                direction if -179.0 < direction < 180.0 else wrap(direction, -179.0, 180.0)
+            )
             self.changed("direction")
 
     def set_rotation_style(self, style: Value) -> None:
@@ -118,9 +131,7 @@ class Target:
     def resize(self, size: float) -> None:
         if self.is_stage:
             return
-        width, height = self.runtime.sensing.costume_size(self)
-        smallest = min(1.0, max(divide(5.0, width), divide(5.0, height)))
-        largest = min(divide(1.5 * STAGE_WIDTH, width), divide(1.5 * STAGE_HEIGHT, height))
+        smallest, largest = _scale_limits(*self.runtime.sensing.costume_size(self))
         self.size = clamp(size / 100, smallest, largest) * 100
         self.changed("size")
 
@@ -131,8 +142,9 @@ class Target:
             self.changed("visibility")
 
     def wear(self, index: float) -> None:
-        whole = int(js_round(index)) if math.isfinite(index) else 0
-        costume = whole % len(self.sprite.costumes)
+        if type(index) is not int:
+            index = int(js_round(index)) if math.isfinite(index) else 0
+        costume = index % len(self.sprite.costumes)
         self.shape_changes += costume != self.costume
         self.costume = costume
         self.changed("costume")

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from throttlecheck import limits
-from throttlecheck.errors import LimitError
-
 if TYPE_CHECKING:
     from throttlecheck.engine.target import Target
 
@@ -51,8 +48,6 @@ class Thread:
                 if signal is not _RETURNED:
                     self._callers.append(self._steps)
                     self._steps = signal
-                    if len(self._callers) > limits.CALL_DEPTH:
-                        raise LimitError(f"custom blocks recurse over {limits.CALL_DEPTH:,} deep")
                 elif self._callers:
                     self._steps = self._callers.pop()
                 else:

@@ -25,29 +25,24 @@ def until_next_frame(thread: Thread) -> Steps:
     return park(thread)
 
 
-def _until(thread: Thread, warp: bool, again: Again, finished: Callable[[], bool]) -> Steps:
-    """For a condition that nothing can change until the thread really gives way."""
+def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps:
+    clock = thread.target.runtime.clock
+    start = clock.now
     while True:
-        if thread.gives_way(warp):
+        if not warp or thread.gives_way(warp):
             yield
         if again:
             again()
-        if finished():
+        if not clock.now - start < milliseconds:
             return
         if not again:
             # Warp mode would only spin until its budget is spent.
             thread.fuel = 0
 
 
-def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps:
-    clock = thread.target.runtime.clock
-    start = clock.now
-    return _until(thread, warp, again, lambda: not clock.now - start < milliseconds)
-
-
 def seconds(thread: Thread, warp: bool, again: Again, duration: float) -> Steps:
     target = thread.target
-    target.runtime.gate.request(target.name, "wait")
+    target.runtime.gate.request_for_wait(target.name)
     return _for(thread, warp, again, 1000 * duration)
 
 

@@ -21,7 +21,11 @@ from throttlecheck.values import Value, from_units, to_units
 class Controls:
     def __init__(self, loaded: Loaded, settings: Settings, watched: bool) -> None:
         sensing = loaded.sensing(settings.sensing, screenshots=True)
-        self._runtime = (WatchedRuntime if watched else Runtime)(loaded.program, settings, sensing)
+        self._runtime = (
+            WatchedRuntime(loaded.watched_program, settings, sensing)
+            if watched
+            else Runtime(loaded.program, settings, sensing)
+        )
         self.frames = [self._runtime.record()]
         self._seen: dict[int, Target] = {}
 

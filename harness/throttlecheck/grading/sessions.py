@@ -78,6 +78,6 @@ def session(
 
     # A rule may ask about colours even if the project never does.
     options = run_options(settings, [], logs=True) | {"pen_is_read": True, "watched": watched}
-    with editor.page(loaded.project.archive.content) as page:
+    with editor.page(loaded.project.archive.content, warm=True) as page:
         page.start("steered", options)
         yield _EditorSession(page)

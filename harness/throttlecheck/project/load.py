@@ -48,8 +48,10 @@ def read_file(path: Path) -> bytes:
 
 def read_document(archive: Archive) -> Any:
     text = archive.project_json().decode("utf-8-sig", "replace")
+    if "\\b" in text or "\\u0008" in text:
+        text = _BACKSPACE.sub(r"\1", text)
     try:
-        return json.loads(_BACKSPACE.sub(r"\1", text), parse_int=float)
+        return json.loads(text, parse_int=float)
     except (ValueError, RecursionError) as error:
         what = "this is neither a Scratch archive nor" if archive.is_bare else "project.json is not"
         raise ProjectError(f"{what} JSON: {error}") from error

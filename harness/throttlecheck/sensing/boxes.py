@@ -8,26 +8,39 @@ from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, Point, S
 
 
 class Boxes(Sensing):
-    def __init__(self, wardrobe: Wardrobe) -> None:
+    def __init__(self, wardrobe: Wardrobe, follows_clicks: bool = True) -> None:
+        """With no script that a click could start, what it hits need not be worked out."""
         self._wardrobe = wardrobe
+        self._skins = wardrobe.skins
+        self._follows_clicks = follows_clicks
 
     def fence(self, body: Body, x: float, y: float) -> Point:
-        return geometry.fence(body, self._wardrobe.worn_by(body).rectangle, x, y)
+        skin = self._skins[body.sprite][body.costume]
+        lean = skin.lean * abs(body.size)
+        if abs(x) + lean < geometry.FREE_ACROSS and abs(y) + lean < geometry.FREE_UP:
+            return x, y
+        return geometry.fence(body, skin.rectangle, x, y)
 
     def costume_size(self, body: Body) -> Point:
-        return self._wardrobe.worn_by(body).rectangle[:2]
+        return self._skins[body.sprite][body.costume].rectangle[:2]
 
     def bounds(self, body: Body) -> Bounds:
-        return geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle).box()
+        if body.box is None:
+            rectangle = self._skins[body.sprite][body.costume].rectangle
+            body.box = geometry.pose_of(body, rectangle).box()
+        box: Bounds = body.box
+        return box
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         if not body.visible:
             return False
-        box = self.bounds(body)
-        return any(
-            other.visible and other is not body and geometry.overlap(box, self.bounds(other))
-            for other in others
-        )
+        left, right, bottom, top = body.box or self.bounds(body)
+        for other in others:
+            if other.visible and other is not body:
+                box = other.box or self.bounds(other)
+                if box[0] <= right and left <= box[1] and box[2] <= top and bottom <= box[3]:
+                    return True
+        return False
 
     def touching_point(self, body: Body, screen: Point) -> bool:
         x, y = geometry.stage_point(screen)
@@ -37,7 +50,7 @@ class Boxes(Sensing):
         return False
 
     def pick(self, screen: Point) -> int:
-        for body in reversed(self.layers):
+        for body in reversed(self.layers if self._follows_clicks else ()):
             if not isinstance(body, Bubble) and body.visible and self.touching_point(body, screen):
                 return body.serial
         return 0

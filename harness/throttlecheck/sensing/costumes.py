@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,10 @@ class Skin(ABC):
     def __init__(self) -> None:
         self.derived: dict[Any, Any] = {}
         """Rasters, masks and outlines, for as long as the project is loaded."""
+
+    @cached_property
+    def lean(self) -> float:
+        return self.rectangle.lean()
 
     def raster_scale(self, size: float) -> float:
         """The scale of the raster that is drawn at `size` percent; 0 if it would be empty."""
@@ -84,15 +89,19 @@ class BitmapSkin(Skin):
 class VectorSkin(Skin):
     is_vector = True
 
-    def __init__(self, root: Element, center: Point | None, notes: set[str]) -> None:
+    def __init__(
+        self, content: bytes, root: Element, center: Point | None, notes: set[str]
+    ) -> None:
+        """`root` need not have its children yet."""
         from throttlecheck.sensing.svg.document import view_box
 
         super().__init__()
-        self._root, self._notes = root, notes
+        self._content, self._notes = content, notes
         left, top, width, height = view_box(root) or self._drawing.box
         x, y = center or (width / 2, height / 2)
         self.rectangle = Rectangle(width, height, *single(x - left, y - top))
         self._largest_scale = 1.0
+        self._last_scaled = math.nan, 0.0
         if not (width and height):
             self.rectangle = Rectangle(width, height, 0.0, 0.0)
         elif math.isfinite(width + height):
@@ -102,10 +111,18 @@ class VectorSkin(Skin):
     @cached_property
     def _drawing(self) -> Drawing:
         from throttlecheck.sensing.svg import load_drawing
+        from throttlecheck.sensing.svg.document import parse
 
-        return load_drawing()(self._root, self._notes)
+        root = parse(self._content)
+        assert root is not None
+        return load_drawing()(root, self._notes)
 
     def raster_scale(self, size: float) -> float:
+        if size != self._last_scaled[0]:
+            self._last_scaled = size, self._raster_scale(size)
+        return self._last_scaled[1]
+
+    def _raster_scale(self, size: float) -> float:
         wanted = min(single(abs(size))[0] / 100, self._largest_scale)
         scale = 2.0 ** math.ceil(math.log2(wanted)) if wanted > _SMALLEST_SCALE else _SMALLEST_SCALE
         return scale if min(self.rectangle[:2]) * scale >= 1 else 0.0
@@ -117,32 +134,41 @@ class VectorSkin(Skin):
         return self._drawing.raster(int(width), int(height), scale)
 
 
+class _Rail(dict[int, Skin]):
+    """One sprite's skins, each read when it is first looked up."""
+
+    def __init__(self, sprite: Sprite, read: Callable[[Costume], Skin]) -> None:
+        self._sprite, self._read = sprite, read
+
+    def __missing__(self, index: int) -> Skin:
+        return self.setdefault(index, self._read(self._sprite.costumes[index]))
+
+
 class Wardrobe:
     def __init__(self, project: Project) -> None:
         self._archive = project.archive
-        self._skins: dict[Sprite, dict[int, Skin]] = {sprite: {} for sprite in project.sprites}
+        self.skins = {sprite: _Rail(sprite, self._read) for sprite in project.sprites}
         self.notes: set[str] = set()
         """Whatever we could not draw as the editor would, among the costumes used so far."""
+        self.derived: dict[Any, Any] = {}
+        """What sensing has worked out about several skins, for all of the project's runs."""
 
     def worn_by(self, body: Body) -> Skin:
-        return self._skins[body.sprite].get(body.costume) or self.skin(body.sprite, body.costume)
+        return self.skins[body.sprite][body.costume]
 
     def skin(self, sprite: Sprite, index: int) -> Skin:
-        skins = self._skins[sprite]
-        if index not in skins:
-            skins[index] = self._read(sprite.costumes[index])
-        return skins[index]
+        return self.skins[sprite][index]
 
     def _read(self, costume: Costume) -> Skin:
         content = self._archive.read(costume.asset) or b""
         if costume.is_vector:
             from throttlecheck.sensing.svg.document import parse
 
-            if (root := parse(content)) is not None:
-                return VectorSkin(root, costume.center, self.notes)
+            if (root := parse(content, root_only=True)) is not None:
+                return VectorSkin(content, root, costume.center, self.notes)
             placeholder = parse(_PLACEHOLDER)
             assert placeholder is not None
-            skin: Skin = VectorSkin(placeholder, None, self.notes)
+            skin: Skin = VectorSkin(_PLACEHOLDER, placeholder, None, self.notes)
         else:
             from throttlecheck.sensing.bitmaps import size_of
 

@@ -10,6 +10,11 @@ from throttlecheck.values import ceil, floor, js_round
 
 RIGHT, TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
 _FENCE_WIDTH = 15.0
+FREE_ACROSS, FREE_UP = RIGHT - _FENCE_WIDTH - 1, TOP - _FENCE_WIDTH - 1
+"""Nothing that reaches inside these is fenced."""
+
+quickly = tuple.__new__
+"""Makes a named tuple in a third of the time that its class takes."""
 
 
 def single(*numbers: float) -> "array[float]":
@@ -24,6 +29,13 @@ class Rectangle(NamedTuple):
     height: float
     center_x: float
     center_y: float
+
+    def lean(self) -> float:
+        """Per percent of size, the most that its box's near edge lies beyond the sprite's position,
+        however it is turned. The last term allows for rounding."""
+        width, height, center_x, center_y = self
+        off_center = abs(center_x - width / 2) + abs(center_y - height / 2)
+        return (off_center - min(width, height) / 2 + (off_center + width + height) * 1e-5) / 100
 
 
 class Shape(NamedTuple):
@@ -52,7 +64,7 @@ class Pose(NamedTuple):
     def box(self) -> Bounds:
         shape, x, y = self
         across, up = shape.half_width, shape.half_height
-        return Bounds(x - across, x + across, y - up, y + up)
+        return quickly(Bounds, (x - across, x + across, y - up, y + up))
 
 
 @lru_cache(maxsize=8192)
@@ -70,31 +82,19 @@ def shape_of(rectangle: Rectangle, size: float, direction: float, style: str) ->
         height * scale_y / 100,
     )
     a, b, c, d = single(across * cos, across * sin, up * -sin, up * cos)
-    return Shape(
-        *(a, b, c, d),
-        cos * shift_x - sin * shift_y,
-        sin * shift_x + cos * shift_y,
-        abs(0.5 * a) + abs(0.5 * c),
-        abs(0.5 * b) + abs(0.5 * d),
-        direction,
-        abs(scale_y),
-    )
+    offset_x, offset_y = cos * shift_x - sin * shift_y, sin * shift_x + cos * shift_y
+    across, up = abs(0.5 * a) + abs(0.5 * c), abs(0.5 * b) + abs(0.5 * d)
+    return quickly(Shape, (a, b, c, d, offset_x, offset_y, across, up, direction, abs(scale_y)))
 
 
 def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     """The renderer draws at whole positions only."""
     shape = shape_of(rectangle, body.size, body.direction, body.rotation_style)
-    return Pose(
-        shape, *single(shape.offset_x + js_round(body.x), shape.offset_y + js_round(body.y))
-    )
+    x, y = array("f", (shape[4] + js_round(body.x), shape[5] + js_round(body.y)))
+    return quickly(Pose, (shape, x, y))
 
 
 def fence(body: Body, rectangle: Rectangle, x: float, y: float) -> Point:
-    width, height, center_x, center_y = rectangle
-    # While the rectangle's middle is well on the stage, however it is turned, nothing is fenced.
-    reach = (abs(center_x - width / 2) + abs(center_y - height / 2)) * abs(body.size) / 100
-    if abs(x) + reach < RIGHT - _FENCE_WIDTH - 1 and abs(y) + reach < TOP - _FENCE_WIDTH - 1:
-        return x, y
     left, right, bottom, top = pose_of(body, rectangle).box()
     inset = min(_FENCE_WIDTH, floor(min(right - left, top - bottom) / 2))
     return (

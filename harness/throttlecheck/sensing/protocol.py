@@ -3,13 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.project.model import Project, Sprite
 
 STAGE_WIDTH = 480
 STAGE_HEIGHT = 360
+
+NOWHERE = (2**29, -(2**29), 2**29, -(2**29))
+"""A box that overlaps none."""
 
 Point: TypeAlias = tuple[float, float]
 Color: TypeAlias = tuple[int, int, int]
@@ -52,6 +55,8 @@ class Body(Protocol):
     """Goes up whenever the editor would forget the body's outline."""
     view: Any
     """Free for the sensing's own notes. It starts as None."""
+    box: Any
+    """The same, but it goes back to None whenever `changes` goes up."""
 
 
 @dataclass(eq=False)
@@ -61,6 +66,7 @@ class Bubble:
     owner: Body
     kind: str
     text: str
+    box: ClassVar = NOWHERE
 
 
 class Sensing(ABC):

@@ -5,11 +5,14 @@ from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
+from numpy import count_nonzero
 
+from throttlecheck.sensing.geometry import Pose
 from throttlecheck.sensing.pixels import outline, sampling
 from throttlecheck.sensing.pixels.color_test import ColorTest
-from throttlecheck.sensing.pixels.look import Look, Region, shared
+from throttlecheck.sensing.pixels.look import Look, Region, Silhouette, shared
 from throttlecheck.sensing.pixels.patches import Patches
+from throttlecheck.sensing.pixels.sampling import surely_touches
 
 T = TypeVar("T")
 
@@ -20,23 +23,25 @@ def _remembered(function: Callable[..., T]) -> Callable[..., T]:
 
 
 class Answers:
-    def __init__(self) -> None:
+    def __init__(self, look_of: Callable[[Silhouette, Pose], Look]) -> None:
         self._masks = Patches(sampling.touches)
         self.tight_bounds = outline.tight_bounds
         self.is_empty = outline.is_empty
         self.touching = _remembered(self._touching)
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
-        self.touching_color = _remembered(ColorTest(self._masks).ask)
+        self.touching_color = _remembered(ColorTest(self._masks, look_of).ask)
 
     def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
-        masks = self._masks
+        own, masks, doubtful = look.reach, self._masks, []
         for other in others:
-            if (
-                part := look.reach
-                and other.reach
-                and shared(region, shared(look.reach, other.reach))
-            ):
-                theirs = masks.get(other, other.reach, part)
-                if theirs.any() and (theirs & masks.get(look, look.reach, part)).any():
+            if own and other.reach and (part := shared(region, shared(own, other.reach))):
+                # Sprites that touch at all mostly touch in the middle of their overlap.
+                x, y = (part[0] + part[1]) // 2, (part[2] + part[3]) // 2
+                if surely_touches(look, x, y) and surely_touches(other, x, y):
                     return True
+                doubtful.append((own, other, other.reach, part))
+        for own, other, reach, part in doubtful:
+            theirs = masks.get(other, reach, part)
+            if count_nonzero(theirs) and count_nonzero(theirs & masks.get(look, own, part)):
+                return True
         return False

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from throttlecheck.sensing.costumes import Skin
-from throttlecheck.sensing.geometry import RIGHT, TOP, Pose
-from throttlecheck.sensing.protocol import Bounds
+from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, quickly
 from throttlecheck.values import clamp
 
 
@@ -34,28 +34,16 @@ class Silhouette(NamedTuple):
     effects: Effects
 
 
-class Look(NamedTuple):
-    silhouette: Silhouette
-    pose: Pose
-    reach: Region | None
-    """The part of the stage outside which it touches nothing."""
+class Look:
+    """Compared by identity, which is quick. The wardrobe keeps one for each pair of parts."""
 
-    @staticmethod
-    def of(silhouette: Silhouette, pose: Pose) -> Look:
-        # Sampling strays up to one raster pixel past the rectangle. A raster that is one pixel
-        # wide or high is hit from any distance.
-        skin, scale, _ = silhouette
-        pixels = int(min(skin.rectangle[:2]) * (scale if skin.is_vector else 2))
-        if pixels < 2:
-            return Look(silhouette, pose, STAGE if scale else None)
-        left, right, bottom, top = pose.box()
-        stray = 2 * max(right - left, top - bottom) / (pixels - 1)
-        around = region_around(Bounds(left - stray, right + stray, bottom - stray, top + stray))
-        return Look(silhouette, pose, shared(STAGE, around))
+    __slots__ = ("pose", "reach", "silhouette")
 
-    def without_ghost(self) -> Look:
-        skin, scale, effects = self.silhouette
-        return self._replace(silhouette=Silhouette(skin, scale, effects._replace(ghost=0.0)))
+    def __init__(self, silhouette: Silhouette, pose: Pose) -> None:
+        self.silhouette = silhouette
+        self.pose = pose
+        self.reach = _reach(silhouette, pose)
+        """The part of the stage outside which it touches nothing."""
 
     @property
     def is_crisp(self) -> bool:
@@ -64,6 +52,18 @@ class Look(NamedTuple):
         shape = self.pose.shape
         upright = shape.direction % 90 == 0 and 99 < shape.scale < 101
         return not skin.is_vector or (upright and not effects.distorts)
+
+
+def _reach(silhouette: Silhouette, pose: Pose) -> Region | None:
+    # Sampling strays up to one raster pixel past the rectangle. A raster that is one pixel wide
+    # or high is hit from any distance.
+    skin, scale, _ = silhouette
+    pixels = int(min(skin.rectangle[:2]) * (scale if skin.is_vector else 2))
+    if pixels < 2:
+        return STAGE if scale else None
+    left, right, bottom, top = pose.box()
+    stray = 2 * max(right - left, top - bottom) / (pixels - 1)
+    return shared(STAGE, region_around((left - stray, right + stray, bottom - stray, top + stray)))
 
 
 class Scene(NamedTuple):
@@ -94,12 +94,14 @@ STAGE = Region(-int(RIGHT), int(RIGHT), -int(TOP), int(TOP))
 _FAR = 1e9
 
 
-def region_around(bounds: Bounds) -> Region | None:
+def region_around(bounds: Sequence[float]) -> Region | None:
     left, right, bottom, top = bounds
     try:
-        return Region(math.floor(left), math.ceil(right), math.floor(bottom), math.ceil(top))
+        return quickly(
+            Region, (math.floor(left), math.ceil(right), math.floor(bottom), math.ceil(top))
+        )
     except OverflowError:
-        return region_around(Bounds(*(clamp(side, -_FAR, _FAR) for side in bounds)))
+        return region_around([clamp(side, -_FAR, _FAR) for side in bounds])
     except ValueError:
         return None
 
@@ -119,7 +121,7 @@ def shared(a: Region, b: Region | None) -> Region | None:
         bottom if bottom > other_bottom else other_bottom,
         top if top < other_top else other_top,
     )
-    return Region(left, right, bottom, top) if left <= right and bottom <= top else None
+    return quickly(Region, (left, right, bottom, top)) if left <= right and bottom <= top else None
 
 
 def on_stage(region: Region | None) -> Region | None:
@@ -128,8 +130,8 @@ def on_stage(region: Region | None) -> Region | None:
     return inside if inside and inside[0] < inside[1] and inside[2] < inside[3] else None
 
 
-def spanning(regions: list[Region]) -> Region:
+def spanning(regions: Sequence[Sequence[int]]) -> Region:
     if len(regions) == 1:
-        return regions[0]
+        return quickly(Region, regions[0])
     lefts, rights, bottoms, tops = zip(*regions, strict=True)
-    return Region(min(lefts), max(rights), min(bottoms), max(tops))
+    return quickly(Region, (min(lefts), max(rights), min(bottoms), max(tops)))

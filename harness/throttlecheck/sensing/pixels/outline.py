@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from throttlecheck.sensing.geometry import Pose, Shape, single
+from throttlecheck.sensing.geometry import Pose, Shape, quickly, single
 from throttlecheck.sensing.pixels.effects import Floats, distort, stored
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.pixels.sampling import Mask, is_solid
@@ -80,13 +80,12 @@ def _turned(silhouette: Silhouette, shape: Shape) -> tuple[Floats, Floats]:
 
 
 @_kept_with_skin(1024)
-def _extent(silhouette: Silhouette, shape: Shape) -> Bounds | None:
+def _extent(silhouette: Silhouette, shape: Shape) -> tuple[float, float, float, float] | None:
     if not silhouette.scale:
         return None
-    x, y = _turned(silhouette, shape)
-    return (
-        Bounds(float(x.min()), float(x.max()), float(y.min()), float(y.max())) if len(x) else None
-    )
+    # A hull has few corners, and for those a list is quicker than an array.
+    x, y = (each.tolist() for each in _turned(silhouette, shape))
+    return (min(x), max(x), min(y), max(y)) if x else None
 
 
 def is_empty(silhouette: Silhouette) -> bool:
@@ -98,8 +97,8 @@ def tight_bounds(silhouette: Silhouette, pose: Pose) -> Bounds:
     extent = _extent(silhouette, pose.shape)
     if extent is None:
         return pose.box()
-    left, right, bottom, top = extent
-    return Bounds(*single(left + pose.x, right + pose.x, bottom + pose.y, top + pose.y))
+    (left, right, bottom, top), (_, x, y) = extent, pose
+    return quickly(Bounds, single(left + x, right + x, bottom + y, top + y))
 
 
 def top_slice(silhouette: Silhouette, pose: Pose) -> Bounds | None:

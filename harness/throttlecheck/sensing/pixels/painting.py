@@ -81,11 +81,12 @@ class Canvas:
     def _blend(self, part: Region, colors: Floats) -> None:
         top, left = self.region.top - part.top, part.left - self.region.left
         window = self.pixels[top : top + part.height, left : left + part.width]
-        window[:] = np.rint(np.clip(colors * 255 + window * (1 - colors[..., 3:]), 0, 255))
+        window[:] = np.rint(np.minimum(colors * 255 + window * (1 - colors[..., 3:]), 255))
 
     def draw(self, look: Look, within: Region | None = None) -> None:
         part = self._visible_part(region_around(look.pose.box()))
-        if part := on_stage(shared(within, part)) if within else part:
+        part = on_stage(shared(within, part)) if within else part
+        if part and not look.silhouette.effects.ghost >= 100:
             self._blend(part, fragments(look, part)[0])
 
     def line(self, style: PenStyle, start: Point, end: Point) -> None:
@@ -108,7 +109,9 @@ class Canvas:
         aside = (y - y0) * ahead_x - (x - x0) * ahead_y
         rows, columns = (np.abs(aside) < reach).nonzero()
         along = (x[columns] - x0) * ahead_x + (y[rows, 0] - y0) * ahead_y
-        distance = np.hypot(along - np.clip(along, 0, length), aside[rows, columns])
-        opacity = (np.clip(reach - distance, 0, 1) * style.alpha)[:, None]
+        distance = np.hypot(
+            along - np.minimum(np.maximum(along, 0.0), length), aside[rows, columns]
+        )
+        opacity = (np.minimum(np.maximum(reach - distance, 0.0), 1.0) * style.alpha)[:, None]
         at = rows + (self.region.top - part.top), columns + (part.left - self.region.left)
         self.pixels[at] = np.rint(opacity * (*style.color, 255) + self.pixels[at] * (1 - opacity))

@@ -20,10 +20,13 @@ def _cost(region: Region) -> int:
     return (region[1] - region[0] + 1) * (region[3] - region[2] + 1) + _CALL_COST
 
 
-def window(array: NDArray[Any], whole: Region, part: Region) -> NDArray[Any]:
-    """`array` covers `whole`, with rows from the bottom."""
+def window(whole: Region, part: Region) -> tuple[slice, slice]:
+    """Into an array that covers `whole`, with rows from the bottom."""
     left, _, bottom, _ = whole
-    return array[part[2] - bottom : part[3] - bottom + 1, part[0] - left : part[1] - left + 1]
+    part_left, part_right, part_bottom, part_top = part
+    return slice(part_bottom - bottom, part_top - bottom + 1), slice(
+        part_left - left, part_right - left + 1
+    )
 
 
 class Patches(Generic[K]):
@@ -38,13 +41,15 @@ class Patches(Generic[K]):
         self._bytes = 0
 
     def get(self, key: K, whole: Region, part: Region) -> NDArray[Any]:
-        entry = self._entries.pop(key, 0)
+        entries = self._entries
+        entry = entries.setdefault(key, 0)
+        entries.move_to_end(key)
         if isinstance(entry, int):
             entry += _cost(part)
             if entry >= _cost(whole) - _CALL_COST:
                 entry = self._work_out(key, whole)
                 self._bytes += entry.nbytes
-        self._entries[key] = entry
-        while self._bytes > _MOST_BYTES or len(self._entries) > _MOST_KEYS:
-            self._bytes -= getattr(self._entries.popitem(last=False)[1], "nbytes", 0)
-        return self._work_out(key, part) if isinstance(entry, int) else window(entry, whole, part)
+            entries[key] = entry
+            while self._bytes > _MOST_BYTES or len(entries) > _MOST_KEYS:
+                self._bytes -= getattr(entries.popitem(last=False)[1], "nbytes", 0)
+        return self._work_out(key, part) if isinstance(entry, int) else entry[window(whole, part)]

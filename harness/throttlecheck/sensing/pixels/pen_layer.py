@@ -47,7 +47,7 @@ class PenLayer(Skin):
         self._queue: list[Line | Stamp] = []
         self._canvas: Canvas | None = None
         pose = Pose(shape_of(self.rectangle, 100.0, 90.0, "all around"), 0.0, 0.0)
-        self.look = Look(Silhouette(self, 1.0, Effects()), pose, STAGE)
+        self.look = Look(Silhouette(self, 1.0, Effects()), pose)
 
     def add(self, mark: Line | Stamp) -> None:
         self._changed()

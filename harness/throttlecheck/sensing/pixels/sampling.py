@@ -1,5 +1,6 @@
 """The renderer's CPU path: what is at whole stage coordinates."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -32,18 +33,22 @@ def _along(x: Floats, y: Floats, per_x: float, per_y: float) -> Floats:
     return y * per_y if abs(per_x) < _NO_TURN else x * per_x + y * per_y
 
 
-def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Through the inverse of the pose, whose entries the renderer keeps in 32 bits."""
-    (a, b, c, d, *_), middle_x, middle_y = pose
+def _inverse(pose: Pose) -> Sequence[float]:
+    """The renderer keeps its entries in 32 bits."""
+    shape, middle_x, middle_y = pose
+    a, b, c, d = shape[:4]
     determinant = a * d - c * b
     per = divide(1.0, determinant)
-    u_x, v_x, u_y, v_y, u_0, v_0, w = single(
-        *(per * d, per * -b, per * -c, per * a),
-        *(per * (middle_y * c - middle_x * d), per * (middle_x * b - middle_y * a)),
-        per * determinant,
-    )
-    u = stored(0.5 - (_along(x, y, u_x, u_y) + u_0) / w)
-    v = stored((_along(x, y, v_x, v_y) + v_0) / w + 0.5)
+    u_0, v_0 = middle_y * c - middle_x * d, middle_x * b - middle_y * a
+    return single(per * d, per * -b, per * -c, per * a, per * u_0, per * v_0, per * determinant)
+
+
+def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    u_x, v_x, u_y, v_y, u_0, v_0, w = _inverse(pose)
+    u, v = _along(x, y, u_x, u_y) + u_0, _along(x, y, v_x, v_y) + v_0
+    if w != 1:
+        u, v = u / w, v / w
+    u, v = stored(0.5 - u), stored(v + 0.5)
     u[np.abs(u) < _NEGLIGIBLE] = 0
     v[np.abs(v) < _NEGLIGIBLE] = 0
     return u, v
@@ -75,22 +80,25 @@ def _bordered_mask(silhouette: Silhouette, crisp: bool) -> Mask:
 
 def _index(along: Floats, pixels: int, border: int) -> NDArray[np.intp]:
     # fmax and fmin also send NaN to an edge.
-    position = np.fmin(np.fmax(np.floor(along * (pixels - 1)), -border), pixels - 1 + border)
-    return position.astype(np.intp) + border
+    position = np.fmax(np.floor(along * (pixels - 1.0)) + float(border), 0.0)
+    index: NDArray[np.intp] = np.fmin(position, pixels - 1.0 + 2 * border).astype(np.intp)
+    return index
 
 
 def gather(table: NDArray[Any], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[Any]:
     if rows.ndim == 2 and rows.shape[1] == 1 and columns.ndim == 1:
         return table.take(rows[:, 0], 0).take(columns, 1)
-    return np.atleast_2d(table.ravel().take(rows * table.shape[1] + columns))
+    found: NDArray[Any] = table.take(rows * table.shape[1] + columns)
+    return found if found.ndim == 2 else found[None]
 
 
 def is_solid(silhouette: Silhouette, crisp: bool, u: Floats, v: Floats) -> Mask:
     if not silhouette.scale:
         return np.zeros(np.broadcast_shapes(u.shape, v.shape), bool)
     mask = _bordered_mask(silhouette, crisp)
-    height, width = (side - 2 * _BORDER for side in mask.shape)
-    return gather(mask, _index(v, height, _BORDER), _index(u, width, _BORDER))
+    height, width = mask.shape
+    rows = _index(v, height - 2 * _BORDER, _BORDER)
+    return gather(mask, rows, _index(u, width - 2 * _BORDER, _BORDER))
 
 
 def _filling(array: NDArray[Any], region: Region) -> NDArray[Any]:
@@ -103,6 +111,20 @@ def touches(look: Look, region: Region) -> Mask:
     return _filling(
         is_solid(look.silhouette, look.is_crisp, *_texture_points(look, region)), region
     )
+
+
+def surely_touches(look: Look, x: int, y: int) -> bool:
+    """One point of `touches`, with no array. False too wherever rounding could matter."""
+    silhouette = look.silhouette
+    u_x, v_x, u_y, v_y, u_0, v_0, w = _inverse(look.pose)
+    u, v = 0.5 - (x * u_x + y * u_y + u_0), x * v_x + y * v_y + v_0 + 0.5
+    if not (0 < u < 1 and 0 < v < 1 and w == 1 and silhouette.scale) or silhouette.effects.distorts:
+        return False
+    mask = _bordered_mask(silhouette, look.is_crisp)
+    height, width = mask.shape
+    row, column = v * (height - 2 * _BORDER - 1), u * (width - 2 * _BORDER - 1)
+    is_clear_cut = 0.01 < row % 1 < 0.99 and 0.01 < column % 1 < 0.99
+    return is_clear_cut and mask.item(int(row) + _BORDER, int(column) + _BORDER)
 
 
 def _tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:

@@ -4,7 +4,7 @@ NumPy is imported at the first question whose boxes overlap.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.project.model import Sprite
@@ -25,11 +25,12 @@ from throttlecheck.sensing.pixels.look import (
     spanning,
 )
 from throttlecheck.sensing.pixels.pen_layer import Line, PenLayer, Stamp
-from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle, Point
+from throttlecheck.sensing.protocol import NOWHERE, Body, Bounds, Bubble, Color, PenStyle, Point
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
 
+_MOST_LOOKS = 4096
 _WHITE_BITS = (0b11111000, 0b11111000, 0b11110000)
 
 
@@ -64,14 +65,18 @@ def _outline(body: Body) -> Silhouette | None:
     return view.outline if view.outline_at == body.shape_changes else None
 
 
+def _searched(region: Region, near: list[Body]) -> Region:
+    return shared(region, spanning([other.box for other in near])) or region
+
+
 class Pixels(Boxes):
     """The fence and the size limits are those of `Boxes`."""
 
     def __init__(self, wardrobe: Wardrobe, keeps_pen: bool, follows_clicks: bool) -> None:
-        """The two flags save work whose result a project cannot use."""
-        super().__init__(wardrobe)
+        """Without `keeps_pen`, nothing reads the pen layer."""
+        super().__init__(wardrobe, follows_clicks)
         self._keeps_pen = keeps_pen
-        self._follows_clicks = follows_clicks
+        self._look_of = wardrobe.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
         self._pen = PenLayer()
         self._growths = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
@@ -80,7 +85,9 @@ class Pixels(Boxes):
     def _answers(self) -> "Answers":
         from throttlecheck.sensing.pixels.answers import Answers
 
-        return Answers()
+        kept = self._wardrobe.derived
+        answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
+        return answers
 
     def stage_drawn(self) -> None:
         for body in self.layers:
@@ -98,11 +105,11 @@ class Pixels(Boxes):
             self._growths += 1
 
     def _silhouette(self, body: Body) -> Silhouette:
-        skin = self._wardrobe.worn_by(body)
-        effects = Effects(*body.effects)
-        self._rasterise(body, max(abs(body.size), 100.0 if effects.pixelate else 0.0))
+        skin = self._skins[body.sprite][body.costume]
+        effects = geometry.quickly(Effects, body.effects)
+        self._rasterise(body, max(abs(body.size), 100.0) if effects.pixelate else body.size)
         largest = self._largest_size.get((body.sprite, body.costume), 0.0)
-        return Silhouette(skin, skin.raster_scale(largest), effects)
+        return geometry.quickly(Silhouette, (skin, skin.raster_scale(largest), effects))
 
     def _posed(self, body: Body) -> _View:
         view = body.view or _view(body)
@@ -118,7 +125,7 @@ class Pixels(Boxes):
     def _look(self, body: Body) -> Look:
         view = self._posed(body)
         if view.look is None or view.look_at != self._growths:
-            view.look = Look.of(self._silhouette(body), view.pose)
+            view.look = self._look_of(self._silhouette(body), view.pose)
             view.look_at = self._growths
         return view.look
 
@@ -129,7 +136,7 @@ class Pixels(Boxes):
             view.outline = Silhouette(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
-            view.outline_at, view.posed_at = body.shape_changes, -1
+            view.outline_at, view.posed_at, body.box = body.shape_changes, -1, None
         elif body.visible and view.outline and view.traced_size != body.size:
             # An outline of nothing is not kept, and a larger raster may have something.
             view.traced_size = body.size
@@ -152,31 +159,38 @@ class Pixels(Boxes):
             else None
         )
 
-    def _near(self, body: Body, region: Region, others: Sequence[Any]) -> list[tuple[Body, Region]]:
+    def _near(self, body: Body, region: Region, others: Sequence[Any]) -> list[Body]:
         """Runs for every pair of clones, so the common case makes no call."""
         left, right, bottom, top = region
-        near = []
-        for other in others:
-            if type(other) is Bubble or not other.visible or other is body:
-                continue
-            view = other.view
-            if view is None or not view.posed_at == view.drawn_at == other.changes:
-                view = self._posed(other)
-                view.drawn_at = other.changes
-                self._rasterise(other, other.size)
-            box = view.region
-            if box and box[0] <= right and left <= box[1] and box[2] <= top and bottom <= box[3]:
-                near.append((other, shared(region, box) or region))
-        return near
+        return [
+            other
+            for other in others
+            if (box := other.box or self._box(other, body))[0] <= right
+            and left <= box[1]
+            and box[2] <= top
+            and bottom <= box[3]
+            and other is not body
+        ]
+
+    def _box(self, other: Body, asker: Body) -> tuple[int, ...]:
+        """The renderer brings each visible candidate's raster up to date."""
+        if other is asker:
+            return NOWHERE
+        box: tuple[int, ...] = NOWHERE
+        if other.visible:
+            view = self._posed(other)
+            view.drawn_at, box = other.changes, tuple(view.region or NOWHERE)
+            self._rasterise(other, other.size)
+        other.box = box
+        return box
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         region = self._own_region(body)
         near = self._near(body, region, others) if region else []
-        if not near or not body.visible:
+        if not near or not body.visible or region is None:
             return False
-        looks = tuple(self._look(other) for other, _ in near)
-        searched = spanning([overlap for _, overlap in near])
-        return self._answers.touching(self._look(body), looks, searched)
+        looks = tuple(map(self._look, near))
+        return self._answers.touching(self._look(body), looks, _searched(region, near))
 
     def touching_point(self, body: Body, screen: Point) -> bool:
         look = self._look(body)
@@ -191,16 +205,14 @@ class Pixels(Boxes):
         if region is None:
             return False
         near = self._near(body, region, self.layers)
-        looks = [self._look(other) for other, _ in near]
-        overlaps = [overlap for _, overlap in near]
+        looks = list(map(self._look, near))
         if self._pen.exists:
-            looks.insert(bool(near and near[0][0].sprite.is_stage), self._pen.look)
-            overlaps.append(region)
+            looks.insert(bool(near and near[0].sprite.is_stage), self._pen.look)
         # White is also found where there is nothing at all.
-        if any(channel & bits != bits for channel, bits in zip(color, _WHITE_BITS, strict=True)):
-            if not overlaps:
+        elif any(channel & bits != bits for channel, bits in zip(color, _WHITE_BITS, strict=True)):
+            if not near:
                 return False
-            region = spanning(overlaps)
+            region = _searched(region, near)
         scene = Scene(tuple(reversed(looks)), self._pen.version)
         return self._answers.touching_color(self._look(body), scene, region, color, own_color)
 
@@ -234,7 +246,7 @@ class Pixels(Boxes):
 
     def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
         if self._keeps_pen:
-            self._pen.add(Line(style, start, end))
+            self._pen.add(geometry.quickly(Line, (style, start, end)))
 
     def pen_stamp(self, body: Body) -> None:
         self._rasterise(body, 100.0)
@@ -245,7 +257,7 @@ class Pixels(Boxes):
         if self._keeps_pen:
             view = self._posed(body)
             skin = self._wardrobe.worn_by(body)
-            look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose, None)
+            look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
             self._pen.add(Stamp(look, _outline(body)))
 
     def pen_clear(self) -> None:
