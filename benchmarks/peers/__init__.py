@@ -1,0 +1,1 @@
+"""The other ways to run Scratch headless, each as a process of its own."""

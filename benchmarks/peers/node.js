@@ -1,0 +1,80 @@
+// Stock scratch-vm under our clock, budget, seed and inputs.
+// Usage: node node.js FOLDER_WITH_NODE_MODULES RUNS.json. Prints each run's global variables.
+
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import process from "node:process";
+import { setImmediate as settle } from "node:timers/promises";
+import { silentAudioEngine } from "../../instrumentation/audio.js";
+import { imposeBudget } from "../../instrumentation/budget.js";
+import { seedChance } from "../../instrumentation/chance.js";
+import { Clock } from "../../instrumentation/clock.js";
+import { Devices } from "../../instrumentation/devices.js";
+import { reset } from "../../instrumentation/hooks.js";
+import { interceptRequests } from "../../instrumentation/requests.js";
+import { Boxes } from "./boxes.js";
+
+const [installed, runsFile] = process.argv.slice(2);
+const require = createRequire(join(installed, "package.json"));
+const VirtualMachine = require("scratch-vm");
+require("minilog").disable();
+globalThis.window = globalThis;
+
+function attachStandIns(runtime, settings, skins) {
+  runtime.renderer = new Boxes(runtime);
+  for (const [place, target] of runtime.targets.entries()) {
+    const { sprite } = target;
+    sprite.soundBank = runtime.audioEngine.createBank();
+    sprite.sounds.forEach((sound, id) => {
+      sound.soundId = id;
+      const buffer = { sampleRate: sound.rate, length: sound.sampleCount };
+      sprite.soundBank.addSoundPlayer({ id, buffer });
+    });
+    sprite.costumes.forEach((costume, index) => (costume.skinId = skins[place][index]));
+    target.renderer = runtime.renderer;
+    target.initDrawable();
+    target.updateAllDrawableProperties();
+    if (settings.hidden.includes(target.getName())) target.setVisible(false);
+  }
+}
+
+async function run({ project, settings, inputs, skins }) {
+  const clock = new Clock();
+  clock.takeIntervals();
+  const vm = new VirtualMachine();
+  const { runtime } = vm;
+  vm.attachAudioEngine(silentAudioEngine(settings.sounds_wait));
+  await vm.loadProject(readFileSync(project));
+  attachStandIns(runtime, settings, skins);
+  runtime.currentStepTime = 1000 / 30;
+  imposeBudget(runtime, settings);
+  seedChance(runtime, settings.seed);
+  if (settings.muted.length || !settings.gate) {
+    const isHeard = (name) => settings.gate && !settings.muted.includes(name);
+    interceptRequests(runtime, (name, kind) => kind === "wait" || isHeard(name));
+  }
+  const devices = new Devices(vm);
+  clock.takeOver();
+  runtime.updateCurrentMSecs();
+  vm.greenFlag();
+  for (let frame = 1; frame <= settings.frames; frame += 1) {
+    if (clock.advanceTo(frame)) await settle();
+    while (inputs[0]?.frame === frame) devices.deliver(inputs.shift());
+    if (devices.answerIfOpen()) await settle();
+    try {
+      runtime._step();
+    } catch {
+      // A browser would log it and step again.
+    }
+    await settle();
+  }
+  reset();
+  const variables = Object.values(runtime.getTargetForStage().variables);
+  return Object.fromEntries(
+    variables.filter(({ type }) => type === "").map(({ name, value }) => [name, value]),
+  );
+}
+
+for (const each of JSON.parse(readFileSync(runsFile))) console.log(JSON.stringify(await run(each)));
+process.exit();
