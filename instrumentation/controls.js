@@ -4,6 +4,8 @@
 import { wrapBlocks } from "./hooks.js";
 import { EFFECTS, bubbleOf } from "./state.js";
 
+const PLAIN = "x y direction size visible volume currentCostume rotationStyle".split(" ");
+
 const dataOf = (target, lists) =>
   Object.values(target.variables).filter(({ type }) => type === (lists ? "list" : ""));
 
@@ -13,11 +15,16 @@ export class Controls {
   #runtime;
   #targets = new Map();
   #records = [];
+  #keepsRecords;
+  #exits = new Set();
+  #old = new Map();
+  #followed = new Set();
   #wanted = new Set();
   #listener = null;
   #answer = "";
 
-  constructor(run, watched) {
+  constructor(run, { watched, records }) {
+    this.#keepsRecords = records;
     this.#run = run;
     this.#recorder = run.recorder;
     this.#runtime = run.runtime;
@@ -39,7 +46,10 @@ export class Controls {
 
   #watch(target) {
     const serial = this.#recorder.serials.of(target);
-    target.on("TARGET_MOVED", (_, x, y) => this.#notify("moved", serial, x, y));
+    target.on("TARGET_MOVED", (_, x, y) => {
+      Object.assign(this.#old.get(serial) ?? {}, { x, y });
+      this.#notify("moved", serial);
+    });
     target.on("EVENT_TARGET_VISUAL_CHANGE", () => this.#notify("looks", serial));
   }
 
@@ -71,8 +81,14 @@ export class Controls {
   }
 
   async step() {
+    for (const serial of this.#followed) this.remember(serial);
     await this.#run.step();
-    this.#records.push(this.#recorder.record(true));
+    this.#exits.add(this.#recorder.watch.exit);
+    if (this.#keepsRecords) this.#records.push(this.#recorder.record(true));
+  }
+
+  progress() {
+    return [this.#recorder.frame, [...this.#exits]];
   }
 
   take_records() {
@@ -110,7 +126,9 @@ export class Controls {
   }
 
   move(serial, x, y) {
-    this.#targets.get(serial).setXY(x, y, true);
+    const target = this.#targets.get(serial);
+    target.setXY(x, y, true);
+    return [target.x, target.y];
   }
 
   show(serial, visible) {
@@ -158,13 +176,24 @@ export class Controls {
     return { name: target.getName(), isOriginal, isStage, costumes };
   }
 
-  read(serial) {
+  remember(serial) {
+    this.#old.set(serial, this.#read(serial));
+    this.#followed[this.#old.get(serial).exists ? "add" : "delete"](serial);
+  }
+
+  number(serial, name, old) {
+    if (old) return this.#old.get(serial)[name];
+    return (PLAIN.includes(name) ? this.#targets.get(serial) : this.#read(serial))[name];
+  }
+
+  text = this.number;
+
+  #read(serial) {
     const target = this.#targets.get(serial);
-    const { x, y, direction, size, visible, volume, currentCostume, rotationStyle } = target;
     return {
-      ...{ x, y, direction, size, visible, volume, currentCostume, rotationStyle },
+      ...Object.fromEntries(PLAIN.map((name) => [name, target[name]])),
       exists: this.#runtime.targets.includes(target),
-      effects: Object.fromEntries(EFFECTS.map((name) => [name, target.effects[name] ?? 0])),
+      ...Object.fromEntries(EFFECTS.map((name) => [name, target.effects[name] ?? 0])),
       layerOrder: this.#recorder.state.layers().get(target.drawableID) ?? -1,
       sayText: bubbleOf(target)?.text ?? "",
     };

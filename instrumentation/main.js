@@ -31,7 +31,7 @@ window.throttlecheck = {
 
   async steered(options) {
     await this.lockstep(options);
-    this.controls = new Controls(this.run, options.watched);
+    this.controls = new Controls(this.run, options);
   },
 
   async native(options) {

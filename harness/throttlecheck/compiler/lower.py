@@ -22,6 +22,11 @@ _LONGEST_DIRECT_CHAIN = 50
 _DIRECT_RECURSIONS = 32
 """So does one in this many of a recursion's calls."""
 
+_ONLY_TEST = {
+    f"control_{name}"
+    for name in ("if", "if_else", "forever", "repeat_until", "while", "wait_until")
+}
+
 _WOKE = Code("thread.woke")
 _FORGET_WAKING = Do(Code("thread.woke = False"), disturbs=False)
 _BREAK = (Do(Code("break"), disturbs=False),)
@@ -70,8 +75,11 @@ class Lowering:
             if segment is None:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
-                statements.append(Do(Code(f"ran[{number}] += 1"), disturbs=False))
+                self._program.quiet.add(number)
+                statements.append(_count(number))
             segment.append(block.id)
+            if block.opcode not in _ONLY_TEST:
+                self._program.quiet.discard(number)
             statements += self._statement(block)
             if not self._always_goes_on(block):
                 segment = None
@@ -203,7 +211,14 @@ class Lowering:
         give_way: Statement = ir.GiveWay()
         if self._branch_can_end_parked(block):
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
-        yield ir.Loop(header, (*before, *self._branch(block), give_way, *after))
+        first_segment = len(self._program.segments)
+        body = self._branch(block)
+        if block.opcode not in _ONLY_TEST:
+            # A loop that counts changes its count, whatever its body does.
+            if len(self._program.segments) == first_segment:
+                body = (_count(self._program.new_segment(self._sprite, [])), *body)
+            self._program.quiet.discard(first_segment)
+        yield ir.Loop(header, (*before, *body, give_way, *after))
 
     def _stop(self, block: Block) -> Iterator[Statement]:
         leave: Body = (ir.Return(),)
@@ -293,6 +308,10 @@ class Lowering:
         return read, ir.If(
             code("{0} and thread.fuel < 0", self._warp_mode), (Do(Code("yield")),), recursion
         )
+
+
+def _count(segment: int) -> Do:
+    return Do(Code(f"ran[{segment}] += 1"), disturbs=False)
 
 
 def _evaluate(expr: Expr) -> Do:

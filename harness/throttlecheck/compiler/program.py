@@ -53,6 +53,8 @@ class Program:
         self.messages_by_name = messages_by_name(project)
         self.segments: list[tuple[str, list[str]]] = []
         """Runs of blocks that always execute together: the sprite's name and the block ids."""
+        self.quiet: set[int] = set()
+        """The segments that only test, and so can change nothing."""
         self._procedures: dict[Sprite, Procedures] = {}
         self._compiled: dict[str, CodeType] = {}
 

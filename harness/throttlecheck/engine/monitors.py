@@ -34,7 +34,7 @@ class Monitors:
         # The last one is still there only if the editor's error cut a frame short before its turn.
         if self._visible and not (self._thread and self._is_pending(self._thread)):
             thread = self._thread = Thread(self._runtime.stage)
-            thread.begin(self._read([key for key in self._never_read if key in self._visible]))
+            thread.steps = self._read([key for key in self._never_read if key in self._visible])
             self._runtime.sequencer.add(thread)
 
     def _is_pending(self, thread: Thread) -> bool:

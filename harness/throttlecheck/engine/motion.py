@@ -46,7 +46,7 @@ def point_towards(target: Target, name: Value) -> None:
         target.point(90 - radians * 180 / math.pi)
 
 
-def _glide(
+def gliding(
     thread: Thread, warp: bool, goes_on: Callable[[], object], seconds: float, end: Point
 ) -> Steps:
     target = thread.target
@@ -65,7 +65,7 @@ def _glide(
 
 
 def glide(thread: Thread, warp: bool, again: Again, seconds: float, x: float, y: float) -> Steps:
-    return _glide(thread, warp, again or (lambda: True), seconds, (x, y))
+    return gliding(thread, warp, again or (lambda: True), seconds, (x, y))
 
 
 def glide_to(thread: Thread, warp: bool, inputs: Callable[[], tuple[float, Value]]) -> Steps:
@@ -73,7 +73,7 @@ def glide_to(thread: Thread, warp: bool, inputs: Callable[[], tuple[float, Value
     target = thread.target
     seconds, name = inputs()
     if end := _place(target, name):
-        yield from _glide(thread, warp, lambda: _place(target, inputs()[1]), seconds, end)
+        yield from gliding(thread, warp, lambda: _place(target, inputs()[1]), seconds, end)
 
 
 def bounce(target: Target) -> None:

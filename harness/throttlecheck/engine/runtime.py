@@ -16,6 +16,7 @@ from throttlecheck.engine.monitors import Monitors
 from throttlecheck.engine.namespace import namespace_for
 from throttlecheck.engine.questions import Questions
 from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
 from throttlecheck.inputs import Input, Key
@@ -39,6 +40,7 @@ class Runtime:
         self.sensing = sensing
         self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
         self.sequencer = Sequencer(settings, self.gate)
+        self._stillness = Stillness(self)
         self.clock = Clock()
         self.chance = Chance(settings.seed)
         self.maths = Maths(sensing)
@@ -53,7 +55,8 @@ class Runtime:
         self.ran: list[int] = []
         """For each of the program's segments, how often it has started."""
         self.frame_number = 0
-        self._outcome = 0, "idle"
+        self.outcome = 0, "idle"
+        """The last frame's rounds and exit."""
 
         self.serials = itertools.count()
         self.targets = [
@@ -93,8 +96,8 @@ class Runtime:
         self.clock.stepped_at = self.clock.now
         if after_round:
             after_round(0)
-        self._outcome = sequencer.run_frame(after_round)
-        if self._outcome[1] != "error":
+        self.outcome = sequencer.run_frame(self._stillness, after_round)
+        if self.outcome[1] != "error":
             self.sensing.stage_drawn()
         sequencer.settle()
 
@@ -135,7 +138,7 @@ class Runtime:
                 if script.is_edge_triggered and not self._has_risen(script, thread):
                     thread.status = DONE
                 else:
-                    thread.begin(self._function(script, script.name)(target, thread))
+                    thread.steps = self._function(script, script.name)(target, thread)
         return started
 
     def _has_risen(self, script: Script, thread: Thread) -> bool:
@@ -154,7 +157,7 @@ class Runtime:
         """The frame that ran last."""
         return Frame(
             self.frame_number,
-            *self._outcome,
+            *self.outcome,
             requests=self.gate.requests(),
             said=self.said.copy(),
             random_draws=self.chance.draws,

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 
 from throttlecheck.engine.gate import Gate
+from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.thread import DONE, RESTING, RUNNING, THREW, Thread
 from throttlecheck.settings import Settings
+
+_FIRST_JUDGED_ROUND = 2
 
 
 class Sequencer:
@@ -50,12 +53,16 @@ class Sequencer:
             for position, thread in enumerate(threads):
                 thread.position = position
 
-    def run_frame(self, after_round: Callable[[int], None] | None = None) -> tuple[int, str]:
+    def run_frame(
+        self, stillness: Stillness, after_round: Callable[[int], None] | None = None
+    ) -> tuple[int, str]:
         """Returns how many rounds ran, and the exit."""
         settings = self._settings
         self._warp_spent = False
-        rounds = 0
+        rounds, judged = 0, 0 if after_round else _FIRST_JUDGED_ROUND
         while self.threads:
+            if rounds + 1 == judged:
+                stillness.mark()
             any_running = self._run_round(first=rounds == 0)
             rounds += 1
             if after_round:
@@ -68,6 +75,10 @@ class Sequencer:
                 return rounds, "redraw"
             if rounds >= settings.rounds or (self._warp_spent and settings.warp_ends_frame):
                 return rounds, "budget"
+            if rounds == judged:
+                if stillness.repeats(settings.rounds - rounds):
+                    return settings.rounds, "budget"
+                judged *= 4
         return rounds, "idle"
 
     def _run_round(self, first: bool) -> bool | None:

@@ -82,7 +82,7 @@ class Target:
             self.volume = sprite.volume
         self.threads: dict[Script, Thread] = {}
         """The latest thread of each script."""
-        self.saying = ("say", "")
+        self.saying: tuple[str, str] = "say", ""
         """Kept while the sprite is hidden, when `bubble` is None."""
         self.sayings = 0
         self.bubble: Bubble | None = None
@@ -90,7 +90,7 @@ class Target:
         self.shape_changes = 0
         self.view: Any = None
         self.box: Any = None
-        self.deleted = False
+        self.deleted: bool = False
         family.members.append(self)
 
     def changed(self, kind: str) -> None:

@@ -17,6 +17,7 @@ editor's own code throws an error: the frame ends on the spot, and the thread go
 """
 
 _RETURNED: Any = object()
+_NO_STEPS: Any = None
 
 
 class ThreadEndedError(Exception):
@@ -24,7 +25,7 @@ class ThreadEndedError(Exception):
 
 
 class Thread:
-    __slots__ = ("_callers", "_steps", "fuel", "killed", "position", "status", "target", "woke")
+    __slots__ = ("_callers", "fuel", "killed", "position", "status", "steps", "target", "woke")
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -36,20 +37,18 @@ class Thread:
         """How many more reads of the warp timer will say that there is time."""
         self.woke = False
         """Nothing has run since it was parked. The editor skips a loop's yield then."""
+        self.steps: Steps = _NO_STEPS
         self._callers: list[Steps] = []
-
-    def begin(self, steps: Steps) -> None:
-        self._steps = steps
 
     def step(self) -> None:
         """Runs until the script gives way. Recursive calls stack here, not on Python's stack."""
         try:
-            while (signal := next(self._steps, _RETURNED)) is not None:
+            while (signal := next(self.steps, _RETURNED)) is not None:
                 if signal is not _RETURNED:
-                    self._callers.append(self._steps)
-                    self._steps = signal
+                    self._callers.append(self.steps)
+                    self.steps = signal
                 elif self._callers:
-                    self._steps = self._callers.pop()
+                    self.steps = self._callers.pop()
                 else:
                     self.status = DONE
                     return

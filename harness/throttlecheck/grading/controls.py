@@ -3,31 +3,61 @@
 Targets are named by serial, and all arguments and results fit in JSON.
 """
 
+from collections import deque
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.engine import control, senses
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.engine.target import Target
-from throttlecheck.grading.watched import Notify, WatchedRuntime
+from throttlecheck.grading.watched import Notify, WatchedRuntime, WatchedTarget
 from throttlecheck.inputs import Answer, Key, Mouse
 from throttlecheck.loading import Loaded
 from throttlecheck.sensing.protocol import Color
 from throttlecheck.settings import Settings
-from throttlecheck.trace import EFFECTS, json_value
+from throttlecheck.trace import EFFECTS, Frame, json_value
 from throttlecheck.values import Value, from_units, to_units
 
 
+def _layer(target: Target) -> int:
+    drawn = target.runtime.layers.drawn
+    return -1 if target.deleted or target not in drawn else drawn.index(target)
+
+
+def _effect(index: int) -> Callable[[Target], float]:
+    return lambda target: target.effects[index]
+
+
+_READERS: dict[str, Callable[[Target], Any]] = {
+    **{name: attrgetter(name) for name in ("x", "y", "direction", "size", "visible", "volume")},
+    **{name: _effect(index) for index, name in enumerate(EFFECTS)},
+    "currentCostume": attrgetter("costume"),
+    "rotationStyle": attrgetter("rotation_style"),
+    "exists": lambda target: not target.deleted,
+    "layerOrder": _layer,
+    "sayText": lambda target: target.saying[1],
+}
+
+
 class Controls:
-    def __init__(self, loaded: Loaded, settings: Settings, watched: bool) -> None:
+    def __init__(
+        self, loaded: Loaded, settings: Settings, watched: bool, frames: deque[Frame]
+    ) -> None:
+        """`frames` gets the state at the flag and after each step, unless it has no room."""
         sensing = loaded.sensing(settings.sensing, screenshots=True)
         self._runtime = (
             WatchedRuntime(loaded.watched_program, settings, sensing)
             if watched
             else Runtime(loaded.program, settings, sensing)
         )
-        self.frames = [self._runtime.record()]
+        self._frames = frames
+        frames.append(self._runtime.record())
+        self._exits: set[str] = set()
         self._seen: dict[int, Target] = {}
+        self._followed: dict[WatchedTarget, object] = {}
+        """Each with its `stamp` when it was last remembered."""
 
     def _target(self, serial: int) -> Target:
         if serial not in self._seen:
@@ -45,8 +75,18 @@ class Controls:
         self._runtime.wanted |= {event}
 
     def step(self) -> None:
-        self._runtime.step()
-        self.frames.append(self._runtime.record())
+        runtime = self._runtime
+        for target, stamp in list(self._followed.items()):
+            if stamp != target.stamp():
+                self.remember(target.serial)
+        runtime.step()
+        self._exits.add(runtime.outcome[1])
+        if self._frames.maxlen != 0:
+            self._frames.append(runtime.record())
+
+    def progress(self) -> tuple[int, list[str]]:
+        """How many frames have run, and the exits that they had."""
+        return self._runtime.frame_number, sorted(self._exits)
 
     def key(self, key: str, down: bool) -> None:
         self._runtime.deliver(Key(0, key, down))
@@ -70,8 +110,11 @@ class Controls:
         for opcode in CLICK_HATS:
             self._runtime.start_hats(opcode, only=self._target(serial))
 
-    def move(self, serial: int, x: float, y: float) -> None:
-        self._target(serial).move_to(float(x), float(y))
+    def move(self, serial: int, x: float, y: float) -> tuple[float, float]:
+        """Returns where the fence let it go."""
+        target = self._target(serial)
+        target.move_to(float(x), float(y))
+        return target.x, target.y
 
     def show(self, serial: int, visible: bool) -> None:
         self._target(serial).set_visible(visible)
@@ -113,21 +156,21 @@ class Controls:
             "costumes": [costume.name for costume in target.sprite.costumes],
         }
 
-    def read(self, serial: int) -> dict[str, Any]:
+    def remember(self, serial: int) -> None:
+        """Takes its state as the old one, now and before each step for as long as it exists."""
         target = self._target(serial)
-        drawn = self._runtime.layers.drawn
-        return {
-            "exists": not target.deleted,
-            **{
-                name: json_value(getattr(target, name))
-                for name in ("x", "y", "direction", "size", "visible", "volume")
-            },
-            "currentCostume": target.costume,
-            "rotationStyle": target.rotation_style,
-            "effects": dict(zip(EFFECTS, map(json_value, target.effects), strict=True)),
-            "layerOrder": drawn.index(target) if target in drawn else -1,
-            "sayText": target.saying[1],
-        }
+        assert isinstance(target, WatchedTarget)
+        target.old = {name: read(target) for name, read in _READERS.items()}
+        self._followed[target] = target.stamp()
+        if target.deleted:
+            del self._followed[target]
+
+    def number(self, serial: int, name: str, old: bool) -> Any:
+        """A number or a boolean. Every move overwrites the old position."""
+        target: Any = self._seen[serial]
+        return target.old[name] if old else _READERS[name](target)
+
+    text = number
 
     def data_names(self, serial: int, lists: bool) -> list[str]:
         variables = self._target(serial).variables

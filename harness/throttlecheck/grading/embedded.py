@@ -1,7 +1,8 @@
 """Runs the Whisker driver on QuickJS, which can reach nothing but the engine's controls."""
 
 import json
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,30 @@ import quickjs
 from throttlecheck.errors import SettingsError
 from throttlecheck.grading.controls import Controls
 
+_CONTROLS = [name for name in vars(Controls) if not name.startswith("_")]
 _PARTS = ("assertions", "sprites", "inputs", "runs", "driver", "suite")
 
-# Only ASCII JSON crosses, since the binding cannot carry half of a surrogate pair.
+# Numbers cross as they are. All else crosses as ASCII JSON, since the binding cannot carry half
+# of a surrogate pair.
 _BRIDGE = r"""
 const ascii = (value) => JSON.stringify(value)
   .replace(/[^ -~]/g, (unit) => "\\u" + unit.charCodeAt(0).toString(16).padStart(4, "0"));
+const texts = new Map();
+function sent(value) {
+  if (typeof value !== "string") return typeof value === "number" ? value : ascii(value ?? null);
+  return texts.get(value) ?? texts.set(value, ascii(value)).get(value);
+}
+function received(value) {
+  if (value === "") throw new Error("the engine stopped");
+  return typeof value === "string" ? JSON.parse(value) : value;
+}
 function start(text) {
-  const call = (name) => (...given) => {
-    const answer = control(name, ascii(given));
-    if (!answer) throw new Error("the engine stopped");
-    return JSON.parse(answer);
+  const call = (control) => (...given) => received(control(...given.map(sent)));
+  const host = Object.fromEntries(controls.map((name) => [name, call(globalThis["_" + name])]));
+  host.number = _number;
+  host.on_events = (listener) => {
+    globalThis.hear = (...event) => listener(...event.map(received));
   };
-  const host = Object.fromEntries(controls.map((name) => [name, call(name)]));
-  host.on_events = (listener) => { globalThis.hear = (event) => listener(...JSON.parse(event)); };
   whisker.runTest(host, ...JSON.parse(text))
     .catch((error) => ({ outcome: "error", message: String(error) }))
     .then((verdict) => { globalThis.verdict = ascii(verdict); });
@@ -41,8 +52,7 @@ def driver_source() -> str:
 
 def _context() -> Any:
     context = quickjs.Context()
-    controls = [name for name in vars(Controls) if not name.startswith("_")]
-    context.eval(f"const controls = {json.dumps(controls)}, whisker = {driver_source()};{_BRIDGE}")
+    context.eval(f"const controls = {json.dumps(_CONTROLS)}, whisker = {driver_source()};{_BRIDGE}")
     return context
 
 
@@ -54,23 +64,40 @@ def names_in_suite(source: str) -> list[str]:
         raise SettingsError(str(error).splitlines()[0]) from error
 
 
+_read = lru_cache(maxsize=1024)(json.loads)
+
+
+def _sent(value: Any) -> Any:
+    return value if value is None or isinstance(value, int | float) else json.dumps(value)
+
+
 def run_test(controls: Controls, source: str, options: dict[str, Any]) -> dict[str, Any]:
     context = _context()
     failures: list[BaseException] = []
 
-    def control(name: str, given: str) -> str:
-        # The binding loses a Python exception, so it is kept here and raised afterwards.
-        try:
-            return "" if failures else json.dumps(getattr(controls, name)(*json.loads(given)))
-        except BaseException as error:
-            failures.append(error)
-            return ""
+    def guarded(control: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*given: Any) -> Any:
+            # The binding loses a Python exception, so it is kept here and raised afterwards.
+            try:
+                if given:
+                    given = tuple([_read(each) if type(each) is str else each for each in given])
+                return "" if failures else _sent(control(*given))
+            except BaseException as error:
+                failures.append(error)
+                return ""
 
-    context.add_callable("control", control)
-    controls.on_events(lambda *event: context.get("hear")(json.dumps(event)))
+        return call
+
+    for name in _CONTROLS:
+        control = getattr(controls, name)
+        # A test reads numbers many times a step, and reading one cannot fail.
+        context.add_callable(f"_{name}", control if name == "number" else guarded(control))
+    controls.on_events(lambda *event: context.get("hear")(*map(_sent, event)))
     context.get("start")(json.dumps([source, options]))
     while not failures and context.execute_pending_job():
         pass
+    # The binding keeps its callables out of the collector's sight, so no cycle may remain.
+    controls.on_events(lambda *event: None)
     if failures:
         raise failures[0]
     unfinished = {"outcome": "error", "message": "the test waits for something that never happens"}

@@ -11,6 +11,7 @@ from unittest import SkipTest
 
 from throttlecheck.grading.names import find_name
 from throttlecheck.inputs import NAMED_KEYS, is_key
+from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, comparable, from_units, to_text
 
 if TYPE_CHECKING:
@@ -91,6 +92,17 @@ class Sprite:
     def variable(self, *names: str) -> float | str:
         """One that belongs to this sprite or clone."""
         return _plain(_named("variable", names, [self._state.variables]))
+
+    def effect(self, name: str) -> float:
+        if name not in EFFECTS:
+            raise ValueError(f"{name!r} is no effect; use {', '.join(EFFECTS)}")
+        return self._state.effects[EFFECTS.index(name)]
+
+    def drag_to(self, x: float, y: float) -> None:
+        """Moves it at once, as far as the stage's edge allows."""
+        if self.exists:
+            x, y = self._game._session.call("move", self._state.serial, x, y)
+            self._state = self._state._replace(x=float(x), y=float(y))
 
     def touches(self, other: Sprite | str) -> bool:
         """As the block: that sprite or any of its clones, `"edge"` or `"mouse"`."""

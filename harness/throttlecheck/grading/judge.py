@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -46,18 +47,24 @@ class Grade:
 
 class _Trial(NamedTuple):
     verdict: Verdict
-    frames: list[Frame]
-    blocks_run: frozenset[tuple[str, str]]
+    length: int = 0
+    exits: Sequence[str] = ()
+    frames: Sequence[Frame] = ()
+    blocks_run: frozenset[tuple[str, str]] = frozenset()
 
 
-def _try(rule: Rule, loaded: Loaded, settings: Settings, editor: Editor | None) -> _Trial:
+def _try(
+    rule: Rule, loaded: Loaded, settings: Settings, editor: Editor | None, keeps_frames: bool
+) -> _Trial:
+    kept = None if keeps_frames else rule.frames_read
     try:
-        with session(loaded, settings, editor, rule.listens) as running:
+        with session(loaded, settings, editor, rule.listens, kept) as running:
             verdict = rule.apply(loaded.project, running, settings)
+            length, exits = running.call("progress")
             ran = frozenset(map(tuple, running.call("blocks_run")))
-            return _Trial(verdict, running.frames(), ran)
+            return _Trial(verdict, length, exits, running.frames(), ran)
     except (LimitError, EditorError) as error:
-        return _Trial(Verdict("error", str(error)), [], frozenset())
+        return _Trial(Verdict("error", str(error)))
 
 
 def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
@@ -71,22 +78,23 @@ def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
 def judge(
     rule: Rule, loaded: Loaded, settings: Settings, editor: Editor | None, strict: bool
 ) -> Grade:
-    saved = _try(rule, loaded, settings, editor)
-    exits = {frame.exit for frame in saved.frames}
+    saved = _try(rule, loaded, settings, editor, strict)
     witness = None
     for name, (knob, needed_exit) in _KNOBS.items() if saved.verdict.outcome != "error" else ():
         # With one round, a frame that a request ended has used up its budget as well.
-        if needed_exit not in exits or (name == "muted" and settings.rounds == 1):
+        if needed_exit not in saved.exits or (name == "muted" and settings.rounds == 1):
             continue
-        turned = _try(rule, loaded, knob(loaded.project, settings), editor)
+        other = knob(loaded.project, settings)
+        turned = _try(rule, loaded, other, editor, strict)
         flips = turned.verdict.outcome != saved.verdict.outcome
         if flips or (strict and not witness):
-            difference = _first_difference(saved, turned)
+            # Flips are rare, so it is quicker to run those again than to keep every frame.
+            again = (_try(rule, loaded, each, editor, True) for each in (settings, other))
+            difference = _first_difference(*((saved, turned) if strict else again))
             if flips or difference["first"]:
                 verdict = {"outcome": turned.verdict.outcome, "message": turned.verdict.message}
                 witness = {"knob": name, **verdict, **difference}
         if flips:
             break
     outcome = "rate-sensitive" if witness else saved.verdict.outcome
-    frames = saved.frames[-1].number if saved.frames else 0
-    return Grade(rule.name, outcome, saved.verdict, witness, frames, saved.blocks_run)
+    return Grade(rule.name, outcome, saved.verdict, witness, saved.length, saved.blocks_run)

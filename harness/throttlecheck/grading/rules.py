@@ -37,6 +37,7 @@ class PythonRule:
     function: Callable[[Game], object]
     rounds: ClassVar = 99
     listens: ClassVar = False
+    frames_read: ClassVar = 1
 
     def apply(self, project: Project, session: Session, settings: Settings) -> Verdict:
         # A rule that draws random numbers must draw the same ones under each knob.
@@ -67,6 +68,7 @@ class WhiskerTest:
     """If so, it overrides the test's own."""
     rounds: ClassVar = 1
     listens: ClassVar = True
+    frames_read: ClassVar = 0
 
     def apply(self, project: Project, session: Session, settings: Settings) -> Verdict:
         options = {"index": self.index, "seed_is_given": self.seed_is_given}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol
@@ -20,22 +21,22 @@ class Session(Protocol):
     def call(self, control: str, *arguments: Any) -> Any:
         """Calls a method of `Controls`, or its twin in `instrumentation/controls.js`."""
 
-    def frames(self) -> list[Frame]:
-        """The state at the flag, and then every frame so far."""
+    def frames(self) -> deque[Frame]:
+        """The latest of: the state at the flag, and then every frame so far."""
 
     def run_whisker(self, source: str, options: dict[str, Any]) -> dict[str, Any]:
         """Runs one test of a suite to its end."""
 
 
 class _EngineSession:
-    def __init__(self, controls: Controls) -> None:
-        self._controls = controls
+    def __init__(self, controls: Controls, frames: deque[Frame]) -> None:
+        self._controls, self._frames = controls, frames
 
     def call(self, control: str, *arguments: Any) -> Any:
         return getattr(self._controls, control)(*arguments)
 
-    def frames(self) -> list[Frame]:
-        return self._controls.frames
+    def frames(self) -> deque[Frame]:
+        return self._frames
 
     def run_whisker(self, source: str, options: dict[str, Any]) -> dict[str, Any]:
         from throttlecheck.grading.embedded import run_test
@@ -44,17 +45,17 @@ class _EngineSession:
 
 
 class _EditorSession:
-    def __init__(self, page: EditorPage) -> None:
+    def __init__(self, page: EditorPage, frames: deque[Frame]) -> None:
         from throttlecheck.editor.records import RecordDecoder
 
         self._page = page
         self._decoder = RecordDecoder()
-        self._frames: list[Frame] = []
+        self._frames = frames
 
     def call(self, control: str, *arguments: Any) -> Any:
         return self._page.call(f"controls.{control}", *arguments)
 
-    def frames(self) -> list[Frame]:
+    def frames(self) -> deque[Frame]:
         self._frames += (frame for frame, _ in self._decoder.decode(self.call("take_records")))
         return self._frames
 
@@ -68,16 +69,21 @@ class _EditorSession:
 
 @contextmanager
 def session(
-    loaded: Loaded, settings: Settings, editor: Editor | None, watched: bool
+    loaded: Loaded, settings: Settings, editor: Editor | None, watched: bool, kept: int | None
 ) -> Iterator[Session]:
-    """Presses the green flag. A `watched` engine reports changes in the middle of a frame."""
+    """Presses the green flag. A `watched` engine reports changes in the middle of a frame.
+
+    The last `kept` frames are kept, or with None all of them.
+    """
+    frames: deque[Frame] = deque(maxlen=kept)
     if editor is None:
-        yield _EngineSession(Controls(loaded, settings, watched))
+        yield _EngineSession(Controls(loaded, settings, watched, frames), frames)
         return
     from throttlecheck.editor.lockstep import run_options
 
     # A rule may ask about colours even if the project never does.
-    options = run_options(settings, [], logs=True) | {"pen_is_read": True, "watched": watched}
+    options = run_options(settings, [], logs=True)
+    options |= {"pen_is_read": True, "watched": watched, "records": kept != 0}
     with editor.page(loaded.project.archive.content, warm=True) as page:
         page.start("steered", options)
-        yield _EditorSession(page)
+        yield _EditorSession(page, frames)

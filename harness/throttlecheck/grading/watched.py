@@ -28,10 +28,11 @@ class _WatchedCell(Cell):
         self._notify("variable", self._name, json_value(old))
 
 
-class _WatchedTarget(Target):
+class WatchedTarget(Target):
     def __init__(self, runtime: Runtime, *rest: Any) -> None:
         assert isinstance(runtime, WatchedRuntime)
         self._notify = runtime.notify
+        self.old: dict[str, Any] = {}
         super().__init__(runtime, *rest)
         variables = self.variables
         variables.cells[:] = (
@@ -39,23 +40,29 @@ class _WatchedTarget(Target):
             for (_, name), cell in zip(variables.cell_keys, variables.cells, strict=True)
         )
 
+    def stamp(self) -> object:
+        """Differs once anything that a test can read may have changed."""
+        drawn = self.runtime.layers.drawn
+        return self.changes, self.saying, self.volume, self in drawn and drawn.index(self)
+
     def changed(self, kind: str) -> None:
-        super().changed(kind)
+        Target.changed(self, kind)
         if self.visible and not kind.startswith("clone"):
             self._notify("looks", self.serial)
 
     def move_to(self, x: float, y: float) -> None:
         start = self.x, self.y
-        super().move_to(x, y)
+        Target.move_to(self, x, y)
         if not self.is_stage:
-            self._notify("moved", self.serial, *start)
+            self.old["x"], self.old["y"] = start
+            self._notify("moved", self.serial)
 
     def spoke(self) -> None:
         self._notify("said", self.serial)
 
 
 class WatchedRuntime(Runtime):
-    target_type = _WatchedTarget
+    target_type = WatchedTarget
     listener: Notify
     wanted: frozenset[str] = frozenset()
 

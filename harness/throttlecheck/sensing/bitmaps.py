@@ -53,6 +53,8 @@ def decode(content: bytes) -> NDArray[np.uint8] | None:
         image = _open(content)
         if "exif" in image.info:
             image = ImageOps.exif_transpose(image)
-        return np.asarray(image.convert("RGBA").convert("RGBa"))
+        return np.asarray(
+            (image if image.mode == "RGBA" else image.convert("RGBA")).convert("RGBa")
+        )
     except _UNREADABLE:
         return None

@@ -150,6 +150,8 @@ class Wardrobe:
         self.skins = {sprite: _Rail(sprite, self._read) for sprite in project.sprites}
         self.notes: set[str] = set()
         """Whatever we could not draw as the editor would, among the costumes used so far."""
+        self._by_content: dict[tuple[object, ...], Skin] = {}
+        self._borrowed: dict[tuple[object, ...], Skin] = {}
         self.derived: dict[Any, Any] = {}
         """What sensing has worked out about several skins, for all of the project's runs."""
 
@@ -159,8 +161,18 @@ class Wardrobe:
     def skin(self, sprite: Sprite, index: int) -> Skin:
         return self.skins[sprite][index]
 
+    def borrow(self, other: Wardrobe) -> None:
+        """A class's projects mostly wear the same costumes. Notes on those stay with `other`."""
+        self._borrowed = other._by_content
+
     def _read(self, costume: Costume) -> Skin:
         content = self._archive.read(costume.asset) or b""
+        key = content, costume.is_vector, costume.resolution, costume.center
+        known = content and (self._by_content.get(key) or self._borrowed.get(key))
+        skin = self._by_content[key] = known or self._skin_of(costume, content)
+        return skin
+
+    def _skin_of(self, costume: Costume, content: bytes) -> Skin:
         if costume.is_vector:
             from throttlecheck.sensing.svg.document import parse
 

@@ -110,6 +110,14 @@ class Sensing(ABC):
         """The stage as a PNG file."""
         raise SettingsError("this run keeps no pixels; start it with screenshots=True")
 
+    def mark(self) -> None:
+        """The engine may skip rounds that would repeat the one that starts now."""
+
+    def repeat_since_mark(self, times: int) -> bool:
+        """Whether the questions since the mark would get the same answers that many more times.
+        If so, they count as asked."""
+        return True
+
     def stage_drawn(self) -> None:
         """The editor would draw now."""
 

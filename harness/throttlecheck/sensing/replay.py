@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle, Point, Sensing
@@ -29,9 +30,22 @@ class Replay(Sensing):
         self._taped_maths = taped_maths
         self._tape: deque[Entry] = deque()
         self._block: str | None = None
+        self._since_mark: list[Entry] = []
 
     def feed(self, entries: Iterable[Entry]) -> None:
         self._tape.extend(entries)
+        self._since_mark.clear()
+
+    def mark(self) -> None:
+        self._since_mark.clear()
+
+    def repeat_since_mark(self, times: int) -> bool:
+        expected = self._since_mark * times
+        if expected != list(islice(self._tape, len(expected))):
+            return False
+        for _ in expected:
+            self._tape.popleft()
+        return True
 
     def expect_end(self) -> None:
         if self._tape:
@@ -41,6 +55,7 @@ class Replay(Sensing):
         if not self._tape:
             raise OffTapeError(Question(kind, asker, noted), None)
         entry = self._tape.popleft()
+        self._since_mark.append(entry)
         taped_kind, taped_asker, taped, answer, self._block = entry
         if taped_kind != kind or taped_asker != asker or not (taped == noted or same(taped, noted)):
             raise OffTapeError(Question(kind, asker, noted), entry)
@@ -100,6 +115,18 @@ class CheckedReplay(Replay):
             found = Disagreement(Question(kind, asker, noted), self._block, answer, own)
             self._disagreements.setdefault(kind == "math", found)
         return answer
+
+    def mark(self) -> None:
+        super().mark()
+        self._own.mark()
+        self._tally_at_mark = dict(self.tally)
+
+    def repeat_since_mark(self, times: int) -> bool:
+        if not (self._own.repeat_since_mark(times) and super().repeat_since_mark(times)):
+            return False
+        for key, count in self.tally.items():
+            self.tally[key] += (count - self._tally_at_mark.get(key, 0)) * times
+        return True
 
     def take_disagreements(self) -> list[Disagreement]:
         """Since the last call: the first that is about sensing, and the first about maths."""

@@ -6,49 +6,34 @@ import queue
 import sys
 import threading
 from dataclasses import asdict
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck import api
 from throttlecheck.analysis.confirm import confirm
 from throttlecheck.analysis.lint import all_loops
-from throttlecheck.compiler.census import block_weights
 from throttlecheck.errors import EditorError, SetupError
-from throttlecheck.grading.judge import judge
-from throttlecheck.grading.rules import rules_in
-from throttlecheck.loading import Loaded, load_content, shared_editor
+from throttlecheck.loading import load_content, shared_editor
 from throttlecheck.outcomes import result_or_error
 from throttlecheck.players import play
-from throttlecheck.sweep.tasks import Recipe, Task
+from throttlecheck.sweep.tasks import Task
 
 if TYPE_CHECKING:
-    from throttlecheck.editor.browser import Editor
-
-# A project's rules come one after another, and can share its compiled code and rasters.
-_load = lru_cache(maxsize=1)(load_content)
-_rules_in = cache(rules_in)
+    from throttlecheck.grading.grader import Grader
 
 
-def _grade(loaded: Loaded, recipe: Recipe, editor: "Editor | None") -> dict[str, Any]:
-    assert recipe.rule
-    file, place, seed_is_given, strict = recipe.rule
-    rule = _rules_in(Path(file), seed_is_given)[place]
-    grade, weights = (
-        judge(rule, loaded, recipe.settings, editor, strict),
-        block_weights(loaded.project),
-    )
-    return {
-        "rule": grade.to_json(),
-        "ran": [[*block, weight] for block, weight in weights.items() if block in grade.blocks_run],
-        "blocks": sum(weights.values()),
-    }
+@cache
+def _grader() -> "Grader":
+    from throttlecheck.grading.grader import Grader
+
+    return Grader()
 
 
 def _work(task: Task) -> dict[str, Any]:
     recipe = task.recipe
     editor = shared_editor(recipe.release, recipe.gui) if recipe.release else None
-    loaded = _load(task.content, editor) if recipe.rule else load_content(task.content, editor)
+    load = _grader().load if recipe.rule else load_content
+    loaded = load(task.content, editor)
     settings, script = recipe.settings, recipe.script
     match recipe.command:
         case "run":
@@ -68,7 +53,7 @@ def _work(task: Task) -> dict[str, Any]:
                 )
             result = {"loops": list(map(asdict, loops))}
         case "grade":
-            result = _grade(loaded, recipe, editor)
+            result = _grader().grade(recipe, editor)
         case _:
             from throttlecheck.report.teacher import examine
 

@@ -85,6 +85,7 @@ class Inputs {
 
   /** Before each step. */
   sendDue() {
+    if (!this.#pending.size) return;
     for (const input of [...this.#pending]) {
       if (input.wait <= 0) this.#perform(input);
       input.wait -= 1;
@@ -131,8 +132,9 @@ class RandomInputs {
   /** Before each step. */
   sendDue() {
     this.#sinceLast += STEP_MS;
+    if (this.#sinceLast < this.interval || !this.choices.length) return;
     const free = this.choices.filter((choice) => !choice.sent?.isActive());
-    if (this.#sinceLast < this.interval || !free.length) return;
+    if (!free.length) return;
     this.#sinceLast = 0;
     const weight = ({ data }) => data.weight ?? 1;
     let draw = this.random() * free.reduce((sum, choice) => sum + weight(choice), 0);

@@ -3,7 +3,26 @@
 /* exported Runs */
 
 /** Callbacks or constraints, in the order that they were added. */
-class Hooks extends Set {
+class Hooks {
+  /** Replaced and never changed, so that a hook can add or remove others while it is walked. */
+  list = [];
+
+  has(hook) {
+    return this.list.includes(hook);
+  }
+
+  add(hook) {
+    if (!this.has(hook)) this.list = [...this.list, hook];
+  }
+
+  delete(hook) {
+    this.list = this.list.filter((each) => each !== hook);
+  }
+
+  clear() {
+    this.list = [];
+  }
+
   create(action, details) {
     const hook = {
       ...details,
@@ -37,17 +56,15 @@ class Runs {
         this.#thrown.push(error);
       }
     });
-    host.report("moved");
   }
 
-  #hear(event, subject, ...before) {
+  #hear(event, subject, before) {
     if (event === "variable") {
-      this.cast.noteWrite(subject, ...before);
+      this.cast.noteWrite(subject, before);
       this.listeners.variable?.(subject);
       return;
     }
     const sprite = this.cast.get(subject);
-    if (event === "moved") [sprite.old.x, sprite.old.y] = before;
     sprite[{ moved: "onMoved", looks: "onVisualChange" }[event]]?.(sprite);
     this.listeners[event]?.(sprite);
   }
@@ -66,7 +83,9 @@ class Runs {
   }
 
   #callBack(afterStep) {
-    for (const callback of [...this.callbacks]) {
+    const { list } = this.callbacks;
+    for (let at = 0; at < list.length; at += 1) {
+      const callback = list[at];
       if (callback.afterStep === afterStep && callback.isActive() && callback.action()) {
         callback.disable();
       }
@@ -74,7 +93,7 @@ class Runs {
   }
 
   #checkConstraints() {
-    for (const constraint of [...this.constraints]) {
+    for (const constraint of this.constraints.list) {
       try {
         constraint.action();
       } catch (error) {
@@ -88,34 +107,40 @@ class Runs {
     }
   }
 
-  async #step(goesOn) {
+  /** Returns whether the run goes on. */
+  #beforeStep(run) {
     if (this.totalSteps >= this.mostSteps) {
       throw new Error(`the rule ran past ${this.mostSteps} frames; --frames allows more`);
     }
     this.#callBack(false);
-    if (!goesOn()) return;
+    if (this.#current !== run) return false;
     for (const sender of this.senders) sender.sendDue();
-    this.cast.updateOld();
-    await this.host.step();
+    this.cast.updateOldVariables();
+    return true;
+  }
+
+  #afterStep(run) {
     this.steps += 1;
     this.totalSteps += 1;
     if (this.#thrown.length) throw this.#thrown.splice(0)[0];
-    if (goesOn()) this.#callBack(true);
-    if (goesOn()) this.#checkConstraints();
+    if (this.#current === run) this.#callBack(true);
+    if (this.#current === run) this.#checkConstraints();
   }
 
   /** Returns how many steps ran. */
   async run(isOver, most) {
     if (this.isRunning) throw new Error("a run was started while another was under way");
     const run = (this.#current = {});
-    const goesOn = () => this.#current === run;
     this.steps = 0;
     try {
       // As in Whisker, no step runs until the test awaits something.
       await null;
-      while (goesOn() && this.steps < most && !isOver?.()) await this.#step(goesOn);
+      while (this.#current === run && this.steps < most && !isOver?.() && this.#beforeStep(run)) {
+        await this.host.step();
+        this.#afterStep(run);
+      }
     } finally {
-      if (goesOn()) this.cancel();
+      if (this.#current === run) this.cancel();
     }
     return this.steps;
   }

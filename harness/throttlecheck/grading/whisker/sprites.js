@@ -1,10 +1,57 @@
 // The live Sprite and Variable objects that a test holds.
 /* exported Cast */
 
-const STATE = [
-  ...["exists", "x", "y", "pos", "direction", "size", "visible", "volume", "effects"],
-  ...["currentCostume", "currentCostumeName", "rotationStyle", "layerOrder", "sayText"],
-];
+const NUMBERS = "exists x y direction visible volume currentCostume layerOrder".split(" ");
+const EFFECTS = "color fisheye whirl pixelate mosaic brightness ghost".split(" ");
+
+/** A live view of a target's state: as it is, or if `isOld` as it was before the last step. */
+class State {
+  #host;
+  #isOld;
+  #costumes;
+  #isOriginal;
+
+  constructor(host, id, isOld, { costumes, isOriginal }) {
+    [this.id, this.#host, this.#isOld] = [id, host, isOld];
+    [this.#costumes, this.#isOriginal] = [costumes, isOriginal];
+  }
+
+  static {
+    for (const name of NUMBERS) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          return this.#host.number(this.id, name, this.#isOld);
+        },
+      });
+    }
+  }
+
+  get pos() {
+    return { x: this.x, y: this.y };
+  }
+
+  get size() {
+    return Math.round(this.#host.number(this.id, "size", this.#isOld));
+  }
+
+  get effects() {
+    const effects = {};
+    for (const name of EFFECTS) effects[name] = this.#host.number(this.id, name, this.#isOld);
+    return effects;
+  }
+
+  get currentCostumeName() {
+    return this.#costumes[this.currentCostume];
+  }
+
+  get rotationStyle() {
+    return this.#host.text(this.id, "rotationStyle", this.#isOld);
+  }
+
+  get sayText() {
+    return this.#host.text(this.id, "sayText", this.#isOld) || (this.#isOriginal ? "" : null);
+  }
+}
 
 class Variable {
   #read;
@@ -33,50 +80,37 @@ class Variable {
   }
 }
 
-class Sprite {
+class Sprite extends State {
   #cast;
   #host;
   #costumes;
   #data = new Map();
   #clonesSeen = new Set();
   #onVisualChange = null;
-  onMoved = null;
+  #onMoved = null;
 
   constructor(cast, id) {
-    const { costumes, ...identity } = cast.host.identity(id);
-    Object.assign(this, identity, { id });
-    [this.#cast, this.#host, this.#costumes] = [cast, cast.host, costumes];
+    const { host } = cast;
+    const identity = host.identity(id);
+    super(host, id, false, identity);
+    const { costumes, ...names } = identity;
+    Object.assign(this, names, { old: new State(host, id, true, identity) });
+    [this.#cast, this.#host, this.#costumes] = [cast, host, costumes];
     this.updateOld();
   }
 
-  static {
-    for (const name of STATE) {
-      Object.defineProperty(this.prototype, name, {
-        get() {
-          return this.#state()[name];
-        },
-      });
-    }
-  }
-
-  #state() {
-    const state = this.#host.read(this.id);
-    return {
-      ...state,
-      pos: { x: state.x, y: state.y },
-      size: Math.round(state.size),
-      currentCostumeName: this.#costumes[state.currentCostume],
-      sayText: state.sayText || (this.isOriginal ? "" : null),
-    };
-  }
-
   updateOld() {
-    this.old = this.#state();
+    this.#host.remember(this.id);
     for (const variable of this.#data.values()) variable.updateOld();
   }
 
-  noteWrite(name, before) {
-    for (const each of this.#data.values()) if (each.name === name) each.old.value = before;
+  get onMoved() {
+    return this.#onMoved;
+  }
+
+  set onMoved(listener) {
+    this.#host.report("moved");
+    this.#onMoved = listener;
   }
 
   get onVisualChange() {
@@ -157,7 +191,10 @@ class Sprite {
     const own = this.#host.data_names(this.id, lists).map((name, index) => {
       const key = `${lists} ${index}`;
       const read = () => this.#host.data(this.id, lists, index);
-      if (!this.#data.has(key)) this.#data.set(key, new Variable(this, name, read));
+      if (!this.#data.has(key)) {
+        this.#data.set(key, new Variable(this, name, read));
+        this.#cast.variables.push(this.#data.get(key));
+      }
       return this.#data.get(key);
     });
     return skipStage || this.isStage ? own : [...own, ...this.#cast.get(0).#allData(lists, true)];
@@ -228,6 +265,7 @@ class Sprite {
 class Cast {
   #sprites = new Map();
   #returned = new Set();
+  variables = [];
 
   constructor(host) {
     this.host = host;
@@ -252,15 +290,14 @@ class Cast {
     return found;
   }
 
-  /** A deleted clone changes no more, so it is refreshed for the last time. */
-  updateOld() {
-    for (const [id, sprite] of this.#sprites) {
-      sprite.updateOld();
-      if (!sprite.old.exists) this.#sprites.delete(id);
-    }
+  /** The host does the same for the sprites. A deleted clone's change no more. */
+  updateOldVariables() {
+    if (!this.variables.length) return;
+    for (const variable of this.variables) variable.updateOld();
+    this.variables = this.variables.filter(({ sprite }) => sprite.exists);
   }
 
   noteWrite(name, before) {
-    for (const sprite of this.#sprites.values()) sprite.noteWrite(name, before);
+    for (const each of this.variables) if (each.name === name) each.old.value = before;
   }
 }

@@ -78,7 +78,7 @@ class Pixels(Boxes):
         self._keeps_pen = keeps_pen
         self._look_of = wardrobe.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
         self._pen = PenLayer()
-        self._growths = 0
+        self._growths = self._tracings = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
 
     @cached_property
@@ -88,6 +88,13 @@ class Pixels(Boxes):
         kept = self._wardrobe.derived
         answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
         return answers
+
+    def mark(self) -> None:
+        self._marked = self._growths, self._tracings
+
+    def repeat_since_mark(self, times: int) -> bool:
+        """A question can make a raster or an outline, which can change the next answer."""
+        return self._marked == (self._growths, self._tracings)
 
     def stage_drawn(self) -> None:
         for body in self.layers:
@@ -136,6 +143,7 @@ class Pixels(Boxes):
             view.outline = Silhouette(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
+            self._tracings += 1
             view.outline_at, view.posed_at, body.box = body.shape_changes, -1, None
         elif body.visible and view.outline and view.traced_size != body.size:
             # An outline of nothing is not kept, and a larger raster may have something.
