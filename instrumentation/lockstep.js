@@ -54,7 +54,8 @@ export class Lockstep {
     if (error instanceof HookError) throw error;
     const thread = this.runtime.sequencer.activeThread;
     const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
-    if (opcode === "looks_switchbackdroptoandwait") return;
+    const hasStarted = thread?.peekStackFrame()?.executionContext?.startedThreads;
+    if (opcode === "looks_switchbackdroptoandwait" && hasStarted) return;
     const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
     const message = `it crashes in frame ${this.recorder.frame}${place}: ${error}`;
     throw new Error(message, { cause: error });

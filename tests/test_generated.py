@@ -1,9 +1,13 @@
 import pytest
 
-from generated import compare
+from generated import compare, seeded
 
 
-@pytest.mark.parametrize("seed", range(1, 13))
-def test_a_generated_project_matches_on_the_tape(editor, seed):
-    result = compare(seed, editor)
-    assert result.verdict in ("match", "sensing"), result.difference
+@pytest.mark.parametrize("seed", [1, 2])
+def test_generated_projects_match_on_the_tape(editor, seed):
+    @seeded(40, seed)
+    def attempt(case):
+        result = compare(case, editor)
+        assert result.verdict in ("match", "sensing"), result.difference
+
+    attempt()

@@ -118,3 +118,8 @@ def test_bundles_are_checked_cached_and_mended(tmp_path, monkeypatch):
     assert bundle_files(package) == files
     monkeypatch.setenv("PATH", "")
     assert bundle_files(package) == files
+
+
+def test_a_backdrop_block_that_always_throws_is_a_crash_too(ways):
+    with pytest.raises(EditorError, match="at looks_switchbackdroptoandwait"):
+        ways.diff(flag(block("looks_switchbackdroptoandwait")))

@@ -283,3 +283,29 @@ def test_switch_backdrop_and_wait_throws_once_when_a_script_listens(ways):
     seen = ways.both(stage, sprite("A", flag(switch, log("done")), flag(log("later"))), frames=2)
     assert [frame.exit for frame in seen.frames] == ["error", "idle"]
     assert seen.over_time("log") == [[], ["later", "heard", "done"]]
+
+
+def test_a_sprite_that_is_nowhere_on_one_axis_is_fenced_on_neither(ways):
+    seen = ways.both(flag(move("Infinity"), block("motion_setx", X=400)))
+    assert (seen.target()["x"], seen.target()["y"]) == (400, "NaN")
+
+
+TRANSLATED = block("translate_getTranslate", WORDS="1", LANGUAGE="de")
+
+
+@pytest.mark.parametrize(
+    "waiting",
+    [
+        wait(operate("divide", TRANSLATED, 9)),
+        block("music_restForBeats", BEATS=operate("divide", TRANSLATED, 9)),
+        block("motion_glideto", SECS=operate("divide", TRANSLATED, 9), TO="_random_"),
+        block("motion_glidesecstoxy", SECS=0.1, X=TRANSLATED, Y=9),
+        broadcast(operate("join", "go", TRANSLATED), and_wait=True),
+        call("leave", k=TRANSLATED),
+    ],
+    ids=lambda node: node.opcode,
+)
+def test_an_input_that_waits_does_so_each_time_that_it_is_evaluated(ways, waiting):
+    others = on_message("go1", wait(0)), define("leave", stop("this script"), parameters=["k"])
+    seen = ways.both(flag(waiting, put("done", 1)), *others, frames=14)
+    assert (seen("done", 2), seen("done")) == (0, "1")

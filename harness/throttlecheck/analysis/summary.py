@@ -29,6 +29,11 @@ class Summary:
     ) -> "Summary":
         if "procedures_return" in project.opcodes and custom_reporters(project):
             notes = [*notes, "the engine does not run TurboWarp's custom reporters"]
+        if settings := project.turbowarp_settings:
+            notes = [
+                *notes,
+                f"as in Scratch, TurboWarp's settings are ignored: {', '.join(settings)}",
+            ]
         counts = dict.fromkeys(EXITS, 0) | exits
         return Summary(*coverage(project, ran), counts, unknown_opcodes(project), sorted(notes))
 

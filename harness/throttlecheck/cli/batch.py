@@ -11,9 +11,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from throttlecheck.cli.jobs import Job, jobs_for
+from throttlecheck.cli.options import limits_from
 from throttlecheck.errors import SetupError
 from throttlecheck.loading import close_shared_editors, shared_editor
 from throttlecheck.outcomes import result_or_error
+from throttlecheck.watchdog import within
 from throttlecheck.words import printable
 
 if TYPE_CHECKING:
@@ -37,8 +39,15 @@ def editor_if_asked(options: argparse.Namespace) -> Editor | None:
     return chosen_editor(options) if asks_for_editor(options) else None
 
 
+def _limited(work: Work, job: Job) -> Row:
+    if "time_limit" not in job.options:
+        return work(job)
+    with within(limits_from(job.options), close_shared_editors):
+        return work(job)
+
+
 def _row(work: Work, job: Job) -> Row:
-    return job.row(result_or_error(work, job))
+    return job.row(result_or_error(partial(_limited, work), job))
 
 
 def _rows(work: Work, jobs: list[Job], workers: int) -> Generator[Row, None, None]:

@@ -9,6 +9,7 @@ from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_limit_options,
     add_page_option,
     add_run_options,
     as_arguments,
@@ -31,6 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
+    add_limit_options(parser, seconds=None)
 
 
 def work(job: Job) -> Row:

@@ -6,9 +6,8 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -21,6 +20,7 @@ from throttlecheck.cli.options import (
     add_editor_options,
     add_limit_options,
     count,
+    limits_from,
 )
 from throttlecheck.files import write_whole
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
@@ -80,8 +80,8 @@ def _graded(
     options: argparse.Namespace, paths: list[Path], names: list[str], settings: Settings
 ) -> list[Row]:
     """Each rule is a task of its own, so one that hangs costs no other its verdict."""
-    from throttlecheck.sweep.schedule import Sweep
-    from throttlecheck.sweep.tasks import Limits, Recipe, RuleChoice
+    from throttlecheck.sweep.schedule import passing_sweep
+    from throttlecheck.sweep.tasks import Recipe, RuleChoice
 
     release = None
     if batch.asks_for_editor(options):
@@ -94,13 +94,7 @@ def _graded(
         common._replace(rule=RuleChoice(file, place, seed_is_given, options.strict))
         for place in range(len(names))
     ]
-    limits = Limits(options.time_limit, options.memory_limit)
-    with (
-        tempfile.TemporaryDirectory() as work,
-        closing(Sweep(paths, recipes, limits, Path(work))) as sweep,
-    ):
-        sweep.run(options.jobs)
-        rows = sweep.rows()
+    with passing_sweep(paths, recipes, limits_from(options), options.jobs) as rows:
         return [_merged(names, list(islice(rows, len(names)))) for _ in paths]
 
 

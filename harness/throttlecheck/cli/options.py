@@ -10,10 +10,14 @@ from typing import TYPE_CHECKING
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
+from throttlecheck.watchdog import Limits
 
 if TYPE_CHECKING:
     from throttlecheck.inputs import InputScript
     from throttlecheck.loading import Loaded
+
+
+_LEAST_SECONDS, _SECONDS_PER_FRAME = 120, 2
 
 
 def count(text: str) -> int:
@@ -35,10 +39,21 @@ def add_page_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_limit_options(parser: argparse.ArgumentParser, unit: str = "project") -> None:
+def add_limit_options(
+    parser: argparse.ArgumentParser, unit: str = "project", seconds: int | None = _LEAST_SECONDS
+) -> None:
+    """Without `seconds`, the time allowed grows with the frames."""
     add = parser.add_argument_group(f"limits on each {unit}").add_argument
-    add("--time-limit", type=count, default=120, metavar="SECONDS", help="default: %(default)s")
+    usual = seconds or f"{_SECONDS_PER_FRAME} for each frame, and at least {_LEAST_SECONDS}"
+    add("--time-limit", type=count, default=seconds, metavar="SECONDS", help=f"default: {usual}")
     add("--memory-limit", type=count, default=4096, metavar="MIB", help="default: %(default)s")
+
+
+def limits_from(options: argparse.Namespace) -> Limits:
+    seconds = options.time_limit or max(
+        _LEAST_SECONDS, _SECONDS_PER_FRAME * options.settings.frames
+    )
+    return Limits(seconds, options.memory_limit)
 
 
 def add_batch_options(

@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import tempfile
-from contextlib import closing
 from pathlib import Path
 
 from throttlecheck.cli import batch
 from throttlecheck.cli.jobs import distinct_names, find_projects, refuse_inputs
-from throttlecheck.cli.options import add_batch_options, add_limit_options
+from throttlecheck.cli.options import add_batch_options, add_limit_options, limits_from
 from throttlecheck.errors import SettingsError
 from throttlecheck.words import counted, printable
 
@@ -29,8 +27,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.report.teacher import COPIES, publish
     from throttlecheck.settings import Settings
-    from throttlecheck.sweep.schedule import Sweep
-    from throttlecheck.sweep.tasks import Limits, Recipe
+    from throttlecheck.sweep.schedule import passing_sweep
+    from throttlecheck.sweep.tasks import Recipe
 
     # An earlier report may lie inside the class's folder.
     copies = (options.out / COPIES).resolve()
@@ -41,16 +39,9 @@ def main(options: argparse.Namespace) -> int:
         )
     page = options.out / "index.html"
     refuse_inputs(page, paths)
-    recipe, limits = (
-        Recipe("report", "editor", Settings()),
-        Limits(options.time_limit, options.memory_limit),
-    )
-    with (
-        tempfile.TemporaryDirectory() as work,
-        closing(Sweep(paths, [recipe], limits, Path(work))) as sweep,
-    ):
-        sweep.run(options.jobs)
-        lines = publish(page, zip(distinct_names(paths), sweep.rows(), strict=True))
+    recipe = Recipe("report", "editor", Settings())
+    with passing_sweep(paths, [recipe], limits_from(options), options.jobs) as rows:
+        lines = publish(page, zip(distinct_names(paths), rows, strict=True))
     outcomes = [line["outcome"] for line in lines]
     if options.json:
         for line in lines:

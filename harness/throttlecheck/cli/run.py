@@ -8,6 +8,7 @@ from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_limit_options,
     add_run_options,
     check_run_options,
     script_for,
@@ -22,6 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--screenshot", type=Path, metavar="FILE", help="write the last frame's stage as a PNG")
     add_editor_options(parser)
     add_run_options(parser)
+    add_limit_options(parser, seconds=None)
 
 
 def work(job: Job) -> Row:

@@ -19,6 +19,7 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_run_options,
     check_run_options,
+    limits_from,
 )
 from throttlecheck.words import counted, printable
 
@@ -116,14 +117,13 @@ def _is_finding(row: batch.Row) -> bool:
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.sweep import results
     from throttlecheck.sweep.schedule import Sweep
-    from throttlecheck.sweep.tasks import Limits
 
     check_run_options(options)
     if options.parquet:
         results.require_parquet()
     paths = find_projects(options.paths)
     refuse_inputs(options.html, [*paths, options.input])
-    limits = Limits(options.time_limit, options.memory_limit)
+    limits = limits_from(options)
     with closing(Sweep(paths, _recipes(options), limits, options.out)) as sweep:
         sweep.run(options.jobs, options.scheduler)
         results.write_results(options.out, sweep.rows())

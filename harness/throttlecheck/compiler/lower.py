@@ -52,7 +52,9 @@ class Lowering:
         return ir.Function(name, (), self._stack(hat.next), False, is_generator=True)
 
     def hat_test(self, name: str, hat: Block) -> ir.Function:
-        inputs, test = self._reporters.in_lambda().fill(hat, Op(HATS[hat.opcode].test))
+        inputs, test = self._reporters.in_lambda(can_wait=False).fill(
+            hat, Op(HATS[hat.opcode].test)
+        )
         body = (Do(code("return {0}", inputs.before(test))),)
         return ir.Function(name, (), body, False, is_generator=False)
 
@@ -63,7 +65,11 @@ class Lowering:
         if procedure.warp and self._warp is None:
             body = (Do(Code("callers_warp, warp = warp, True")), *body)
         parameters += _argument_names(procedure)
-        return ir.Function(name, tuple(parameters), body, self._warp, procedure.can_yield)
+        return ir.Function(name, tuple(parameters), body, self._warp, self._can_yield(procedure))
+
+    def _can_yield(self, procedure: Procedure) -> bool:
+        # The caller's inputs, which it may evaluate again, could wait.
+        return procedure.can_yield or self._program.waits_in_reporters
 
     def _stack(self, first: str | None) -> Body:
         statements: list[Statement] = []
@@ -224,7 +230,10 @@ class Lowering:
         leave: Body = (ir.Return(),)
         if self._procedure:
             arguments = ", ".join(_argument_names(self._procedure))
-            leave = (ir.If(Code("again"), (Do(Code(f"again({arguments})")),)), *leave)
+            again = f"again({arguments})"
+            if self._program.waits_in_reporters:
+                again = f"yield from waits.evaluate({again})"
+            leave = (ir.If(Code("again"), (Do(Code(again)),)), *leave)
         others = (Do(Code("control.stop_threads(target, thread)")),)
         ways: dict[str, Body] = {
             "all": (Do(Code("control.stop_all(thread)")),),
@@ -283,7 +292,7 @@ class Lowering:
         call = code(
             f"{name}{{0}}", ir.tuple_of(Code("target"), Code("thread"), *extras, *arguments)
         )
-        if not callee.can_yield:
+        if not self._can_yield(callee):
             yield Do(call)
         elif recurs:
             stacked = (Do(code("yield control.deeper(depth, {0})", call)),)

@@ -102,8 +102,9 @@ class Reporters:
         inputs = self.in_lambda(arguments).inputs(block)
         return ir.tuple_of(*inputs.first) if inputs.first else None
 
-    def in_lambda(self, arguments: Sequence[str] | None = None) -> Reporters:
-        other = Reporters(self._project, self._sprite, arguments or (), can_wait=False)
+    def in_lambda(self, arguments: Sequence[str] | None = None, can_wait: bool = True) -> Reporters:
+        """A lambda that waits is a generator, which `waits.evaluate` runs."""
+        other = Reporters(self._project, self._sprite, arguments or (), can_wait)
         if arguments is None:
             other._arguments = self._arguments
         other._held = self._held

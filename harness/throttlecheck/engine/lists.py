@@ -1,6 +1,7 @@
 """The list blocks."""
 
 from throttlecheck.engine.chance import Chance
+from throttlecheck.engine.operators import check_length
 from throttlecheck.values import Value, comparable, lower, to_number, to_text
 
 MOST_ITEMS = 200_000
@@ -64,6 +65,7 @@ def position_of(items: list[Value], wanted: Value) -> float:
 
 
 def contents(items: list[Value]) -> str:
+    check_length(sum(len(value) for value in items if type(value) is str))
     if all(type(value) is str and len(value) == 1 for value in items):
         return "".join(map(to_text, items))
     return " ".join(["" if value is None else to_text(value) for value in items])

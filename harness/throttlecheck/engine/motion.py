@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Steps, Thread
-from throttlecheck.engine.waits import Again
+from throttlecheck.engine.waits import Again, evaluate
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Point
 from throttlecheck.values import Value, js_round
 
@@ -46,34 +47,35 @@ def point_towards(target: Target, name: Value) -> None:
         target.point(90 - radians * 180 / math.pi)
 
 
-def gliding(
-    thread: Thread, warp: bool, goes_on: Callable[[], object], seconds: float, end: Point
+def glide(
+    thread: Thread, warp: bool, again: Again, seconds: float, end_x: float, end_y: float
 ) -> Steps:
+    """It stops short if `again` gives None."""
     target = thread.target
     clock = target.runtime.clock
     started, x, y = clock.now, target.x, target.y
     while seconds > 0:
         if thread.gives_way(warp):
             yield
-        if not goes_on():
+        if again and (yield from evaluate(again())) is None:
             return
         if not clock.now - started < seconds * 1000:
             break
         share = (clock.now - started) / (seconds * 1000)
-        target.move_to(x + share * (end[0] - x), y + share * (end[1] - y))
-    target.move_to(*end)
+        target.move_to(x + share * (end_x - x), y + share * (end_y - y))
+    target.move_to(end_x, end_y)
 
 
-def glide(thread: Thread, warp: bool, again: Again, seconds: float, x: float, y: float) -> Steps:
-    return gliding(thread, warp, again or (lambda: True), seconds, (x, y))
-
-
-def glide_to(thread: Thread, warp: bool, inputs: Callable[[], tuple[float, Value]]) -> Steps:
+def glide_to(thread: Thread, warp: bool, inputs: Callable[[], Any]) -> Steps:
     """The place is looked up at every turn, though only the first look sets the course."""
-    target = thread.target
-    seconds, name = inputs()
-    if end := _place(target, name):
-        yield from gliding(thread, warp, lambda: _place(target, inputs()[1]), seconds, end)
+
+    def course() -> Steps:
+        seconds, name = yield from evaluate(inputs())
+        end = _place(thread.target, name)
+        return end and (seconds, *end)
+
+    if first := (yield from course()):
+        yield from glide(thread, warp, course, *first)
 
 
 def bounce(target: Target) -> None:

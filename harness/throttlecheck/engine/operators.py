@@ -47,11 +47,14 @@ def modulo(dividend: float, divisor: float) -> float:
     return rest + divisor if divide(rest, divisor) < 0 else rest
 
 
-def join(first: str, second: str) -> str:
-    text = first + second
-    if len(text) > limits.TEXT_LENGTH:
+def check_length(length: int) -> None:
+    if length > limits.TEXT_LENGTH:
         raise LimitError(f"a text grows past {limits.TEXT_LENGTH:,} letters")
-    return text
+
+
+def join(first: str, second: str) -> str:
+    check_length(len(first) + len(second))
+    return first + second
 
 
 def letter(text: str, position: Value) -> str:

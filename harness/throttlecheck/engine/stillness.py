@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.engine.motion import gliding
+from throttlecheck.engine.motion import glide
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
@@ -25,7 +25,7 @@ class Stillness:
             found.append(thread.status)
             steps: Any = thread.steps
             while steps is not None and (frame := steps.gi_frame):
-                if steps.gi_code is gliding.__code__:
+                if steps.gi_code is glide.__code__:
                     return None
                 found += steps, frame.f_lasti
                 steps = steps.gi_yieldfrom

@@ -5,12 +5,18 @@ where that can be noticed, as with `pick random`; it is None elsewhere.
 """
 
 from collections.abc import Callable
+from types import GeneratorType
 from typing import Any, TypeAlias
 
 from throttlecheck.engine.thread import PARKED, RESTING, RUNNING, THREW, Steps, Thread
 from throttlecheck.values import clamp
 
 Again: TypeAlias = Callable[[], Any] | None
+
+
+def evaluate(inputs: Any) -> Steps:
+    """Takes what a lambda of inputs returned: their values, or steps if one of them waits."""
+    return (yield from inputs) if type(inputs) is GeneratorType else inputs
 
 
 def park(thread: Thread) -> Steps:
@@ -32,7 +38,7 @@ def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps
         if not warp or thread.gives_way(warp):
             yield
         if again:
-            again()
+            yield from evaluate(again())
         if not clock.now - start < milliseconds:
             return
         if not again:
@@ -65,7 +71,7 @@ def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread])
             thread.status = RESTING
             yield
         if again:
-            again()
+            yield from evaluate(again())
 
 
 def for_backdrop_scripts(thread: Thread, warp: bool, again: Again, started: list[Thread]) -> Steps:
@@ -74,5 +80,5 @@ def for_backdrop_scripts(thread: Thread, warp: bool, again: Again, started: list
         thread.status = THREW
         yield
         if again:
-            again()
+            yield from evaluate(again())
     yield from for_threads(thread, warp, again, started)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from throttlecheck.project.layout import Area, Layout
 from throttlecheck.project.model import Project
+from throttlecheck.project.saved import optional
 
 _WIDTH, _HEIGHT = 260, 170
 
@@ -27,7 +28,7 @@ def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
             if each.sprite == sprite.name and each.block in saved.get("blocks", ())
         ]
         if own:
-            saved["comments"] = saved.get("comments") or {}
+            saved["comments"] = optional(saved, "comments", {})
             layout = Layout(sprite, saved)
             for remark in own:
                 _add(saved, layout, remark)

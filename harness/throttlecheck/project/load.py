@@ -27,6 +27,7 @@ from throttlecheck.project.saved import (
     scalar,
     unused_name,
 )
+from throttlecheck.project.turbowarp import unusual_settings
 from throttlecheck.values import clamp, wrap
 
 # The editor drops escaped backspaces. Escaped backslashes are matched to step over them.
@@ -76,6 +77,7 @@ def parse_project(content: bytes) -> Project:
         tempo=optional(targets[0], "tempo", 60.0),
         opcodes=frozenset(block.opcode for sprite in sprites for block in sprite.blocks.values()),
         archive=archive,
+        turbowarp_settings=unusual_settings(targets[0]),
     )
 
 

@@ -130,6 +130,7 @@ class Project:
     tempo: float
     opcodes: frozenset[str]
     archive: Archive
+    turbowarp_settings: tuple[str, ...]
 
     @property
     def stage(self) -> Sprite:

@@ -30,6 +30,11 @@ _PLACEHOLDER_SIZE = 128
 _PLACEHOLDER_COLOR = (204, 204, 204, 255)
 
 
+def check_area(width: float, height: float) -> None:
+    if not max(width, 1) * max(height, 1) <= limits.IMAGE_PIXELS:
+        raise LimitError(f"a vector costume needs over {limits.IMAGE_PIXELS:,} pixels")
+
+
 class Skin(ABC):
     rectangle: Rectangle
     is_vector: bool
@@ -129,8 +134,7 @@ class VectorSkin(Skin):
 
     def _draw(self, scale: float) -> NDArray[np.uint8]:
         width, height = (side * scale for side in self.rectangle[:2])
-        if width * height > limits.IMAGE_PIXELS:
-            raise LimitError(f"a vector costume needs over {limits.IMAGE_PIXELS:,} pixels")
+        check_area(width, height)
         return self._drawing.raster(int(width), int(height), scale)
 
 

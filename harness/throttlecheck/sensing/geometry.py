@@ -96,7 +96,11 @@ def pose_of(body: Body, rectangle: Rectangle) -> Pose:
 
 def fence(body: Body, rectangle: Rectangle, x: float, y: float) -> Point:
     left, right, bottom, top = pose_of(body, rectangle).box()
-    inset = min(_FENCE_WIDTH, floor(min(right - left, top - bottom) / 2))
+    width, height = right - left, top - bottom
+    if width != width or height != height:
+        # A sprite that is nowhere on one axis is fenced on neither.
+        return x, y
+    inset = min(_FENCE_WIDTH, floor(min(width, height) / 2))
     return (
         _fence_axis(js_round(body.x), x, left, right, RIGHT - inset),
         _fence_axis(js_round(body.y), y, bottom, top, TOP - inset),

@@ -1,5 +1,6 @@
 """Hands a sweep's tasks to local workers or to a Dask cluster, a few at a time."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
@@ -13,7 +14,8 @@ from throttlecheck.errors import ProjectError, SetupError
 from throttlecheck.project.load import read_file
 from throttlecheck.sweep import supervisor
 from throttlecheck.sweep.store import Store
-from throttlecheck.sweep.tasks import Limits, Recipe, Task, file_hash
+from throttlecheck.sweep.tasks import Recipe, Task, file_hash
+from throttlecheck.watchdog import Limits
 
 _QUEUED_PER_WORKER = 4
 
@@ -121,3 +123,16 @@ class Sweep:
                     "error": result.pop("error", None),
                     "result": result,
                 }
+
+
+@contextmanager
+def passing_sweep(
+    paths: Sequence[Path], recipes: Sequence[Recipe], limits: Limits, jobs: int
+) -> Iterator[Iterator[dict[str, Any]]]:
+    """The rows of a sweep that keeps nothing afterwards."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Sweep(paths, recipes, limits, Path(folder))) as sweep,
+    ):
+        sweep.run(jobs)
+        yield sweep.rows()

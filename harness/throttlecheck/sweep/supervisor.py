@@ -5,15 +5,11 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from typing import Any
 
-import psutil
-
-from throttlecheck.sweep.tasks import Limits, Task
-
-_SECONDS_BETWEEN_LOOKS = 0.2
+from throttlecheck.sweep.tasks import Task
+from throttlecheck.watchdog import Watchdog, family, kill
 
 
 class _Worker:
@@ -26,55 +22,21 @@ class _Worker:
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
             # Ctrl-C goes to the sweep alone, so that no task is recorded as having failed.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._breach: str | None = None
-
-    def _family(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            worker = psutil.Process(self.process.pid)
-            return [worker, *worker.children(recursive=True)]
-        return []
-
-    def _mebibytes(self) -> float:
-        total = 0
-        for member in self._family():
-            with suppress(psutil.Error):
-                memory = member.memory_info()
-                # A browser's processes share their program, which must not count once for each.
-                total += memory.rss - getattr(memory, "shared", 0)
-        return total / 2**20
-
-    def kill(self) -> None:
-        for member in self._family():
-            with suppress(psutil.Error):
-                member.kill()
-
-    def _watch(self, limits: Limits, finished: threading.Event) -> None:
-        deadline = time.monotonic() + limits.seconds
-        while not self._breach and not finished.wait(_SECONDS_BETWEEN_LOOKS):
-            if time.monotonic() > deadline:
-                self._breach = f"it ran past the time limit of {limits.seconds} s"
-            elif self._mebibytes() > limits.mebibytes:
-                self._breach = f"it passed the memory limit of {limits.mebibytes} MiB"
-        if self._breach:
-            self.kill()
 
     def perform(self, task: Task) -> Any:
         """The result, or None if the worker died for no reason of ours."""
         assert self.process.stdin and self.process.stdout
-        finished = threading.Event()
-        watcher = threading.Thread(target=self._watch, args=(task.limits, finished), daemon=True)
-        watcher.start()
-        result = None
-        with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+        pid, result = self.process.pid, None
+        watchdog = Watchdog(task.limits, lambda: kill(family(pid)), pid)
+        with watchdog, suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
             pickle.dump(task, self.process.stdin)
             self.process.stdin.flush()
             result = pickle.load(self.process.stdout)
-        finished.set()
-        watcher.join()
-        if result is None or self._breach:
+        if result is None or watchdog.breach:
             self.close()
-        return result or (self._breach and {"error": self._breach, "stopped": True})
+        return result or (watchdog.breach and {"error": watchdog.breach, "stopped": True})
 
     def close(self) -> None:
         """With its input closed a worker ends, and Playwright then ends the browser tidily."""

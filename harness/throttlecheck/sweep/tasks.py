@@ -9,15 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from throttlecheck import __version__
 from throttlecheck.inputs import InputScript
 from throttlecheck.settings import Settings
+from throttlecheck.watchdog import Limits
 
 if TYPE_CHECKING:
     from throttlecheck.editor.pins import Release
-
-
-class Limits(NamedTuple):
-    seconds: int
-    mebibytes: int
-    """For the worker and its browser together."""
 
 
 class RuleChoice(NamedTuple):

@@ -7,7 +7,7 @@ import sys
 import threading
 from dataclasses import asdict
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from throttlecheck import api
 from throttlecheck.analysis.confirm import confirm
@@ -69,10 +69,10 @@ def _work_twice_if_the_editor_fails(task: Task) -> dict[str, Any]:
         return _work(task)
 
 
-def _read_tasks(tasks: "queue.Queue[Task]") -> None:
+def _read_tasks(source: BinaryIO, tasks: "queue.Queue[Task]") -> None:
     try:
         while True:
-            tasks.put(pickle.load(sys.stdin.buffer))
+            tasks.put(pickle.load(source))
     finally:
         # The sweep is over, or was killed. Even a task that hangs must not outlive it.
         os._exit(0)
@@ -82,8 +82,11 @@ def main() -> None:
     # What a user's player prints must not mix with the results.
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # Nor may it read the tasks. On Windows, a read that waits there would block loading NumPy.
+    source = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     tasks: queue.Queue[Task] = queue.Queue()
-    threading.Thread(target=_read_tasks, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_read_tasks, args=(source, tasks), daemon=True).start()
     while True:
         task = tasks.get()
         try:

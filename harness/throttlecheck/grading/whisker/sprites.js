@@ -16,14 +16,10 @@ class State {
     [this.#costumes, this.#isOriginal] = [costumes, isOriginal];
   }
 
-  static {
-    for (const name of NUMBERS) {
-      Object.defineProperty(this.prototype, name, {
-        get() {
-          return this.#host.number(this.id, name, this.#isOld);
-        },
-      });
-    }
+  static numberGetter(name) {
+    return function () {
+      return this.#host.number(this.id, name, this.#isOld);
+    };
   }
 
   get pos() {
@@ -51,6 +47,10 @@ class State {
   get sayText() {
     return this.#host.text(this.id, "sayText", this.#isOld) || (this.#isOriginal ? "" : null);
   }
+}
+
+for (const name of NUMBERS) {
+  Object.defineProperty(State.prototype, name, { get: State.numberGetter(name) });
 }
 
 class Variable {

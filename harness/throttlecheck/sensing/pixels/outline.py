@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from throttlecheck.sensing.costumes import check_area
 from throttlecheck.sensing.geometry import Pose, Shape, quickly, single
 from throttlecheck.sensing.pixels.effects import Floats, distort, stored
 from throttlecheck.sensing.pixels.look import Silhouette
@@ -57,6 +58,7 @@ def _convex_side(points: list[Point], turn: int) -> list[Point]:
 def _hull(silhouette: Silhouette) -> tuple[Floats, Floats]:
     """Its corners, in the unit square about the costume's middle."""
     width, height = silhouette.skin.rectangle[:2]
+    check_area(width, height)
     # Rows are searched from each end in steps of one, so from the right at fractions.
     from_left, from_right = np.arange(0.0, width), np.arange(width - 1, -1e-300, -1)
     left_hits = _scan(silhouette, from_left)

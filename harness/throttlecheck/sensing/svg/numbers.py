@@ -1,5 +1,6 @@
 """Numbers and lengths in SVG attributes."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -46,4 +47,5 @@ def length(text: str | None, whole: float = 0, font_size: float = 16) -> float |
     match = _LENGTH.fullmatch(text or "")
     if match is None:
         return None
-    return float(match[1]) * {**_PIXELS, "em": font_size, "%": whole / 100}[match[2]]
+    pixels = float(match[1]) * {**_PIXELS, "em": font_size, "%": whole / 100}[match[2]]
+    return pixels if math.isfinite(single(pixels)[0]) else None

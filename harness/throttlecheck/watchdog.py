@@ -1,0 +1,113 @@
+"""Watches the time and the memory that a piece of work takes."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from throttlecheck.errors import LimitError
+
+if TYPE_CHECKING:
+    import psutil
+
+_SECONDS_BEFORE_LOOKING = 0.6
+"""Most runs are over by then, and never pay for importing psutil."""
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Limits(NamedTuple):
+    seconds: int
+    mebibytes: int
+    """For the process and its browser together."""
+
+
+def family(pid: int | None) -> list[psutil.Process]:
+    """The process, by default this one, and then all that it started."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def kill(processes: list[psutil.Process]) -> None:
+    import psutil
+
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _mebibytes(pid: int | None) -> float:
+    import psutil
+
+    total = 0
+    for member in family(pid):
+        with suppress(psutil.Error):
+            memory = member.memory_info()
+            # A browser's processes share their program, which must not count once for each.
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total / 2**20
+
+
+class Watchdog:
+    """Calls `stop` from another thread if a limit is passed inside its `with`."""
+
+    def __init__(self, limits: Limits, stop: Callable[[], None], pid: int | None = None) -> None:
+        self._limits, self._stop, self._pid = limits, stop, pid
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self.breach: str | None = None
+
+    def __enter__(self) -> None:
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        seconds, mebibytes = self._limits
+        deadline, pause = time.monotonic() + seconds, _SECONDS_BEFORE_LOOKING
+        while not self.breach and not self._finished.wait(pause):
+            started = time.monotonic()
+            if started > deadline:
+                self.breach = f"it ran past the time limit of {seconds} s"
+            elif _mebibytes(self._pid) > mebibytes:
+                self.breach = f"it passed the memory limit of {mebibytes} MiB"
+            # Looking takes from the work's own time, and takes longer with a browser.
+            pause = min(max(_SECONDS_BETWEEN_LOOKS, 10 * (time.monotonic() - started)), 0.5)
+        if self.breach:
+            self._stop()
+
+
+class _Stopped(KeyboardInterrupt):
+    """Unwinds as Ctrl-C does, so that nothing swallows it and no half-written file stays."""
+
+
+@contextmanager
+def within(limits: Limits, clean_up: Callable[[], None]) -> Iterator[None]:
+    """Raises `LimitError` in this thread at a limit, after `clean_up` has closed any browser."""
+    thread = threading.get_ident()
+
+    def stop() -> None:
+        import ctypes
+
+        browsers = [each for child in family(None)[1:2] for each in family(child.pid)[1:]]
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(thread), ctypes.py_object(_Stopped)
+        )
+        # A thread that waits for its browser sees nothing until the browser ends.
+        kill(browsers)
+
+    watchdog = Watchdog(limits, stop)
+    try:
+        with watchdog:
+            yield
+    except _Stopped:
+        clean_up()
+        raise LimitError(f"{watchdog.breach}; --time-limit and --memory-limit allow more") from None

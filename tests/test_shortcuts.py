@@ -1,0 +1,118 @@
+"""What is done only for speed must change nothing."""
+
+import pytest
+
+from support import EXAMPLES, in_engine, loaded
+from throttlecheck import Key, Settings, load
+from throttlecheck.analysis.compare import first_mismatch
+from throttlecheck.authoring.blocks import *
+from throttlecheck.authoring.projects import sprite
+from throttlecheck.editor.lockstep import lockstep
+from throttlecheck.engine import chance
+from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.runners import start
+
+INDEX = variable("i")
+ODD = ["", " ", "2", "last", "random", "NaN", "Infinity", "-0", "2.9", "0.5", "1e9", "true", "b"]
+
+
+def item(position):
+    return block("data_itemoflist", INDEX=position, LIST="items")
+
+
+def test_a_custom_block_sees_each_write_and_each_odd_value(ways):
+    uses = (
+        log(item(INDEX)),
+        log(block("operator_letter_of", LETTER=INDEX, STRING="abc")),
+        log(operate("mod", INDEX, -2)),
+        *(log(operate(name, INDEX, item(INDEX))) for name in ("lt", "equals", "gt")),
+        *(log(operate("gt", item(1), other)) for other in (INDEX, argument("k"))),
+    )
+    writes = (
+        put("i", argument("k")),
+        block("data_replaceitemoflist", INDEX=INDEX, LIST="items", ITEM=INDEX),
+        block("data_deleteoflist", INDEX=1, LIST="items"),
+        log(argument("k"), "items"),
+        when(operate("gt", INDEX, 1), change("i")),
+        call("elsewhere"),
+        repeat(2, log(item(INDEX)), change("i", -1)),
+        put("i", "b"),
+    )
+    body = [each for write in writes for each in (write, *uses)]
+    scripts = (
+        flag(*(call("try", k=value) for value in ODD)),
+        define("try", *body, parameters=["k"], warp=True),
+        define("elsewhere", put("i", 3)),
+    )
+    seen = ways.both(sprite("A", *scripts, own={"items": [1, "b", "3"]}), frames=1)
+    assert len(seen("log")) == len(ODD) * (len(writes) * len(uses) + 2)
+
+
+def test_a_recursion_that_runs_out_of_warp_goes_on_where_it_was(ways):
+    down = call("down", n=operate("subtract", argument("n"), 1))
+    body = when(operate("gt", argument("n"), 0), down, log(argument("n")))
+    scripts = flag(call("down", n=100)), define("down", body, parameters=["n"], warp=True)
+    assert ways.both(*scripts, warp_budget=17, frames=8)("log") == [*range(1, 100), "100"]
+
+
+def rounds_really_run(monkeypatch, *scripts):
+    counted, run_round = [], Sequencer._run_round
+    monkeypatch.setattr(
+        Sequencer,
+        "_run_round",
+        lambda *given, **named: counted.append(1) or run_round(*given, **named),
+    )
+    assert {frame.rounds for frame in in_engine(*scripts, frames=3).frames[1:]} == {24}
+    return len(counted)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_still"),
+    [
+        (forever(when(key_pressed("a"), change("n")), when(touching("_edge_"))), True),
+        (wait(5), True),
+        (forever(change("n", 0)), False),
+        (repeat(1000), False),
+        (repeat(1000, when(key_pressed("a"))), False),
+        (forever(when(operate("gt", random(1, 9), 10))), False),
+        (forever(until(key_pressed("a"))), True),
+        (block("motion_glidesecstoxy", SECS=5, X=0, Y=9), False),
+    ],
+)
+def test_only_rounds_that_change_nothing_are_skipped(ways, monkeypatch, body, is_still):
+    actor = sprite("A", flag(body), visible=False)
+    ways.both(actor, inputs=[Key(4, "a", True)], frames=6)
+    assert (rounds_really_run(monkeypatch, actor) < 10) == is_still
+
+
+def test_skipped_rounds_count_as_run():
+    game = loaded(flag(forever(when(key_pressed("a")))))
+    with start(game, Settings(), []) as run:
+        list(run.frames(3))
+        assert sorted(run.blocks_run().values()) == [1, 3 * 24]
+
+
+def test_random_numbers_are_the_same_in_bulk(monkeypatch):
+    def stream():
+        source = chance.Chance(2**32 - 1)
+        numbers = [source.draw() for _ in range(9000)]
+        source.restart(7)
+        return [*numbers, source.draw(), source.draws]
+
+    one_by_one = stream()
+    monkeypatch.setattr(chance, "_WORTH_NUMPY", 20)
+    assert stream() == one_by_one
+
+
+def test_a_warm_page_keeps_nothing_of_its_last_run(editor):
+    pong, settings = load(EXAMPLES / "pong.sb3").project, Settings(frames=40)
+
+    def frames(project, settings):
+        with lockstep(editor, project, settings, []) as run:
+            return list(run.frames(settings.frames))
+
+    editor.close()
+    fresh = frames(pong, settings)
+    busy = flag(block("videoSensing_videoToggle"), forever(clone(), say(random(1, 9)), wait(0)))
+    frames(loaded(busy).project, Settings(frames=20, seed=9, gate=False))
+    assert not any(map(first_mismatch, fresh, frames(pong, settings)))
