@@ -11,19 +11,18 @@ import sys
 import tempfile
 import time
 import zipfile
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
-from tqdm import tqdm
 
 import throttlecheck
+from grading import grading
+from measuring import HERE, command, for_each, kept, save
 from page import write_page
 from throttlecheck import Settings
 from throttlecheck.analysis.compare import first_mismatch
@@ -38,10 +37,10 @@ from throttlecheck.project.load import parse_project
 from throttlecheck.sweep.results import read_rows
 from throttlecheck.sweep.tables import tables, without_constants
 
-HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 LIMIT_SECONDS = 30
 NATIVE_SECONDS = 3
+SHRINK_FRAMES = 90
 SCALE_PROJECTS = 5000
 BUDGETS = (24, 99, 399, 1599)
 DIFFS = [
@@ -58,33 +57,6 @@ DIFFS = [
     ("odd", {}),
     ("more", {}),
 ]
-
-
-def kept(path, measure):
-    """The rows in `path`, measured first if they are not there."""
-    if not path.exists():
-        path.write_text("".join(json.dumps(row) + "\n" for row in measure()))
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-def for_each(function, folder):
-    paths = find_projects([folder])
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        rows = tqdm(pool.map(function, paths), function.__name__, len(paths))
-        return [{"project": path.name, **row} for path, row in zip(paths, rows, strict=True)]
-
-
-def command(*arguments):
-    done = subprocess.run(
-        [sys.executable, "-m", "throttlecheck", *map(str, arguments), "--json"],
-        stdout=subprocess.PIPE,
-        check=False,
-    )
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def save(name, rows):
-    pd.DataFrame(rows).to_csv(HERE / f"{name}.csv", index=False)
 
 
 def agreement(folders, work):
@@ -343,9 +315,70 @@ def scale(folders, work):
     save("scale", kept(work / "scale.jsonl", measure))
 
 
+def shrinking(folders, work):
+    """The first ten games that `muted` flags within `SHRINK_FRAMES` frames."""
+    options = f"--frames={SHRINK_FRAMES}", "--knob=muted"
+
+    def measure():
+        checked = command("check", folders["games"], "--brief", *options)
+        flagged = [
+            row["project"]
+            for row in checked
+            if row["knobs"]["muted"]["verdict"] == "rate-sensitive"
+        ]
+        rows = command("shrink", *flagged[:10], *options, "-o", work / "shrunk")
+        again = command("check", *(row["copy"] for row in rows), "--brief", "--editor", *options)
+        for row, confirmed in zip(rows, again, strict=True):
+            yield {
+                "game": Path(row["project"]).stem,
+                **{name: row[name] for name in ("blocks_before", "blocks")},
+                "verdict_in_editor": confirmed["knobs"]["muted"]["verdict"],
+            }
+
+    save("shrink", kept(work / "shrink.jsonl", measure))
+
+
+def fuzzed(name, work, count, *arguments):
+    """Half on each core, each half with its own seed."""
+
+    def measure():
+        calls = (
+            [
+                sys.executable,
+                HERE.parent / f"tests/{name}.py",
+                count // 2,
+                work / f"{name} {half}",
+                *arguments,
+            ]
+            for half in (1, 2)
+        )
+        runs = [subprocess.Popen(list(map(str, call)), stdout=subprocess.PIPE) for call in calls]
+        return [json.loads(run.communicate()[0]) for run in runs]
+
+    return kept(work / f"{name}.jsonl", measure)
+
+
+def generated(folders, work):
+    halves = fuzzed("generated", work, 10_000)
+    counts = pd.DataFrame(halves).drop(columns=["opcodes", "opcodes_not_run"]).sum().astype(int)
+    missed = set.intersection(*(set(half["opcodes_not_run"]) for half in halves))
+    opcodes = {"opcodes": halves[0]["opcodes"], "opcodes_run": halves[0]["opcodes"] - len(missed)}
+    save("generated", [dict(counts) | opcodes])
+
+
+def damaged(folders, work):
+    halves = fuzzed(
+        "damaged", work, 5_000, *(folders[name] for name in ("games", "stories", "odd"))
+    )
+    save("damaged", [pd.DataFrame(halves).sum()])
+
+
 STEPS = {
     step.__name__: step
-    for step in (agreement, repeatability, check, lint, study, budgets, releases, scale, native)
+    for step in (
+        *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
+        *(grading, generated, damaged, shrinking),
+    )
 }
 
 
@@ -353,13 +386,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
     parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
+    parser.add_argument("--ase", type=Path, required=True, help="a copy of se2p/artifact-ase2020")
     parser.add_argument("--work", type=Path, required=True, help="a folder for the raw rows")
     parser.add_argument("--only", choices=STEPS, action="append")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     folders = {name: options.corpus / name for name in ("games", "stories", "odd")}
     for name in options.only or STEPS:
-        STEPS[name](folders | {"more": options.more}, options.work)
+        STEPS[name](folders | {"more": options.more, "ase": options.ase}, options.work)
     write_page()
 
 

@@ -3,6 +3,7 @@
 python tests/damaged.py COUNT FOLDER PATH...
 
 Each copy that gives a traceback or hangs is saved in FOLDER, with what went wrong.
+The folder's name is the seed.
 """
 
 import io
@@ -139,7 +140,6 @@ def long_run(count, folder, paths):
         content = damaged(path.read_bytes(), f"{folder.name} {number}")
         kind, details = outcome(content, folder)
         tally[kind] += 1
-        print(number, kind, details.splitlines()[-1:], file=sys.stderr)
         if kind in ("hung", "traceback"):
             (folder / f"{number}.sb3").write_bytes(content)
             (folder / f"{number}.txt").write_text(f"{path.name}\n{details}", "utf-8", "replace")

@@ -1,8 +1,9 @@
 """Projects that Hypothesis builds from every block in the opcode table, and a long run of them.
 
-python tests/generated.py COUNT FOLDER [SEED]
+python tests/generated.py COUNT FOLDER
 
 The long run saves each project that fails on the tape in FOLDER, with what went wrong.
+The folder's name is the seed.
 """
 
 import json
@@ -236,9 +237,10 @@ def opcodes_run(case):
                 yield each.opcode
 
 
-def long_run(count, folder, seed, editor):
+def long_run(count, folder, editor):
     """Hypothesis repeats itself, so this goes on until that many different projects have run."""
-    tally, opcodes, seen = Counter(), set(), set()
+    tally = Counter(dict.fromkeys(("match", "sensing", "gate", "semantics"), 0))
+    opcodes, seen = set(), set()
 
     def attempt(case):
         if hash(case.content) in seen or len(seen) >= count:
@@ -251,17 +253,18 @@ def long_run(count, folder, seed, editor):
             tally["blocks_run"] += result.summary.blocks_run
             opcodes.update(opcodes_run(case))
         except (EditorError, LimitError) as error:
-            verdict, cause = type(error).__name__, error
+            verdict = "editor_crashed" if isinstance(error, EditorError) else "past_a_limit"
+            cause = error
         tally[verdict] += 1
         if verdict != "match":
-            path = folder / f"{verdict}-{seed}-{len(seen)}.sb3"
+            path = folder / f"{verdict}-{len(seen)}.sb3"
             path.write_bytes(case.content)
             path.with_suffix(".json").write_text(json.dumps(to_json(case.inputs)))
             path.with_suffix(".txt").write_text(f"{cause}\n{case.settings!r}\n", "utf-8")
 
     batch = 0
     while len(seen) < count:
-        seeded(min(count, 100), f"{seed} {(batch := batch + 1)}")(attempt)()
+        seeded(min(count, 100), f"{folder.name} {(batch := batch + 1)}")(attempt)()
     known = {*OPS, *HATS}
     covered = {"opcodes": len(known), "opcodes_not_run": sorted(known - opcodes)}
     return {"programs": len(seen), **tally, **covered}
@@ -270,6 +273,6 @@ def long_run(count, folder, seed, editor):
 if __name__ == "__main__":
     Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
     with Editor() as browser:
-        found = long_run(int(sys.argv[1]), Path(sys.argv[2]), "".join(sys.argv[3:]) or "1", browser)
+        found = long_run(int(sys.argv[1]), Path(sys.argv[2]), browser)
     print(json.dumps(found))
-    sys.exit("gate" in found or "semantics" in found)
+    sys.exit(bool(found["gate"] or found["semantics"]))

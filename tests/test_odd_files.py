@@ -28,6 +28,11 @@ def with_svg(text):
 
 ONCE_A_TRACEBACK = {
     "endless width": with_svg('width="1e400" height="9" viewBox="0 0 9 9">'),
+    "endless drawing": with_svg('><path d="M0 0L1e38 9L-3e38 1e38" transform="scale(1e38)"/>'),
+    "endless stroke": with_svg(
+        'viewBox="0 0 9 9"><path d="M0 0L9 9" stroke="red" stroke-dasharray="1e400"/>'
+    ),
+    "costume NaN": project(sprite("A", currentCostume=float("nan"))),
     "comments in a list": project(sprite("A", flag(forever(change("n"))), comments=[[]])),
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _SECONDS_BEFORE_LOOKING = 0.6
 """Most runs are over by then, and never pay for importing psutil."""
 _SECONDS_BETWEEN_LOOKS = 0.1
+_LOOKS_BETWEEN_ROLL_CALLS = 20
+"""Listing a process's children is slow."""
 
 
 class Limits(NamedTuple):
@@ -42,11 +45,11 @@ def kill(processes: list[psutil.Process]) -> None:
             process.kill()
 
 
-def _mebibytes(pid: int | None) -> float:
+def _mebibytes(processes: list[psutil.Process]) -> float:
     import psutil
 
     total = 0
-    for member in family(pid):
+    for member in processes:
         with suppress(psutil.Error):
             memory = member.memory_info()
             # A browser's processes share their program, which must not count once for each.
@@ -72,17 +75,19 @@ class Watchdog:
 
     def _watch(self) -> None:
         seconds, mebibytes = self._limits
-        deadline, pause = time.monotonic() + seconds, _SECONDS_BEFORE_LOOKING
-        while not self.breach and not self._finished.wait(pause):
-            started = time.monotonic()
-            if started > deadline:
+        deadline = time.monotonic() + seconds
+        for look in itertools.count():
+            if self._finished.wait(_SECONDS_BETWEEN_LOOKS if look else _SECONDS_BEFORE_LOOKING):
+                return
+            if look % _LOOKS_BETWEEN_ROLL_CALLS == 0:
+                processes = family(self._pid)
+            if time.monotonic() > deadline:
                 self.breach = f"it ran past the time limit of {seconds} s"
-            elif _mebibytes(self._pid) > mebibytes:
+            elif _mebibytes(processes) > mebibytes:
                 self.breach = f"it passed the memory limit of {mebibytes} MiB"
-            # Looking takes from the work's own time, and takes longer with a browser.
-            pause = min(max(_SECONDS_BETWEEN_LOOKS, 10 * (time.monotonic() - started)), 0.5)
-        if self.breach:
-            self._stop()
+            if self.breach:
+                self._stop()
+                return
 
 
 class _Stopped(KeyboardInterrupt):

@@ -1,34 +1,35 @@
 """Parses the command line and turns failures into one line and an exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from throttlecheck import __version__
-from throttlecheck.cli import (
-    check,
-    diff,
-    grade,
-    lint,
-    native,
-    releases,
-    report,
-    run,
-    shrink,
-    sweep,
-    tables,
-)
 from throttlecheck.cli.batch import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
 from throttlecheck.words import printable
 
-_COMMANDS = (run, diff, check, lint, grade, report, native, sweep, tables, releases, shrink)
+_COMMANDS = (
+    "run",
+    "diff",
+    "check",
+    "lint",
+    "grade",
+    "report",
+    "native",
+    "sweep",
+    "tables",
+    "releases",
+    "shrink",
+)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="throttlecheck",
         description="Run Scratch projects as the editor does, and check that against the editor.",
@@ -36,8 +37,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2]
+    for name in names:
+        module = import_module(f"throttlecheck.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_options(command)
         command.set_defaults(main=module.main)
@@ -49,7 +50,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # Most runs are short, so only the command that is called is imported.
+    options = _parser(
+        [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS
+    ).parse_args(arguments)
     try:
         return int(options.main(options))
     except BrokenPipeError:
@@ -61,3 +66,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return HOOKS_DO_NOT_FIT if isinstance(error, HookError) else UNUSABLE
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        # Spares the interpreter a last collection of all that the imports made.
+        gc.freeze()

@@ -47,12 +47,16 @@ def read_file(path: Path) -> bytes:
         raise ProjectError(f"cannot read the file: {error.strerror}") from error
 
 
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is no JSON value")
+
+
 def read_document(archive: Archive) -> Any:
     text = archive.project_json().decode("utf-8-sig", "replace")
     if "\\b" in text or "\\u0008" in text:
         text = _BACKSPACE.sub(r"\1", text)
     try:
-        return json.loads(text, parse_int=float)
+        return json.loads(text, parse_int=float, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         what = "this is neither a Scratch archive nor" if archive.is_bare else "project.json is not"
         raise ProjectError(f"{what} JSON: {error}") from error

@@ -102,14 +102,15 @@ class VectorSkin(Skin):
 
         super().__init__()
         self._content, self._notes = content, notes
-        left, top, width, height = view_box(root) or self._drawing.box
+        box = view_box(root) or self._drawing.box
+        left, top, width, height = box if all(map(math.isfinite, box)) else (0.0,) * 4
         x, y = center or (width / 2, height / 2)
         self.rectangle = Rectangle(width, height, *single(x - left, y - top))
         self._largest_scale = 1.0
         self._last_scaled = math.nan, 0.0
         if not (width and height):
             self.rectangle = Rectangle(width, height, 0.0, 0.0)
-        elif math.isfinite(width + height):
+        else:
             room = _LARGEST_TEXTURE // math.ceil(max(width, height))
             self._largest_scale = 2.0 ** max(0, room.bit_length() - 1)
 

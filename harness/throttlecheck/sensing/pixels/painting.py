@@ -13,7 +13,8 @@ from throttlecheck.sensing.protocol import Bounds, PenStyle, Point
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
-_FIXED_POINT = 65536
+_FIXED_BITS = 16
+_FIXED_POINT = 2.0**_FIXED_BITS
 
 
 def _middles(region: Region) -> tuple[Floats, Floats]:
@@ -24,8 +25,8 @@ def _middles(region: Region) -> tuple[Floats, Floats]:
 
 def _texel(along: Floats, pixels: int) -> NDArray[np.intp]:
     # Software WebGL holds a texture coordinate in 16 bits, which decides the many exact ties.
-    fixed = np.fmin(np.fmax(along * _FIXED_POINT, 0), _FIXED_POINT - 1).astype(np.intp)
-    return fixed * pixels // _FIXED_POINT
+    fixed = np.fmin(np.fmax(along * _FIXED_POINT, 0.0), _FIXED_POINT - 1.0).astype(np.intp)
+    return fixed * pixels >> _FIXED_BITS
 
 
 def _between_texels(
@@ -54,7 +55,7 @@ def fragments(look: Look, region: Region) -> tuple[Floats, Mask]:
         return packed[..., None].view(np.uint8).astype(np.float32)
 
     u, v = to_texture(look.pose, *_middles(region))
-    covered = np.broadcast_to((u >= 0) & (u < 1) & (v >= 0) & (v < 1), size)
+    covered = ((u >= 0) & (u < 1)) & ((v >= 0) & (v < 1))
     u, v = distort(u, v, effects, skin.rectangle)
     if look.is_crisp:
         found = read(_texel(v, raster.shape[0]), _texel(u, raster.shape[1]))

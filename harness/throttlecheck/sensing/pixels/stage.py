@@ -41,8 +41,8 @@ class _View:
     outline_at = -1
     """The body's `shape_changes` when the outline was traced."""
     traced_size = 0.0
-    drawn_at = posed_at = -1
-    """The body's `changes` when it was last drawn, and when what follows was worked out."""
+    drawn_at = posed_at = asked_at = -1
+    """The body's `changes` when it was last drawn, posed and the asker of a question."""
     pose: geometry.Pose
     bounds: Bounds
     """Those that the renderer has at hand: tight only while it has an outline."""
@@ -121,12 +121,11 @@ class Pixels(Boxes):
     def _posed(self, body: Body) -> _View:
         view = body.view or _view(body)
         if view.posed_at != body.changes:
-            view.posed_at, view.look = body.changes, None
+            view.posed_at, view.asked_at, view.look = body.changes, -1, None
             view.pose = pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
             outline = _outline(body)
             view.bounds = self._answers.tight_bounds(outline, pose) if outline else pose.box()
             view.region = region_around(view.bounds)
-            view.on_stage = on_stage(view.region)
         return view
 
     def _look(self, body: Body) -> Look:
@@ -159,13 +158,14 @@ class Pixels(Boxes):
 
     def _own_region(self, body: Body) -> Region | None:
         """The renderer starts each question by making the asker's raster at full size."""
-        self._rasterise(body, 100.0)
-        skin = self._wardrobe.worn_by(body)
-        return (
-            self._posed(body).on_stage
-            if not skin.is_vector or min(skin.rectangle[:2]) >= 1
-            else None
-        )
+        view = body.view
+        if view is None or not view.asked_at == view.posed_at == body.changes:
+            self._rasterise(body, 100.0)
+            view, skin = self._posed(body), self._skins[body.sprite][body.costume]
+            is_drawn = not skin.is_vector or min(skin.rectangle[:2]) >= 1
+            view.asked_at, view.on_stage = body.changes, on_stage(view.region) if is_drawn else None
+        region: Region | None = view.on_stage
+        return region
 
     def _near(self, body: Body, region: Region, others: Sequence[Any]) -> list[Body]:
         """Runs for every pair of clones, so the common case makes no call."""

@@ -49,7 +49,8 @@ class Paints:
         dashes = numbers(style["stroke-dasharray"])
         if any(dashes) and min(dashes) >= 0:
             offset = length(style["stroke-dashoffset"]) or 0.0
-            paint.setPathEffect(skia.DashPathEffect.Make(dashes * (1 + len(dashes) % 2), offset))
+            if dashing := skia.DashPathEffect.Make(dashes * (1 + len(dashes) % 2), offset):
+                paint.setPathEffect(dashing)
         return paint
 
     def _paint(self, style: Style, part: str, box: Box) -> skia.Paint | None:
