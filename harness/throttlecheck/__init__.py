@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from throttlecheck.settings import Settings
     from throttlecheck.sweep.results import load_results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
     "Editor",

@@ -102,7 +102,7 @@ def within(limits: Limits, clean_up: Callable[[], None]) -> Iterator[None]:
     def stop() -> None:
         import ctypes
 
-        browsers = [each for child in family(None)[1:2] for each in family(child.pid)[1:]]
+        browsers = [each for child in family(None)[0].children() for each in family(child.pid)[1:]]
         ctypes.pythonapi.PyThreadState_SetAsyncExc(
             ctypes.c_ulong(thread), ctypes.py_object(_Stopped)
         )

@@ -89,6 +89,7 @@ class Experiment:
         self.exits: Counter[str] = Counter()
         self.blocks_run: Mapping[tuple[str, str], int] = {}
         self.last: Frame
+        self._counted: dict[tuple[Settings, int], Counter[tuple[str, str]]] = {}
 
     def start(self, settings: Settings) -> AbstractContextManager[Run]:
         return start(self.loaded, settings, self._script, self._editor)
@@ -140,8 +141,10 @@ class Experiment:
 
     def blocks_run_in(self, settings: Settings, number: int) -> Counter[tuple[str, str]]:
         """How often each block ran in that one frame."""
-        with self.start(settings) as run:
-            list(run.frames(number - 1, every_state=False))
-            before = Counter(run.blocks_run())
-            list(run.frames(number))
-            return Counter(run.blocks_run()) - before
+        if (settings, number) not in self._counted:
+            with self.start(settings) as run:
+                list(run.frames(number - 1, every_state=False))
+                before = Counter(run.blocks_run())
+                list(run.frames(number))
+                self._counted[settings, number] = Counter(run.blocks_run()) - before
+        return self._counted[settings, number]

@@ -37,7 +37,7 @@ def touching(target: Target, name: Value) -> bool:
         left, right, bottom, top = runtime.sensing.bounds(target)
         across, up = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
         return left < -across or right > across or top > up or bottom < -up
-    other = runtime.sprites.get(to_text(name))
+    other = runtime.sprites.get(name if type(name) is str else to_text(name))
     return other is not None and runtime.sensing.touching(target, other.family.members)
 
 

@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.stillness import Stillness
-from throttlecheck.engine.thread import DONE, RESTING, RUNNING, THREW, Thread
+from throttlecheck.engine.thread import (
+    DONE,
+    RESTING,
+    RETURNED,
+    RUNNING,
+    THREW,
+    Thread,
+    ThreadEndedError,
+)
 from throttlecheck.settings import Settings
 
 _FIRST_JUDGED_ROUND = 2
@@ -87,11 +95,19 @@ class Sequencer:
         warp_budget = self._settings.warp_budget
         threads = self.threads
         for position, thread in enumerate(threads):
-            if first and thread.status == RESTING:
-                thread.status = RUNNING
+            if first:
+                if thread.status == RESTING:
+                    thread.status = RUNNING
+            elif thread.dozes and thread.status == RUNNING:
+                any_running = True
+                continue
             while thread.status == RUNNING:
                 thread.fuel = warp_budget
-                thread.step()
+                try:
+                    if (signal := next(thread.steps, RETURNED)) is not None:
+                        thread.follow(signal)
+                except ThreadEndedError:
+                    thread.status = DONE
                 if thread.fuel < 0:
                     self._warp_spent = True
                 if not thread.killed or threads[position] is thread:

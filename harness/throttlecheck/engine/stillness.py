@@ -22,8 +22,8 @@ class Stillness:
         runtime = self._runtime
         found: list[Any] = [runtime.chance.draws]
         for thread in runtime.sequencer.threads:
-            found.append(thread.status)
-            steps: Any = thread.steps
+            found += thread, thread.status
+            steps: Any = None if thread.dozes else thread.steps
             while steps is not None and (frame := steps.gi_frame):
                 if steps.gi_code is glide.__code__:
                     return None

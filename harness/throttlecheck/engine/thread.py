@@ -16,7 +16,7 @@ RUNNING, PARKED, RESTING, THREW, DONE = range(5)
 editor's own code throws an error: the frame ends on the spot, and the thread goes on in the next.
 """
 
-_RETURNED: Any = object()
+RETURNED: Any = object()
 _NO_STEPS: Any = None
 
 
@@ -25,7 +25,17 @@ class ThreadEndedError(Exception):
 
 
 class Thread:
-    __slots__ = ("_callers", "fuel", "killed", "position", "status", "steps", "target", "woke")
+    __slots__ = (
+        "_callers",
+        "dozes",
+        "fuel",
+        "killed",
+        "position",
+        "status",
+        "steps",
+        "target",
+        "woke",
+    )
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -37,23 +47,24 @@ class Thread:
         """How many more reads of the warp timer will say that there is time."""
         self.woke = False
         """Nothing has run since it was parked. The editor skips a loop's yield then."""
+        self.dozes = False
+        """It waits for the clock, so a step is of use only in a frame's first round."""
         self.steps: Steps = _NO_STEPS
         self._callers: list[Steps] = []
 
-    def step(self) -> None:
-        """Runs until the script gives way. Recursive calls stack here, not on Python's stack."""
-        try:
-            while (signal := next(self.steps, _RETURNED)) is not None:
-                if signal is not _RETURNED:
-                    self._callers.append(self.steps)
-                    self.steps = signal
-                elif self._callers:
-                    self.steps = self._callers.pop()
-                else:
-                    self.status = DONE
-                    return
-        except ThreadEndedError:
-            self.status = DONE
+    def follow(self, signal: Any) -> None:
+        """Goes on from a return or a call until the script gives way. Deep recursions stack here,
+        not on Python's stack."""
+        while signal is not None:
+            if signal is not RETURNED:
+                self._callers.append(self.steps)
+                self.steps = signal
+            elif self._callers:
+                self.steps = self._callers.pop()
+            else:
+                self.status = DONE
+                return
+            signal = next(self.steps, RETURNED)
 
     def kill(self) -> None:
         self.killed = True

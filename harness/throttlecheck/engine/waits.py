@@ -34,12 +34,14 @@ def until_next_frame(thread: Thread) -> Steps:
 def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps:
     clock = thread.target.runtime.clock
     start = clock.now
+    thread.dozes = not (warp or again) and milliseconds > 0
     while True:
         if not warp or thread.gives_way(warp):
             yield
         if again:
             yield from evaluate(again())
         if not clock.now - start < milliseconds:
+            thread.dozes = False
             return
         if not again:
             # Warp mode would only spin until its budget is spent.

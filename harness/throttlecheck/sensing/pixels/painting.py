@@ -26,7 +26,8 @@ def _middles(region: Region) -> tuple[Floats, Floats]:
 def _texel(along: Floats, pixels: int) -> NDArray[np.intp]:
     # Software WebGL holds a texture coordinate in 16 bits, which decides the many exact ties.
     fixed = np.fmin(np.fmax(along * _FIXED_POINT, 0.0), _FIXED_POINT - 1.0).astype(np.intp)
-    return fixed * pixels >> _FIXED_BITS
+    texel: NDArray[np.intp] = fixed * pixels >> _FIXED_BITS
+    return texel
 
 
 def _between_texels(
