@@ -5,7 +5,6 @@ import pytest
 import throttlecheck
 from support import corpus_files
 from throttlecheck import Settings
-from throttlecheck.compiler.census import custom_reporters
 from throttlecheck.runners import start
 
 
@@ -26,7 +25,5 @@ def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
 
 
 @pytest.mark.parametrize("path", corpus_files("games")[::6] + corpus_files("odd")[::3])
-def test_real_projects_match(editor, path, request):
-    if custom_reporters(throttlecheck.load(path, editor).project):
-        request.applymarker(pytest.mark.xfail(reason="TurboWarp's custom reporters", strict=True))
+def test_real_projects_match(editor, path):
     assert throttlecheck.diff(path, Settings(frames=150), editor=editor).verdict == "match"

@@ -77,3 +77,10 @@ def test_turbowarps_settings_are_named():
     game = loaded(sprite("Stage", comments=comments), sprite("A"))
     (note,) = throttlecheck.run(game, Settings(frames=1)).summary.notes
     assert note.endswith("ignored: maxClones Infinity, framerate 60")
+
+
+def test_a_custom_reporter_runs_after_the_block_that_holds_it(ways):
+    both = operate("join", call("tell", k=variable("n")), call("tell", k="second"))
+    tell = define("tell", log(argument("k")), block("procedures_return"), parameters=["k"])
+    seen = ways.both(flag(put("n", both), log("next")), tell, frames=1)
+    assert (seen("log"), seen("n")) == (["second", 0, "next"], "undefinedundefined")

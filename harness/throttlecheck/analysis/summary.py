@@ -28,7 +28,10 @@ class Summary:
         notes: Collection[str],
     ) -> "Summary":
         if "procedures_return" in project.opcodes and custom_reporters(project):
-            notes = [*notes, "the engine does not run TurboWarp's custom reporters"]
+            notes = [
+                *notes,
+                "TurboWarp's custom reporters report nothing, as in Scratch",
+            ]
         if settings := project.turbowarp_settings:
             notes = [
                 *notes,

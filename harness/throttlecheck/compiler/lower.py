@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 from throttlecheck.compiler import ir
@@ -86,7 +86,7 @@ class Lowering:
             segment.append(block.id)
             if block.opcode not in _ONLY_TEST:
                 self._program.quiet.discard(number)
-            statements += self._statement(block)
+            statements += self._with_calls_in_inputs(block)
             if not self._always_goes_on(block):
                 segment = None
             previous = block
@@ -95,7 +95,25 @@ class Lowering:
             statements.append(Do(Code("raise ThreadEndedError")))
         return tuple(statements)
 
+    def _calls_in_inputs(self, block: Block) -> Iterator[Block]:
+        """TurboWarp's custom reporters, in the order that the editor evaluates them."""
+        for name in block.inputs if "procedures_return" in self._program.project.opcodes else ():
+            if not name.startswith("SUBSTACK") and (held := self._sprite.input(block, name)):
+                yield from self._calls_in_inputs(held)
+                yield from [held] * (held.opcode == "procedures_call")
+
+    def _with_calls_in_inputs(self, block: Block) -> Iterator[Statement]:
+        """Such a call reports nothing. The editor stacks it, and runs it after the block."""
+        stacked = []
+        for call in self._calls_in_inputs(block):
+            stacked.append((call, (yield from self._arguments(call))))
+        yield from self._statement(block)
+        for call, arguments in reversed(stacked):
+            yield from self._call(call, arguments)
+
     def _always_goes_on(self, block: Block) -> bool:
+        if any(self._calls_in_inputs(block)):
+            return False
         if block.opcode in ("control_if", "control_if_else"):
             if block.id not in self._straight:
                 branches = map(block.inputs.get, ("SUBSTACK", "SUBSTACK2"))
@@ -188,7 +206,7 @@ class Lowering:
             case "control_stop":
                 yield from self._stop(block)
             case "procedures_call":
-                yield from self._call(block)
+                yield from self._call(block, (yield from self._arguments(block)))
 
     def _loop(self, block: Block) -> Iterator[Statement]:
         header = Code("while True")
@@ -249,23 +267,29 @@ class Lowering:
         for name, body in ways.items():
             yield ir.If(code("option == {0}", Const(name)), body)
 
-    def _call(self, block: Block) -> Iterator[Statement]:
+    def _arguments(self, block: Block) -> Generator[Statement, None, list[Expr]]:
         callee = self._procedures.called_by(block)
         signature = callee.signature if callee else None
         inputs = self._reporters.inputs(block, signature.argument_ids if signature else ())
         yield from map(_evaluate, inputs.first)
-        if callee is None or signature is None:
-            return
+        if signature is None:
+            return []
         arguments: list[Expr] = []
         defaults = itertools.chain(signature.argument_defaults, itertools.repeat(None))
         for argument_id, default in zip(signature.argument_ids, defaults, strict=False):
             value = inputs.values.get(argument_id, Const(default))
             if not isinstance(value, Const):
                 # The arguments are fixed before the thread can give way.
-                passed = Code(f"passed{len(arguments)}")
+                passed = Code(f"passed{next(self._names)}")
                 yield _evaluate(code("{0} = {1}", passed, value))
                 value = passed
             arguments.append(value)
+        return arguments
+
+    def _call(self, block: Block, arguments: list[Expr]) -> Iterator[Statement]:
+        callee = self._procedures.called_by(block)
+        if callee is None:
+            return
 
         extras = [self._warp_mode]
         caller = self._procedure
@@ -282,7 +306,7 @@ class Lowering:
         if callee.can_stop_early:
             # After `stop this script` the editor evaluates the call's inputs once more, and
             # they see the arguments of the block that stopped.
-            again = self._reporters.once_more(block, signature.argument_names)
+            again = self._reporters.once_more(block, callee.signature.argument_names)
             extras.append(
                 Const(None) if again is None else ir.Lambda(_argument_names(callee), again)
             )

@@ -114,6 +114,8 @@ class Reporters:
         op = OPS.get(block.opcode)
         if op is None and len(block.fields) == 1 and not block.inputs:
             return Const(next(iter(block.fields.values())).value)
+        if block.opcode == "procedures_call":
+            return Code("None")
         self._depth += 1
         waits_before = self._waits_seen
         if op is None or op.returns is None:
