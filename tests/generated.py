@@ -29,8 +29,10 @@ from throttlecheck.inputs import to_json
 from throttlecheck.loading import load_content
 from throttlecheck.runners import start
 from throttlecheck.trace import EFFECTS
+from throttlecheck.watchdog import Limits, within
 
 FRAMES = 20
+LIMITS = Limits(seconds=15, mebibytes=4096)
 PLACES = ["A", "B", "_mouse_", "_random_", "nobody"]
 MENUS = {
     "VARIABLE": ["n", "m", "own"],
@@ -206,7 +208,8 @@ def cases(draw):
 
 
 def compare(case, editor):
-    return throttlecheck.diff(load_content(case.content), *case[1:], editor=editor)
+    with within(LIMITS, editor.close):
+        return throttlecheck.diff(load_content(case.content), *case[1:], editor=editor)
 
 
 def seeded(count, seed):
