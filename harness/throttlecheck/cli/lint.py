@@ -6,7 +6,12 @@ from pathlib import Path
 
 from throttlecheck.cli.batch import Row, run_batch
 from throttlecheck.cli.jobs import Job
-from throttlecheck.cli.options import add_run_options, check_run_options, script_for
+from throttlecheck.cli.options import (
+    add_limit_options,
+    add_run_options,
+    check_run_options,
+    script_for,
+)
 from throttlecheck.words import counted, listed
 
 _HABITS = {"accumulates": "adds to", "sets": "sets"}
@@ -29,6 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="check each finding by running, with the options below",
     )
     add_run_options(parser)
+    add_limit_options(parser, seconds=None)
 
 
 def work(job: Job) -> Row:
