@@ -51,7 +51,7 @@ def add_limit_options(
 
 def limits_from(options: argparse.Namespace) -> Limits:
     seconds = options.time_limit or max(
-        _LEAST_SECONDS, _SECONDS_PER_FRAME * options.settings.frames
+        _LEAST_SECONDS, _SECONDS_PER_FRAME * settings_from(options).frames
     )
     return Limits(seconds, options.memory_limit)
 
