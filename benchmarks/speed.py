@@ -161,10 +161,11 @@ class Bench:
 
     def growth(self) -> Iterator[Row]:
         def measured(path: Path, frames: int) -> tuple[float, float]:
-            report = "; import resource; print(resource.getrusage(0).ru_maxrss >> 10)"
+            # The peak that `getrusage` gives would include this process's, from before the exec.
+            report = "; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
             call = f"import sys, throttlecheck as t; t.run(sys.argv[1], t.Settings({frames}))"
             timing = timed(sys.executable, "-c", call + report, path)
-            return round(timing.seconds, 2), int(timing.output)
+            return round(timing.seconds, 2), int(timing.output) >> 10
 
         cases: dict[str, Callable[[int], tuple[bytes, int]]] = {
             "frames: 3,000, platformer": lambda n: (workloads.platformer(), 3000 * n),

@@ -6,11 +6,12 @@ from support import EXAMPLES, in_engine, loaded
 from throttlecheck import Key, Settings, load
 from throttlecheck.analysis.compare import first_mismatch
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import sprite
+from throttlecheck.authoring.projects import box, disc, drawing, sprite
 from throttlecheck.editor.lockstep import lockstep
 from throttlecheck.engine import chance
 from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.runners import start
+from throttlecheck.sensing.pixels.hints import Hints
 
 INDEX = variable("i")
 ODD = ["", " ", "2", "last", "random", "NaN", "Infinity", "-0", "2.9", "0.5", "1e9", "true", "b"]
@@ -87,7 +88,7 @@ def test_only_rounds_that_change_nothing_are_skipped(ways, monkeypatch, body, is
 
 def test_skipped_rounds_count_as_run():
     game = loaded(flag(forever(when(key_pressed("a")))))
-    with start(game, Settings(), []) as run:
+    with start(game, Settings(), [], counts=True) as run:
         list(run.frames(3))
         assert sorted(run.blocks_run().values()) == [1, 3 * 24]
 
@@ -102,6 +103,28 @@ def test_random_numbers_are_the_same_in_bulk(monkeypatch):
     one_by_one = stream()
     monkeypatch.setattr(chance, "_WORTH_NUMPY", 20)
     assert stream() == one_by_one
+
+
+def test_hints_change_no_touch(monkeypatch):
+    wedge = drawing(50, 20, '<path d="M0 0 L50 4 L3 20Z" fill="#00f"/>')
+    jump = (
+        block("looks_nextcostume"),
+        block("looks_setsizeto", SIZE=random(20, 200)),
+        turn(random(0, 359)),
+        go_to(random(-30, 30), random(-30, 30)),
+    )
+    costumes = [disc(30), wedge, box(3, 40), disc(9), box(1, 1)]
+    asker = sprite("A", flag(forever(*jump, log(touching("B")))), costumes=costumes)
+    actors = asker, sprite("B", flag(forever(*jump)), costumes=costumes[:4])
+
+    def answers():
+        return in_engine(*actors, frames=1500).frames[-1].targets[0].lists["log"]
+
+    hinted = answers()
+    for name in ("surely_misses", "surely_touches"):
+        monkeypatch.setattr(Hints, name, lambda *_: False)
+    assert answers() == hinted
+    assert 150 < sum(hinted) < 1350
 
 
 def test_a_warm_page_keeps_nothing_of_its_last_run(editor):

@@ -33,6 +33,12 @@ class Loaded:
         return Program(self.project)
 
     @cached_property
+    def counting_program(self) -> Program:
+        from throttlecheck.compiler.program import Program
+
+        return Program(self.project, counts=True)
+
+    @cached_property
     def watched_program(self) -> Program:
         from throttlecheck.compiler.program import Program
 

@@ -25,6 +25,7 @@ class Run(Protocol):
         """How often each stack block has run, by sprite name and id.
 
         The editor also counts each turn of a block that loops or waits; the engine does not.
+        An engine that was started without `counts` gives 1 for each.
         """
 
     def screenshot(self) -> bytes:
@@ -33,9 +34,16 @@ class Run(Protocol):
 
 class EngineRun:
     def __init__(
-        self, loaded: Loaded, settings: Settings, script: InputScript, sensing: Sensing
+        self,
+        loaded: Loaded,
+        settings: Settings,
+        script: InputScript,
+        sensing: Sensing,
+        counts: bool = False,
     ) -> None:
-        self.runtime = Runtime(loaded.program, settings, sensing)
+        self.runtime = Runtime(
+            loaded.counting_program if counts else loaded.program, settings, sensing
+        )
         self.inputs = by_frame(script)
 
     def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
@@ -58,10 +66,12 @@ def start(
     script: InputScript,
     editor: Editor | None = None,
     screenshots: bool = False,
+    counts: bool = False,
 ) -> Iterator[Run]:
     """Presses the green flag: in `editor` if one is given, else in the engine."""
     if editor is None:
-        yield EngineRun(loaded, settings, script, loaded.sensing(settings.sensing, screenshots))
+        sensing = loaded.sensing(settings.sensing, screenshots)
+        yield EngineRun(loaded, settings, script, sensing, counts)
         return
     from throttlecheck.editor.lockstep import lockstep
 

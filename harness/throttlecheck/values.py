@@ -66,8 +66,10 @@ def _parse_unblank(text: str) -> float:
     return NAN
 
 
-class _Parsed(dict[str, float]):
-    def __missing__(self, text: str) -> float:
+class _Parsed(dict[str | bool | None, float]):
+    def __missing__(self, text: str | bool | None) -> float:
+        if not isinstance(text, str):
+            return NAN if text is None else float(text)
         number = _parse_unblank(text)
         if len(text) <= _LONGEST_CACHED_TEXT:
             if len(self) > _MOST_CACHED_TEXTS:
@@ -76,16 +78,13 @@ class _Parsed(dict[str, float]):
         return number
 
 
-_parsed = _Parsed()
+parsed = _Parsed()
+"""`comparable` for anything but a number, without the cost of a call."""
 
 
 def comparable(value: Value) -> float:
     """The number that a comparison sees in `value`, or NaN if it compares as text."""
-    if type(value) is str:
-        return _parsed[value]
-    if type(value) is float:
-        return value
-    return NAN if value is None else float(value)
+    return value if isinstance(value, float) else parsed[value]
 
 
 def js_number(value: Value) -> float:
@@ -95,7 +94,7 @@ def js_number(value: Value) -> float:
 
 def to_number(value: Value) -> float:
     """What a number input makes of `value`: never NaN."""
-    number = value if type(value) is float else comparable(value)
+    number = value if isinstance(value, float) else parsed[value]
     return number if number == number else 0.0
 
 
@@ -143,8 +142,8 @@ def to_fixed(number: float, places: int) -> str:
 
 def compare(left: Value, right: Value) -> int:
     """-1, 0 or 1: as numbers if both read as one, else as text in lower case."""
-    a = left if type(left) is float else comparable(left)
-    b = right if type(right) is float else comparable(right)
+    a = left if isinstance(left, float) else parsed[left]
+    b = right if isinstance(right, float) else parsed[right]
     if a < b:
         return -1
     if a > b:

@@ -92,7 +92,7 @@ class Experiment:
         self._counted: dict[tuple[Settings, int], Counter[tuple[str, str]]] = {}
 
     def start(self, settings: Settings) -> AbstractContextManager[Run]:
-        return start(self.loaded, settings, self._script, self._editor)
+        return start(self.loaded, settings, self._script, self._editor, counts=True)
 
     def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
         """A variant starts at the first frame where it could matter, and is compared frame by

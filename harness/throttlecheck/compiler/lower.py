@@ -82,7 +82,7 @@ class Lowering:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
                 self._program.quiet.add(number)
-                statements.append(_count(number))
+                statements.append(self._count(number))
             segment.append(block.id)
             if block.opcode not in _ONLY_TEST:
                 self._program.quiet.discard(number)
@@ -94,6 +94,10 @@ class Lowering:
             # The editor ends a thread that runs into a block that is not there.
             statements.append(Do(Code("raise ThreadEndedError")))
         return tuple(statements)
+
+    def _count(self, segment: int) -> Do:
+        note = "+= 1" if self._program.counts else "= stamp"
+        return Do(Code(f"ran[{segment}] {note}"), disturbs=False)
 
     def _calls_in_inputs(self, block: Block) -> Iterator[Block]:
         """TurboWarp's custom reporters, in the order that the editor evaluates them."""
@@ -240,7 +244,7 @@ class Lowering:
         if block.opcode not in _ONLY_TEST:
             # A loop that counts changes its count, whatever its body does.
             if len(self._program.segments) == first_segment:
-                body = (_count(self._program.new_segment(self._sprite, [])), *body)
+                body = (self._count(self._program.new_segment(self._sprite, [])), *body)
             self._program.quiet.discard(first_segment)
         yield ir.Loop(header, (*before, *body, give_way, *after))
 
@@ -341,10 +345,6 @@ class Lowering:
         return read, ir.If(
             code("{0} and thread.fuel < 0", self._warp_mode), (Do(Code("yield")),), recursion
         )
-
-
-def _count(segment: int) -> Do:
-    return Do(Code(f"ran[{segment}] += 1"), disturbs=False)
 
 
 def _evaluate(expr: Expr) -> Do:

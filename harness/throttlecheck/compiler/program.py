@@ -16,6 +16,7 @@ from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.tune import tune
+from throttlecheck.memory import collector_paused
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import Value, upper
 
@@ -38,9 +39,13 @@ class Script:
 
 
 class Program:
-    def __init__(self, project: Project, watched: bool = False) -> None:
-        """A `watched` run has listeners, which can write a variable between any two blocks."""
+    def __init__(self, project: Project, watched: bool = False, counts: bool = False) -> None:
+        """A `watched` run has listeners, which can write a variable between any two blocks.
+
+        Without `counts`, a run notes only which blocks ran, which is quicker than how often.
+        """
         self.project = project
+        self.counts = counts
         self.waits_in_reporters = "translate_getTranslate" in project.opcodes
         self._tunes = not (watched or self.waits_in_reporters)
         self.scripts: list[Script] = []
@@ -86,8 +91,9 @@ class Program:
 
         def define(name: str, procedure: Procedure | None) -> None:
             if name not in self._compiled:
-                source = self._source(script, name, procedure)
-                self._compiled[name] = compile(source, f"<{name}>", "exec")
+                with collector_paused():
+                    source = self._source(script, name, procedure)
+                    self._compiled[name] = compile(source, f"<{name}>", "exec")
             exec(self._compiled[name], namespace)
             namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
 

@@ -13,7 +13,10 @@ from throttlecheck.values import comparable
 _Kept: TypeAlias = dict[Expr, tuple[Expr, frozenset[Expr]]]
 """For an expression, the local that holds its value, and the places that it was read from."""
 
-_USUAL_KINDS = {Type.NUMBER_OR_NAN: "float", Type.TEXT: "str"}
+_INLINE_CASTS = {
+    Type.NUMBER_OR_NAN: "({1} if type({0}) is float else parsed[{1}])",
+    Type.TEXT: "({1} if type({0}) is str else to_text({1}))",
+}
 _SLOT = "({temp} if 1.0 <= {0} < 1e9 and ({temp} := trunc({1}) - 1) < len({2}) else -1)"
 
 
@@ -117,7 +120,7 @@ class _Tuner:
         if wanted is Type.NUMBER and type_of(operand) is Type.ANY:
             return cast(self._expression(ir.Cast(operand, Type.NUMBER_OR_NAN)), wanted)
         operand = self._expression(operand)
-        if type_of(operand) is Type.ANY and wanted in _USUAL_KINDS:
+        if type_of(operand) is Type.ANY and wanted in _INLINE_CASTS:
             return _inline_cast(*self._twice(operand), wanted)
         return cast(operand, wanted)
 
@@ -186,5 +189,4 @@ def _is_simple(expr: Expr) -> bool:
 def _inline_cast(first: Expr, again: Expr, wanted: Type) -> Expr:
     if type_of(first) is not Type.ANY or isinstance(first, Const):
         return cast(first, wanted)
-    template = f"({{1}} if type({{0}}) is {_USUAL_KINDS[wanted]} else {{2}})"
-    return code(template, first, again, cast(again, wanted), type=wanted)
+    return code(_INLINE_CASTS[wanted], first, again, type=wanted)

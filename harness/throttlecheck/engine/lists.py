@@ -2,7 +2,7 @@
 
 from throttlecheck.engine.chance import Chance
 from throttlecheck.engine.operators import check_length
-from throttlecheck.values import Value, comparable, lower, to_number, to_text
+from throttlecheck.values import Value, comparable, lower, parsed, to_number, to_text
 
 MOST_ITEMS = 200_000
 _NOWHERE = -1
@@ -53,7 +53,7 @@ def position_of(items: list[Value], wanted: Value) -> float:
     """The first item that `compare` calls equal, with `wanted` cast only once."""
     number, text = comparable(wanted), lower(to_text(wanted))
     for position, value in enumerate(items, 1):
-        other = value if type(value) is float else comparable(value)
+        other = value if isinstance(value, float) else parsed[value]
         if other == number:
             return float(position)
         # Numbers can only equal text that is no number by being NaN.

@@ -36,6 +36,7 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
     return {
         "__builtins__": {},
         **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
+        "parsed": values.parsed,
         "INFINITY": math.inf,
         "NAN": math.nan,
         "MOST_ITEMS": lists.MOST_ITEMS,
@@ -49,6 +50,7 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         "keyboard": runtime.keyboard,
         "mouse": runtime.mouse,
         "ran": runtime.ran,
+        "stamp": 1,
         **{f"stage_cell{slot}": cell for slot, cell in enumerate(stage.variables.cells)},
         **{f"stage_list{slot}": items for slot, items in enumerate(stage.variables.lists)},
     }

@@ -53,7 +53,7 @@ class Runtime:
         self.counter = 0.0
         self.said: list[tuple[str, str]] = []
         self.ran: list[int] = []
-        """For each of the program's segments, how often it has started."""
+        """For each of the program's segments: how often it ran, or the stamp when it last did."""
         self.frame_number = 0
         self.outcome = 0, "idle"
         """The last frame's rounds and exit."""
@@ -196,6 +196,10 @@ class Runtime:
 
     def blocks_run(self) -> dict[tuple[str, str], int]:
         segments = zip(self.program.segments, self.ran, strict=False)
+        counts = self.program.counts
         return {
-            (name, block): runs for (name, blocks), runs in segments if runs for block in blocks
+            (name, block): runs if counts else 1
+            for (name, blocks), runs in segments
+            if runs
+            for block in blocks
         }

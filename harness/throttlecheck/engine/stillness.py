@@ -34,6 +34,8 @@ class Stillness:
     def mark(self) -> None:
         """Before the round that is to be judged."""
         self._before, self._ran = self._whereabouts(), self._runtime.ran.copy()
+        # A program that does not count writes the stamp, so a new one shows what runs from now.
+        self._runtime.namespace["stamp"] += 1
         self._runtime.sensing.mark()
 
     def repeats(self, times: int) -> bool:
@@ -47,6 +49,6 @@ class Stillness:
             return False
         if not runtime.sensing.repeat_since_mark(times):
             return False
-        for at in moved:
+        for at in moved if runtime.program.counts else ():
             ran[at] += (ran[at] - before[at]) * times
         return True

@@ -44,6 +44,14 @@ class Family:
 
 
 class Target:
+    # Past 30 attributes, CPython reads them from a dict unless they are slots.
+    __slots__ = (
+        *("runtime", "sprite", "family", "name", "requests", "is_stage", "is_clone", "serial"),
+        *("x", "y", "direction", "size", "costume", "visible", "draggable", "rotation_style"),
+        *("effects", "variables", "edge_values", "pen", "pitch", "volume", "threads", "deleted"),
+        *("saying", "sayings", "bubble", "changes", "shape_changes", "view", "box"),
+    )
+
     def __init__(
         self, runtime: Runtime, sprite: Sprite, family: Family, parent: Target | None = None
     ) -> None:

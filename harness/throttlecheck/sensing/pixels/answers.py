@@ -10,9 +10,9 @@ from numpy import count_nonzero
 from throttlecheck.sensing.geometry import Pose
 from throttlecheck.sensing.pixels import outline, sampling
 from throttlecheck.sensing.pixels.color_test import ColorTest
+from throttlecheck.sensing.pixels.hints import Hints
 from throttlecheck.sensing.pixels.look import Look, Region, Silhouette, shared
 from throttlecheck.sensing.pixels.patches import Patches
-from throttlecheck.sensing.pixels.sampling import surely_touches
 
 T = TypeVar("T")
 
@@ -33,11 +33,15 @@ class Answers:
 
     def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
         own, masks, doubtful = look.reach, self._masks, []
+        hints = look.hints or Hints(look)
         for other in others:
+            others_hints = other.hints or Hints(other)
+            if hints.surely_misses(others_hints):
+                continue
             if own and other.reach and (part := shared(region, shared(own, other.reach))):
                 # Sprites that touch at all mostly touch in the middle of their overlap.
                 x, y = (part[0] + part[1]) // 2, (part[2] + part[3]) // 2
-                if surely_touches(look, x, y) and surely_touches(other, x, y):
+                if hints.surely_touches(x, y) and others_hints.surely_touches(x, y):
                     return True
                 doubtful.append((own, other, other.reach, part))
         for own, other, reach, part in doubtful:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from throttlecheck.sensing.costumes import Skin
 from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, quickly
@@ -37,13 +37,15 @@ class Silhouette(NamedTuple):
 class Look:
     """Compared by identity, which is quick. The wardrobe keeps one for each pair of parts."""
 
-    __slots__ = ("pose", "reach", "silhouette")
+    __slots__ = ("hints", "pose", "reach", "silhouette")
 
     def __init__(self, silhouette: Silhouette, pose: Pose) -> None:
         self.silhouette = silhouette
         self.pose = pose
         self.reach = _reach(silhouette, pose)
         """The part of the stage outside which it touches nothing."""
+        self.hints: Any = None
+        """What `hints.py` has worked out for it."""
 
     @property
     def is_crisp(self) -> bool:

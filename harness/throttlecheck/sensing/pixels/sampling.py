@@ -16,7 +16,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 _NEGLIGIBLE = 1e-6
 _NO_TURN = 1e-12
-_BORDER = 2
+BORDER = 2
 _FEW_PIXELS = 10_000
 
 
@@ -33,7 +33,7 @@ def _along(x: Floats, y: Floats, per_x: float, per_y: float) -> Floats:
     return y * per_y if abs(per_x) < _NO_TURN else x * per_x + y * per_y
 
 
-def _inverse(pose: Pose) -> Sequence[float]:
+def inverse(pose: Pose) -> Sequence[float]:
     """The renderer keeps its entries in 32 bits."""
     shape, middle_x, middle_y = pose
     a, b, c, d = shape[:4]
@@ -44,7 +44,7 @@ def _inverse(pose: Pose) -> Sequence[float]:
 
 
 def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    u_x, v_x, u_y, v_y, u_0, v_0, w = _inverse(pose)
+    u_x, v_x, u_y, v_y, u_0, v_0, w = inverse(pose)
     u, v = _along(x, y, u_x, u_y) + u_0, _along(x, y, v_x, v_y) + v_0
     if w != 1:
         u, v = u / w, v / w
@@ -64,12 +64,12 @@ def _texture_points(look: Look, region: Region) -> tuple[Floats, Floats]:
     return np.where(inside, bent_u, u), np.where(inside, bent_v, v)
 
 
-def _bordered_mask(silhouette: Silhouette, crisp: bool) -> Mask:
+def bordered_mask(silhouette: Silhouette, crisp: bool) -> Mask:
     """Which pixels count as touched, inside a clear border that stands for all beyond."""
     skin, scale, _ = silhouette
     key = "mask", scale, crisp
     if key not in skin.derived:
-        mask = np.pad(skin.raster(scale)[..., 3] > 0, _BORDER)
+        mask = np.pad(skin.raster(scale)[..., 3] > 0, BORDER)
         if not crisp:
             mask[:-1] = mask[:-1] | mask[1:]
             mask[:, :-1] = mask[:, :-1] | mask[:, 1:]
@@ -95,10 +95,10 @@ def gather(table: NDArray[Any], rows: NDArray[np.intp], columns: NDArray[np.intp
 def is_solid(silhouette: Silhouette, crisp: bool, u: Floats, v: Floats) -> Mask:
     if not silhouette.scale:
         return np.zeros(np.broadcast_shapes(u.shape, v.shape), bool)
-    mask = _bordered_mask(silhouette, crisp)
+    mask = bordered_mask(silhouette, crisp)
     height, width = mask.shape
-    rows = _index(v, height - 2 * _BORDER, _BORDER)
-    return gather(mask, rows, _index(u, width - 2 * _BORDER, _BORDER))
+    rows = _index(v, height - 2 * BORDER, BORDER)
+    return gather(mask, rows, _index(u, width - 2 * BORDER, BORDER))
 
 
 def _filling(array: NDArray[Any], region: Region) -> NDArray[Any]:
@@ -111,20 +111,6 @@ def touches(look: Look, region: Region) -> Mask:
     return _filling(
         is_solid(look.silhouette, look.is_crisp, *_texture_points(look, region)), region
     )
-
-
-def surely_touches(look: Look, x: int, y: int) -> bool:
-    """One point of `touches`, with no array. False too wherever rounding could matter."""
-    silhouette = look.silhouette
-    u_x, v_x, u_y, v_y, u_0, v_0, w = _inverse(look.pose)
-    u, v = 0.5 - (x * u_x + y * u_y + u_0), x * v_x + y * v_y + v_0 + 0.5
-    if not (0 < u < 1 and 0 < v < 1 and w == 1 and silhouette.scale) or silhouette.effects.distorts:
-        return False
-    mask = _bordered_mask(silhouette, look.is_crisp)
-    height, width = mask.shape
-    row, column = v * (height - 2 * _BORDER - 1), u * (width - 2 * _BORDER - 1)
-    is_clear_cut = 0.01 < row % 1 < 0.99 and 0.01 < column % 1 < 0.99
-    return is_clear_cut and mask.item(int(row) + _BORDER, int(column) + _BORDER)
 
 
 def _tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
