@@ -148,13 +148,16 @@ class Bench:
                 yield compared(f"{path.stem} in warp", peer, ours.seconds, seconds, target)
 
     def large(self) -> Iterator[Row]:
-        largest = sorted(find_projects([self.more]), key=lambda path: -path.stat().st_size)[:20]
+        def blocks(path: Path) -> int:
+            return sum(len(sprite.blocks) for sprite in load(path).project.sprites)
+
+        largest = sorted(find_projects([self.more]), key=blocks, reverse=True)[:20]
         built = workloads.touching_clones, workloads.platformer
         paths = [*largest, *find_projects([self.corpus / "heavy"])]
         for path in [*paths, *(self.saved(each.__name__, each()) for each in built)]:
             commands = {name: (*OURS, name) for name in ("lint", "run", "check", "diff")}
             times = {
-                name: timed(*command, path, limit=self.limit)
+                name: timed(*command, path, limit=self.limit if name in ("check", "diff") else None)
                 for name, command in (commands | {"api_run": API, "editor": EDITOR}).items()
             }
             yield {"project": path.stem[-32:], **times}
@@ -202,7 +205,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
     parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
     parser.add_argument("--work", type=Path, required=True, help="a folder for the peers")
-    parser.add_argument("--limit", type=float, default=30, help="seconds for each large project")
+    parser.add_argument("--limit", type=float, default=30, help="seconds for a large check or diff")
     parser.add_argument("--only", choices=STEPS, action="append")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

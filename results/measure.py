@@ -65,7 +65,7 @@ def agreement(folders, work):
         arguments = [f"--{name}={value}" for name, value in options.items()]
         rows = kept(
             work / f"diff {corpus} {' '.join(arguments)}.jsonl",
-            partial(command, "diff", folders[corpus], *arguments),
+            partial(command, "diff", folders[corpus], "--time-limit=3600", *arguments),
         )
         run = {"corpus": corpus, "options": " ".join(arguments)}
         ran = pd.DataFrame(row for row in rows if "error" not in row)

@@ -127,6 +127,29 @@ def test_hints_change_no_touch(monkeypatch):
     assert 150 < sum(hinted) < 1350
 
 
+@pytest.mark.parametrize("side", [6, 200], ids=["on the CPU", "partly on the GPU"])
+def test_a_colour_scan_sees_each_change(ways, side):
+    stripes = '<path d="M0 0H480V180H0Z" fill="#001000"/><path d="M0 0H240V360H0Z" fill="#003000"/>'
+    green = block("sensing_touchingcolor", COLOR=operate("multiply", INDEX, 1024))
+    one = when(green, log(INDEX)), change("i"), block("motion_changexby", DX=0)
+    scan = put("i", 0), repeat(150, *one), log(touching_color("#ffffff"))
+    steps = block("motion_changexby", DX=-3), block("pen_stamp"), block("pen_clear")
+    scanner = sprite(
+        "A",
+        flag(go_to(4, 0), *(each for step in steps * 2 for each in (call("scan"), step, wait(0)))),
+        define("scan", *scan, warp=True),
+        costumes=[box(side, side, "#007000")],
+    )
+    blinks = forever(block("looks_hide"), wait(0.1), block("looks_show"), wait(0.1))
+    seen = ways.both(
+        sprite("Stage", costumes=[drawing(480, 360, stripes)]),
+        scanner,
+        sprite("B", flag(blinks), costumes=[box(4, 40, "#00a000")]),
+        frames=8,
+    )
+    assert {4, 12, 28, 40} <= set(seen("log"))
+
+
 def test_a_warm_page_keeps_nothing_of_its_last_run(editor):
     pong, settings = load(EXAMPLES / "pong.sb3").project, Settings(frames=40)
 

@@ -22,6 +22,8 @@ def to_color_and_alpha(value: Value) -> tuple[Color, int]:
     return (red, green, blue), alpha or 255
 
 
+# A scanner tries every colour that the editor can tell apart, again and again.
+@lru_cache(maxsize=2**16)
 def to_color(value: Value) -> Color:
     return to_color_and_alpha(value)[0]
 

@@ -67,6 +67,7 @@ class Bubble:
     kind: str
     text: str
     box: ClassVar = NOWHERE
+    changes: ClassVar = 0
 
 
 class Sensing(ABC):

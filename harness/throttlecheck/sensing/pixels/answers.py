@@ -29,7 +29,9 @@ class Answers:
         self.is_empty = outline.is_empty
         self.touching = _remembered(self._touching)
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
-        self.touching_color = _remembered(ColorTest(self._masks, look_of).ask)
+        color_test = ColorTest(self._masks, look_of)
+        self.touching_color = _remembered(color_test.ask)
+        self.palette = np.errstate(all="ignore")(color_test.palette)
 
     def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
         own, masks, doubtful = look.reach, self._masks, []

@@ -1,10 +1,11 @@
 """Touching colour. The renderer starts on the CPU, and leaves a large area's top to the GPU."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from throttlecheck.sensing.geometry import Pose
 from throttlecheck.sensing.pixels import sampling
@@ -12,10 +13,11 @@ from throttlecheck.sensing.pixels.look import STAGE, Look, Region, Scene, Silhou
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels, fragments
 from throttlecheck.sensing.pixels.patches import Patches, window
 from throttlecheck.sensing.pixels.sampling import Mask
+from throttlecheck.sensing.pixels.scans import WHITE
 from throttlecheck.sensing.protocol import Color
 
 _CPU_SAMPLES = 40_000
-_COMPARED_BITS = np.frombuffer(bytes((0b11111000, 0b11111000, 0b11110000, 0)), np.uint32)[0]
+_COMPARED_BITS = np.frombuffer(bytes((*WHITE, 0)), np.uint32)[0]
 _OWN_COLOR_BITS = np.frombuffer(bytes((0b11111100, 0b11111100, 0b11111100, 0)), np.uint32)[0]
 _OWN_COLOR_TOLERANCE = 2 / 255
 
@@ -28,8 +30,12 @@ def _packed(color: Color, bits: np.uint32) -> Any:
     return np.frombuffer(bytes((*color, 0)), np.uint32)[0] & bits
 
 
+def _coarse(pixels: Pixels, bits: np.uint32) -> NDArray[np.uint32]:
+    return pixels.view(np.uint32)[..., 0] & bits
+
+
 def _matches(pixels: Pixels, color: Color, bits: np.uint32) -> Mask:
-    found: Mask = pixels.view(np.uint32)[..., 0] & bits == _packed(color, bits)
+    found: Mask = _coarse(pixels, bits) == _packed(color, bits)
     return found
 
 
@@ -43,32 +49,50 @@ class ColorTest:
         self._blends = Patches(self._blend)
 
     def ask(
-        self, look: Look, scene: Scene, region: Region, color: Color, own: Color | None
+        self, look: Look, scene: Scene, region: Region, own: Color | None, color: Color
     ) -> bool:
+        for under, asking in self._parts(look, scene, region, own):
+            found = _matches(under, color, _COMPARED_BITS)
+            if np.count_nonzero(found) and np.count_nonzero(found & asking()):
+                return True
+        return False
+
+    def palette(self, look: Look, scene: Scene, region: Region, own: Color | None) -> set[Color]:
+        """Each coarse colour for which `ask` is true."""
+        parts = self._parts(look, scene, region, own)
+        found = (np.unique(_coarse(under, _COMPARED_BITS)[asking()]) for under, asking in parts)
+        return {
+            (red, green, blue)
+            for packed in found
+            for red, green, blue, _ in packed.view(np.uint8).reshape(-1, 4).tolist()
+        }
+
+    def _parts(
+        self, look: Look, scene: Scene, region: Region, own: Color | None
+    ) -> Iterator[tuple[Pixels, Callable[[], Mask]]]:
+        """What lies under the sprite, and which of its pixels ask. Both are worked out late."""
         skin, scale, effects = look.silhouette
         if effects.ghost:
             look = self._look_of(Silhouette(skin, scale, effects._replace(ghost=0.0)), look.pose)
         per_row = region.width * (len(scene.front_to_back) + 1)
-        if per_row * region.height < _CPU_SAMPLES:
-            return self._on_cpu(look, scene, region, color, own)
-        split = region.bottom - (-_CPU_SAMPLES // per_row)
-        return self._on_cpu(look, scene, region._replace(top=split - 1), color, own) or (
-            split < region.top and _on_gpu(look, scene, region._replace(bottom=split), color, own)
-        )
+        lower, split = region, region.top
+        if per_row * region.height >= _CPU_SAMPLES:
+            split = region.bottom - (-_CPU_SAMPLES // per_row)
+            lower = region._replace(top=split - 1)
+        if look.reach and (part := shared(lower, look.reach)):
+            asking = partial(self._asking_on_cpu, look, look.reach, part, own)
+            yield self._blends.get(scene, STAGE, part), asking
+        if split < region.top:
+            canvas = Canvas(region._replace(bottom=split), 255)
+            for other in reversed(scene.front_to_back):
+                canvas.draw(other)
+            yield canvas.pixels, partial(_asking_on_gpu, look, canvas.region, own)
 
-    def _on_cpu(
-        self, look: Look, scene: Scene, region: Region, color: Color, own: Color | None
-    ) -> bool:
-        part = shared(region, look.reach)
-        if part is None or look.reach is None:
-            return False
-        found = _matches(self._blends.get(scene, STAGE, part), color, _COMPARED_BITS)
-        if not np.count_nonzero(found):
-            return False
+    def _asking_on_cpu(self, look: Look, reach: Region, part: Region, own: Color | None) -> Mask:
         if own is None:
-            return bool(np.count_nonzero(found & self._masks.get(look, look.reach, part)))
-        colors = self._colors.get((look, 0), look.reach, part)
-        return bool((found & (colors[..., 3] > 0) & _matches(colors, own, _OWN_COLOR_BITS)).any())
+            return self._masks.get(look, reach, part)
+        colors = self._colors.get((look, 0), reach, part)
+        return (colors[..., 3] > 0) & _matches(colors, own, _OWN_COLOR_BITS)
 
     def _blend(self, scene: Scene, region: Region) -> Pixels:
         """Over white. The renderer rounds to a byte after adding each layer."""
@@ -92,16 +116,11 @@ class ColorTest:
         return blended
 
 
-def _on_gpu(look: Look, scene: Scene, region: Region, color: Color, own: Color | None) -> bool:
-    canvas = Canvas(region, 255)
-    for other in reversed(scene.front_to_back):
-        canvas.draw(other)
-    found = _matches(canvas.pixels, color, _COMPARED_BITS)
-    if not found.any():
-        return False
+def _asking_on_gpu(look: Look, region: Region, own: Color | None) -> Mask:
     colors, covered = fragments(look, region)
     if own is None:
-        return bool((found & (colors[..., 3] > 0)).any())
+        return colors[..., 3] > 0
     # The shader forgets alpha here, so a clear part of the costume counts as black.
     distance = np.abs(colors[..., :3] - np.array(own, np.float32) / 255)
-    return bool((found & covered & (distance <= np.float32(_OWN_COLOR_TOLERANCE)).all(-1)).any())
+    asking: Mask = covered & (distance <= np.float32(_OWN_COLOR_TOLERANCE)).all(-1)
+    return asking

@@ -4,7 +4,7 @@ NumPy is imported at the first question whose boxes overlap.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.project.model import Sprite
@@ -25,13 +25,13 @@ from throttlecheck.sensing.pixels.look import (
     spanning,
 )
 from throttlecheck.sensing.pixels.pen_layer import Line, PenLayer, Stamp
+from throttlecheck.sensing.pixels.scans import WHITE, Scan, coarse
 from throttlecheck.sensing.protocol import NOWHERE, Body, Bounds, Bubble, Color, PenStyle, Point
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
 
 _MOST_LOOKS = 4096
-_WHITE_BITS = (0b11111000, 0b11111000, 0b11110000)
 
 
 class _View:
@@ -80,6 +80,9 @@ class Pixels(Boxes):
         self._pen = PenLayer()
         self._growths = self._tracings = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
+        self._asker: list[object] = []
+        self._surroundings: list[object] = []
+        self._scan: Scan
 
     @cached_property
     def _answers(self) -> "Answers":
@@ -209,20 +212,44 @@ class Pixels(Boxes):
         return self._answers.touching_point(look, point)
 
     def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool:
+        # Not by `changes`, which also counts a move that ends where it began.
+        asker = [body.x, body.y, body, own_color, body.direction, body.size, body.rotation_style]
+        asker += body.shape_changes, *body.effects
+        if asker != self._asker:
+            self._asker, self._surroundings = asker, []
+            return self._touches_color(body, own_color, color)
+        surroundings: list[object] = [each.changes for each in self.layers if each is not body]
+        surroundings += self._pen.version, self._growths, self._tracings, *self.layers
+        if surroundings != self._surroundings:
+            self._surroundings = surroundings
+            self._scan = Scan(
+                partial(self._touches_color, body, own_color),
+                partial(self._palette, body, own_color),
+            )
+        return self._scan.touches(color)
+
+    def _touches_color(self, body: Body, own_color: Color | None, color: Color) -> bool:
+        search = self._color_search(body, for_white=coarse(color) == WHITE)
+        return search is not None and self._answers.touching_color(*search, own_color, color)
+
+    def _palette(self, body: Body, own_color: Color | None) -> set[Color]:
+        search = self._color_search(body, for_white=False)
+        return self._answers.palette(*search, own_color) if search else set()
+
+    def _color_search(self, body: Body, for_white: bool) -> tuple[Look, Scene, Region] | None:
         region = self._own_region(body)
         if region is None:
-            return False
+            return None
         near = self._near(body, region, self.layers)
         looks = list(map(self._look, near))
         if self._pen.exists:
             looks.insert(bool(near and near[0].sprite.is_stage), self._pen.look)
         # White is also found where there is nothing at all.
-        elif any(channel & bits != bits for channel, bits in zip(color, _WHITE_BITS, strict=True)):
+        elif not for_white:
             if not near:
-                return False
+                return None
             region = _searched(region, near)
-        scene = Scene(tuple(reversed(looks)), self._pen.version)
-        return self._answers.touching_color(self._look(body), scene, region, color, own_color)
+        return self._look(body), Scene(tuple(reversed(looks)), self._pen.version), region
 
     def pick(self, screen: Point) -> int:
         if not self._follows_clicks:
