@@ -16,6 +16,17 @@ async function open(options, audioEngine) {
   return vm;
 }
 
+/** A project of any age as the editor would save it, in base 64. */
+async function convert(options) {
+  const saved = await (await open(options, silentAudioEngine(false))).saveProjectSb3();
+  const reader = new FileReader();
+  await new Promise((resolve) => {
+    reader.onload = resolve;
+    reader.readAsDataURL(saved);
+  });
+  return reader.result.split(",")[1];
+}
+
 window.throttlecheck = {
   async reset() {
     await Promise.allSettled([this.run?.ahead]);
@@ -42,15 +53,11 @@ window.throttlecheck = {
     return runNatively(vm, options);
   },
 
-  /** Loads a project of any age, and returns it as the editor would save it, in base 64. */
-  async convert(options) {
-    const saved = await (await open(options, silentAudioEngine(false))).saveProjectSb3();
-    const reader = new FileReader();
-    await new Promise((resolve) => {
-      reader.onload = resolve;
-      reader.readAsDataURL(saved);
-    });
-    return reader.result.split(",")[1];
+  /** Returns at once, and logs `signal` when `converted` is ready. */
+  startConverting(options) {
+    const conversion = convert(options);
+    this.converted = () => conversion;
+    Promise.allSettled([conversion]).then(() => console.log(options.signal));
   },
 
   /** Applies each `Math` function to its samples. */

@@ -13,8 +13,10 @@ import pytest
 from PIL import Image
 
 from support import EXAMPLES
+from throttlecheck import Editor, limits
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import Picture, assemble, drawing, pack, project, sprite
+from throttlecheck.errors import LimitError
 
 CAPS = "--time-limit=20", "--memory-limit=1000"
 DOUBLE = put("t", operate("join", variable("t"), variable("t")))
@@ -143,3 +145,10 @@ def test_ctrl_c_leaves_no_browser(endless, jobs):
     _, left = psutil.wait_procs(started, timeout=40)
     assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
     assert (process.returncode, b"Traceback" in errors) == (130, False)
+
+
+def test_a_conversion_that_spins_is_given_up(monkeypatch):
+    monkeypatch.setattr(limits, "CONVERSION_SECONDS", 4)
+    with Editor() as editor, pytest.raises(LimitError, match="still opening it after 4 s"):
+        editor._start()[0].files["project.js"] = b"export function loadProject() { for (;;); }"
+        editor.convert((EXAMPLES / "pong.sb3").read_bytes())

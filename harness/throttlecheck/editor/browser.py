@@ -11,17 +11,20 @@ from pathlib import Path
 from typing import Any, Self
 
 from playwright.sync_api import BrowserContext, Error, Page, ViewportSize
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
+from throttlecheck import limits
 from throttlecheck.editor.bundles import bundle_files, script_name
 from throttlecheck.editor.chromium import chromium, first_line, is_interrupted
 from throttlecheck.editor.pins import Release, pinned_release
 from throttlecheck.editor.server import Server
-from throttlecheck.errors import EditorError, HookError, SettingsError
+from throttlecheck.errors import EditorError, HookError, LimitError, SettingsError
 from throttlecheck.files import shipped_folder
 
 _STAGE = ViewportSize(width=480, height=360)
 _LAPTOP = ViewportSize(width=1366, height=768)
 _HOOK_FAILURE = "hook does not fit: "
+_CONVERTED = "throttlecheck: converted"
 _RUNS_PER_PAGE = 200
 """Bounds whatever a release leaks."""
 
@@ -140,8 +143,19 @@ class Editor:
 
     def convert(self, project: bytes) -> bytes:
         """A project of any age, as the editor would save it."""
+        seconds = limits.CONVERSION_SECONDS + limits.SECONDS_PER_MIB * (len(project) >> 20)
         with self.page(project) as page:
-            return base64.b64decode(page.start("convert", {}))
+            # A damaged file can make the page spin, and then only a wait for an event times out.
+            try:
+                with page.page.expect_console_message(
+                    lambda message: message.text == _CONVERTED, timeout=1000 * seconds
+                ):
+                    page.start("startConverting", {"signal": _CONVERTED})
+            except PlaywrightTimeoutError:
+                raise LimitError(
+                    f"the editor is still opening it after {seconds} s, so it may be damaged"
+                ) from None
+            return base64.b64decode(page.call("converted"))
 
     def evaluate_maths(self, samples: Mapping[str, Sequence[Sequence[float]]]) -> list[list[float]]:
         with self.page(warm=True) as page:
