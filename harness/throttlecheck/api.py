@@ -13,6 +13,7 @@ from throttlecheck.analysis.summary import Summary
 from throttlecheck.files import write_whole, written_whole
 from throttlecheck.inputs import InputScript
 from throttlecheck.loading import Loaded, editor_or_new, load
+from throttlecheck.memory import collecting_rarely
 from throttlecheck.players import play
 from throttlecheck.runners import start
 from throttlecheck.settings import Settings
@@ -48,6 +49,7 @@ class RunResult:
         return trace_line(self.last, last=True) | self.summary.to_json()
 
 
+@collecting_rarely()
 def run(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,
@@ -72,6 +74,7 @@ def run(
         return RunResult(frame, Summary.of(loaded.project, running.blocks_run(), exits, notes))
 
 
+@collecting_rarely()
 def diff(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,
@@ -88,6 +91,7 @@ def diff(
         return analysis.diff(loaded, settings, script, browser, Path(out) if out else None)
 
 
+@collecting_rarely()
 def check(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,

@@ -1,18 +1,17 @@
 """One project's failure is a result like any other, so that it never ends a batch."""
 
-import gc
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from throttlecheck.errors import SetupError, ThrottleCheckError
+from throttlecheck.memory import collecting_rarely
 
 T = TypeVar("T")
 
 
+@collecting_rarely()
 def result_or_error(work: Callable[[T], dict[str, Any]], job: T) -> dict[str, Any]:
     """Raises only what no other project would escape either."""
-    # Tapes and rasters make many objects and few cycles, so collecting often only costs time.
-    gc.set_threshold(100_000)
     try:
         return work(job)
     except SetupError:

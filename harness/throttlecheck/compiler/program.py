@@ -16,7 +16,7 @@ from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.tune import tune
-from throttlecheck.memory import collector_paused
+from throttlecheck.memory import collecting_rarely
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import Value, upper
 
@@ -91,7 +91,7 @@ class Program:
 
         def define(name: str, procedure: Procedure | None) -> None:
             if name not in self._compiled:
-                with collector_paused():
+                with collecting_rarely():
                     source = self._source(script, name, procedure)
                     self._compiled[name] = compile(source, f"<{name}>", "exec")
             exec(self._compiled[name], namespace)

@@ -7,7 +7,7 @@ from typing import Any
 
 from throttlecheck import limits
 from throttlecheck.errors import LimitError, ProjectError
-from throttlecheck.memory import collector_paused
+from throttlecheck.memory import collecting_rarely
 from throttlecheck.project.archive import Archive
 from throttlecheck.project.blocks import BlockReader
 from throttlecheck.project.model import (
@@ -63,7 +63,7 @@ def read_document(archive: Archive) -> Any:
         raise ProjectError(f"{what} JSON: {error}") from error
 
 
-@collector_paused()
+@collecting_rarely()
 def parse_project(content: bytes) -> Project:
     if content.startswith(b"ScratchV0"):
         raise OlderFormatError("this is a Scratch 1.4 project")
