@@ -80,7 +80,8 @@ def test_the_page_reaches_no_other_server(editor):
         threading.Thread(target=other.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{other.server_port}/project.sb3"
         with pytest.raises(EditorError, match="Failed to fetch"), editor.page() as page:
-            page.start("convert", {"project": url})
+            page.start("startConverting", {"project": url})
+            page.call("converted")
         other.shutdown()
     assert Counting.requests == 0
 

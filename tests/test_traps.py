@@ -244,8 +244,10 @@ def test_39_near_misses_are_judged_at_480_by_360(ways):
 @pytest.mark.parametrize("side", [6, 300], ids=["cpu", "gpu"])
 def test_40_both_paths_of_touching_colour(ways, monkeypatch, side):
     gpu_calls = []
-    on_gpu = color_test._on_gpu
-    monkeypatch.setattr(color_test, "_on_gpu", lambda *given: gpu_calls.append(1) or on_gpu(*given))
+    on_gpu = color_test._asking_on_gpu
+    monkeypatch.setattr(
+        color_test, "_asking_on_gpu", lambda *given: gpu_calls.append(1) or on_gpu(*given)
+    )
     scan = flag(repeat(30, block("motion_changexby", DX=1), log(touching_color("#00ff00"))))
     scanner = sprite("A", scan, costumes=[box(side, side)], x=-side / 2 - 20, y=103 - side / 2)
     seen = ways.both(sprite("Spot", costumes=[disc(12, "#00ff00")], y=100), scanner, frames=30)
