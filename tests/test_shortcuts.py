@@ -121,8 +121,8 @@ def test_hints_change_no_touch(monkeypatch):
         return in_engine(*actors, frames=1500).frames[-1].targets[0].lists["log"]
 
     hinted = answers()
-    for name in ("surely_misses", "surely_touches"):
-        monkeypatch.setattr(Hints, name, lambda *_: False)
+    for name, no_hint in (("overlap", 1.0), ("surely_touches", False), ("grazes", None)):
+        monkeypatch.setattr(Hints, name, lambda *_, no_hint=no_hint: no_hint)
     assert answers() == hinted
     assert 150 < sum(hinted) < 1350
 

@@ -13,13 +13,24 @@ class Boxes(Sensing):
         self._wardrobe = wardrobe
         self._skins = wardrobe.skins
         self._follows_clicks = follows_clicks
+        self._last_place: tuple[object, ...] = ()
+        self._last_pose: geometry.Pose
+
+    def _pose(self, body: Body) -> geometry.Pose:
+        """The same object for as long as one sprite presses against the fence."""
+        sprite, costume = body.sprite, body.costume
+        place = body.x, body.y, body.direction, body.size, body.rotation_style, costume, sprite
+        if place != self._last_place:
+            self._last_pose = geometry.pose_of(body, self._skins[sprite][costume].rectangle)
+            self._last_place = place
+        return self._last_pose
 
     def fence(self, body: Body, x: float, y: float) -> Point:
         skin = self._skins[body.sprite][body.costume]
         lean = skin.lean * abs(body.size)
         if abs(x) + lean < geometry.FREE_ACROSS and abs(y) + lean < geometry.FREE_UP:
             return x, y
-        return geometry.fence(body, skin.rectangle, x, y)
+        return geometry.fence(body, self._pose(body), x, y)
 
     def costume_size(self, body: Body) -> Point:
         return self._skins[body.sprite][body.costume].rectangle[:2]

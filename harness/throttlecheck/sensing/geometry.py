@@ -94,13 +94,14 @@ def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     return quickly(Pose, (shape, x, y))
 
 
-def fence(body: Body, rectangle: Rectangle, x: float, y: float) -> Point:
-    left, right, bottom, top = pose_of(body, rectangle).box()
+def fence(body: Body, pose: Pose, x: float, y: float) -> Point:
+    left, right, bottom, top = pose.box()
     width, height = right - left, top - bottom
     if width != width or height != height:
         # A sprite that is nowhere on one axis is fenced on neither.
         return x, y
-    inset = min(_FENCE_WIDTH, floor(min(width, height) / 2))
+    half = (width if width < height else height) / 2
+    inset = _FENCE_WIDTH if half > _FENCE_WIDTH else floor(half)
     return (
         _fence_axis(js_round(body.x), x, left, right, RIGHT - inset),
         _fence_axis(js_round(body.y), y, bottom, top, TOP - inset),

@@ -16,10 +16,12 @@ from throttlecheck.sensing.pixels.patches import Patches
 
 T = TypeVar("T")
 
+_MOST_ANSWERS = 4096
+
 
 def _remembered(function: Callable[..., T]) -> Callable[..., T]:
     # A sprite of size 0 divides by zero, as it does in the renderer, and then touches nothing.
-    return lru_cache(maxsize=4096)(np.errstate(all="ignore")(function))
+    return lru_cache(_MOST_ANSWERS)(np.errstate(all="ignore")(function))
 
 
 class Answers:
@@ -27,27 +29,32 @@ class Answers:
         self._masks = Patches(sampling.touches)
         self.tight_bounds = outline.tight_bounds
         self.is_empty = outline.is_empty
-        self.touching = _remembered(self._touching)
+        self.touching = lru_cache(_MOST_ANSWERS)(self._touching)
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
         color_test = ColorTest(self._masks, look_of)
         self.touching_color = _remembered(color_test.ask)
         self.palette = np.errstate(all="ignore")(color_test.palette)
 
     def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
-        own, masks, doubtful = look.reach, self._masks, []
+        doubtful = []
         hints = look.hints or Hints(look)
         for other in others:
-            others_hints = other.hints or Hints(other)
-            if hints.surely_misses(others_hints):
+            if hints.overlap(other.hints or Hints(other)) < 0:
                 continue
-            if own and other.reach and (part := shared(region, shared(own, other.reach))):
-                # Sprites that touch at all mostly touch in the middle of their overlap.
-                x, y = (part[0] + part[1]) // 2, (part[2] + part[3]) // 2
-                if hints.surely_touches(x, y) and others_hints.surely_touches(x, y):
+            if look.reach and (part := shared(region, shared(look.reach, other.reach))):
+                if hints.surely_touches(other.hints, part):
                     return True
-                doubtful.append((own, other, other.reach, part))
-        for own, other, reach, part in doubtful:
-            theirs = masks.get(other, reach, part)
-            if count_nonzero(theirs) and count_nonzero(theirs & masks.get(look, own, part)):
+                doubtful.append((other, part))
+        for other, part in doubtful:
+            grazes = hints.grazes(other.hints, part)
+            if self._masks_meet(look, other, part) if grazes is None else grazes:
                 return True
         return False
+
+    @np.errstate(all="ignore")
+    def _masks_meet(self, look: Look, other: Look, part: Region) -> bool:
+        assert look.reach and other.reach
+        theirs = self._masks.get(other, other.reach, part)
+        if not count_nonzero(theirs):
+            return False
+        return bool(count_nonzero(theirs & self._masks.get(look, look.reach, part)))

@@ -1,21 +1,26 @@
 """Settles most touches with no array. Wherever rounding could matter, a hint says nothing."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from throttlecheck.sensing.pixels.effects import Floats
-from throttlecheck.sensing.pixels.look import Look
+from throttlecheck.sensing.pixels.look import Look, Region
 from throttlecheck.sensing.pixels.sampling import BORDER, Mask, bordered_mask, inverse
 
-_SAFE_GAP, _SAFE_STRETCH = 0.5, 1.0001
+_SAFE_MARGIN, _SAFE_STRETCH = 0.25, 1.0001
+_ROUNDING = 2e-6
+"""The most that sampling moves a point, as a share of the costume's side."""
+_MOST_POINTS = 25
+_NOT_STEPS = 2 * BORDER + 1
 
 
 def _radius(mask: Mask, width: float, height: float) -> float:
     """How far from the costume's middle a touched pixel can lie."""
     rows = np.flatnonzero(mask.any(1))
-    steps_down, steps_across = (size - 2 * BORDER - 1 for size in mask.shape)
+    steps_down, steps_across = (size - _NOT_STEPS for size in mask.shape)
     if not (len(rows) and steps_down and steps_across):
         return math.inf
 
@@ -30,32 +35,68 @@ def _radius(mask: Mask, width: float, height: float) -> float:
 class Hints:
     """Making them leaves them with the look."""
 
-    __slots__ = ("_inverse", "_mask", "_pose", "_radius")
+    __slots__ = ("_inverse", "_mask", "_pose", "_radius", "_x", "_y")
 
     def __init__(self, look: Look) -> None:
         look.hints = self
         skin, scale, effects = look.silhouette
-        self._pose, self._inverse = look.pose, inverse(look.pose)
-        self._mask, self._radius = None, math.inf
+        shape, self._x, self._y = self._pose = look.pose
+        self._inverse: Sequence[float] = ()
+        self._mask: Mask | None = None
+        self._radius: float = math.inf
         if scale and not effects.distorts:
-            key = "radius", scale, look.is_crisp
-            self._mask = bordered_mask(look.silhouette, key[2])
+            key = "circle", scale, look.is_crisp
             if key not in skin.derived:
-                skin.derived[key] = _radius(self._mask, *skin.rectangle[:2])
-            self._radius = _SAFE_STRETCH * skin.derived[key] * look.pose.shape.scale / 100
+                mask = bordered_mask(look.silhouette, key[2])
+                skin.derived[key] = mask, _radius(mask, *skin.rectangle[:2])
+            self._mask, radius = skin.derived[key]
+            self._radius = _SAFE_STRETCH * radius * shape.scale / 100 + _SAFE_MARGIN
 
-    def surely_misses(self, other: "Hints") -> bool:
-        (_, x, y), (_, other_x, other_y) = self._pose, other._pose
-        gap = math.hypot(x - other_x, y - other_y) - self._radius - other._radius
-        return gap > _SAFE_GAP
+    def overlap(self, other: "Hints") -> float:
+        """How deeply the circles round their pixels overlap. Below 0, they miss."""
+        return self._radius + other._radius - math.hypot(self._x - other._x, self._y - other._y)
 
-    def surely_touches(self, x: int, y: int) -> bool:
+    def surely_touches(self, other: "Hints", part: Region) -> bool:
+        """Sprites that touch at all mostly touch in the middle of their overlap."""
+        x, y = (part[0] + part[1]) // 2, (part[2] + part[3]) // 2
+        return bool(self._covers(x, y) and other._covers(x, y))
+
+    def grazes(self, other: "Hints", part: Region) -> bool | None:
+        """Whether they touch, if their circles share so few points that each can be tried."""
+        depth = self.overlap(other)
+        if not depth**3 * min(self._radius, other._radius) < _MOST_POINTS**2:
+            return None
+        found: bool | None = False
+        for x, y in self._shared_points(other, part):
+            ours = self._covers(x, y)
+            if ours is not False and (theirs := other._covers(x, y)) is not False:
+                if ours and theirs:
+                    return True
+                found = None
+        return found
+
+    def _shared_points(self, other: "Hints", part: Region) -> Iterator[tuple[int, int]]:
+        left, right, bottom, top = part
+        for y in range(bottom, top + 1):
+            ours = self._radius**2 - (y - self._y) ** 2
+            theirs = other._radius**2 - (y - other._y) ** 2
+            if ours >= 0 and theirs >= 0:
+                ours, theirs = math.sqrt(ours), math.sqrt(theirs)
+                start = math.ceil(max(left, self._x - ours, other._x - theirs))
+                end = math.floor(min(right, self._x + ours, other._x + theirs))
+                for x in range(start, end + 1):
+                    yield x, y
+
+    def _covers(self, x: int, y: int) -> bool | None:
         """One point of `sampling.touches`."""
+        self._inverse = self._inverse or inverse(self._pose)
         u_x, v_x, u_y, v_y, u_0, v_0, w = self._inverse
-        u, v = 0.5 - (x * u_x + y * u_y + u_0), x * v_x + y * v_y + v_0 + 0.5
-        if self._mask is None or not (0 < u < 1 and 0 < v < 1 and w == 1):
-            return False
+        if self._mask is None or w != 1:
+            return None
         height, width = self._mask.shape
-        row, column = v * (height - 2 * BORDER - 1), u * (width - 2 * BORDER - 1)
-        is_clear_cut = 0.01 < row % 1 < 0.99 and 0.01 < column % 1 < 0.99
-        return is_clear_cut and self._mask.item(int(row) + BORDER, int(column) + BORDER)
+        row = (x * v_x + y * v_y + v_0 + 0.5) * (height - _NOT_STEPS) + BORDER
+        column = (0.5 - (x * u_x + y * u_y + u_0)) * (width - _NOT_STEPS) + BORDER
+        doubt = _ROUNDING * (height + width)
+        if not (doubt < row % 1 < 1 - doubt and doubt < column % 1 < 1 - doubt):
+            return None
+        return 0 < row < height and 0 < column < width and self._mask.item(int(row), int(column))

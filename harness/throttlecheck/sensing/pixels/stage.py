@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
 
 _MOST_LOOKS = 4096
+_NO_POSE: Any = None
 
 
 class _View:
@@ -43,7 +44,9 @@ class _View:
     traced_size = 0.0
     drawn_at = posed_at = asked_at = -1
     """The body's `changes` when it was last drawn, posed and the asker of a question."""
-    pose: geometry.Pose
+    pose: geometry.Pose = _NO_POSE
+    bounded: Silhouette | None = None
+    """The outline that `bounds` goes round."""
     bounds: Bounds
     """Those that the renderer has at hand: tight only while it has an outline."""
     region: Region | None = None
@@ -61,7 +64,7 @@ def _view(body: Body) -> _View:
 
 
 def _outline(body: Body) -> Silhouette | None:
-    view = _view(body)
+    view: _View = body.view or _view(body)
     return view.outline if view.outline_at == body.shape_changes else None
 
 
@@ -125,10 +128,11 @@ class Pixels(Boxes):
         view = body.view or _view(body)
         if view.posed_at != body.changes:
             view.posed_at, view.asked_at, view.look = body.changes, -1, None
-            view.pose = pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
-            outline = _outline(body)
-            view.bounds = self._answers.tight_bounds(outline, pose) if outline else pose.box()
-            view.region = region_around(view.bounds)
+            pose, outline = self._pose(body), _outline(body)
+            if pose is not view.pose or outline is not view.bounded:
+                view.pose, view.bounded = pose, outline
+                view.bounds = self._answers.tight_bounds(outline, pose) if outline else pose.box()
+                view.region = region_around(view.bounds)
         return view
 
     def _look(self, body: Body) -> Look:
@@ -139,7 +143,7 @@ class Pixels(Boxes):
         return view.look
 
     def _trace_outline(self, body: Body) -> Silhouette | None:
-        view = _view(body)
+        view: _View = body.view or _view(body)
         if body.visible and view.outline_at != body.shape_changes:
             skin, scale, effects = self._silhouette(body)
             view.outline = Silhouette(
