@@ -127,6 +127,20 @@ def test_hints_change_no_touch(monkeypatch):
     assert 150 < sum(hinted) < 1350
 
 
+def test_a_sprite_at_the_fence_feels_each_change(ways):
+    push = repeat(3, block("motion_changexby", DX=300), log(block("motion_xposition")))
+    changes = (
+        block("looks_nextcostume"),
+        block("looks_setsizeto", SIZE=150),
+        turn(40),
+        block("motion_setrotationstyle", STYLE="don't rotate"),
+    )
+    body = [each for one in changes for each in (one, push)]
+    scripts = flag(call("press")), define("press", push, *body, warp=True)
+    actor = sprite("A", *scripts, costumes=[box(40, 40), box(120, 50)])
+    assert len(set(ways.both(actor, frames=1)("log"))) >= 4
+
+
 @pytest.mark.parametrize("side", [6, 200], ids=["on the CPU", "partly on the GPU"])
 def test_a_colour_scan_sees_each_change(ways, side):
     stripes = '<path d="M0 0H480V180H0Z" fill="#001000"/><path d="M0 0H240V360H0Z" fill="#003000"/>'

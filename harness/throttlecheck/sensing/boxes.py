@@ -21,7 +21,7 @@ class Boxes(Sensing):
         sprite, costume = body.sprite, body.costume
         place = body.x, body.y, body.direction, body.size, body.rotation_style, costume, sprite
         if place != self._last_place:
-            self._last_pose = geometry.pose_of(body, self._skins[sprite][costume].rectangle)
+            self._last_pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
             self._last_place = place
         return self._last_pose
 
@@ -37,8 +37,7 @@ class Boxes(Sensing):
 
     def bounds(self, body: Body) -> Bounds:
         if body.box is None:
-            rectangle = self._skins[body.sprite][body.costume].rectangle
-            body.box = geometry.pose_of(body, rectangle).box()
+            body.box = self._pose(body).box()
         box: Bounds = body.box
         return box
 

@@ -100,8 +100,7 @@ def fence(body: Body, pose: Pose, x: float, y: float) -> Point:
     if width != width or height != height:
         # A sprite that is nowhere on one axis is fenced on neither.
         return x, y
-    half = (width if width < height else height) / 2
-    inset = _FENCE_WIDTH if half > _FENCE_WIDTH else floor(half)
+    inset = min(_FENCE_WIDTH, floor(min(width, height) / 2))
     return (
         _fence_axis(js_round(body.x), x, left, right, RIGHT - inset),
         _fence_axis(js_round(body.y), y, bottom, top, TOP - inset),

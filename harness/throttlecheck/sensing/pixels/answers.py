@@ -16,12 +16,10 @@ from throttlecheck.sensing.pixels.patches import Patches
 
 T = TypeVar("T")
 
-_MOST_ANSWERS = 4096
-
 
 def _remembered(function: Callable[..., T]) -> Callable[..., T]:
     # A sprite of size 0 divides by zero, as it does in the renderer, and then touches nothing.
-    return lru_cache(_MOST_ANSWERS)(np.errstate(all="ignore")(function))
+    return lru_cache(maxsize=4096)(np.errstate(all="ignore")(function))
 
 
 class Answers:
@@ -29,7 +27,7 @@ class Answers:
         self._masks = Patches(sampling.touches)
         self.tight_bounds = outline.tight_bounds
         self.is_empty = outline.is_empty
-        self.touching = lru_cache(_MOST_ANSWERS)(self._touching)
+        self.touching = _remembered(self._touching)
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
         color_test = ColorTest(self._masks, look_of)
         self.touching_color = _remembered(color_test.ask)
@@ -51,7 +49,6 @@ class Answers:
                 return True
         return False
 
-    @np.errstate(all="ignore")
     def _masks_meet(self, look: Look, other: Look, part: Region) -> bool:
         assert look.reach and other.reach
         theirs = self._masks.get(other, other.reach, part)

@@ -45,12 +45,11 @@ class Hints:
         self._mask: Mask | None = None
         self._radius: float = math.inf
         if scale and not effects.distorts:
-            key = "circle", scale, look.is_crisp
+            key = "radius", scale, look.is_crisp
+            self._mask = bordered_mask(look.silhouette, key[2])
             if key not in skin.derived:
-                mask = bordered_mask(look.silhouette, key[2])
-                skin.derived[key] = mask, _radius(mask, *skin.rectangle[:2])
-            self._mask, radius = skin.derived[key]
-            self._radius = _SAFE_STRETCH * radius * shape.scale / 100 + _SAFE_MARGIN
+                skin.derived[key] = _radius(self._mask, *skin.rectangle[:2])
+            self._radius = _SAFE_STRETCH * skin.derived[key] * shape.scale / 100 + _SAFE_MARGIN
 
     def overlap(self, other: "Hints") -> float:
         """How deeply the circles round their pixels overlap. Below 0, they miss."""
