@@ -11,7 +11,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
+from signal import SIGINT, SIGTERM, default_int_handler, signal
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -19,11 +21,11 @@ import pandas as pd
 import psutil
 
 import workloads
+from measuring import find_projects
 from throttlecheck import Settings, load
-from throttlecheck.analysis.knobs import KNOBS
-from throttlecheck.cli.jobs import find_projects
-from throttlecheck.editor.lockstep import run_options
-from throttlecheck.players import play
+from throttlecheck.checking.knobs import KNOBS
+from throttlecheck.runners.editor import run_options
+from throttlecheck.runners.players import script_for
 
 HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
@@ -88,9 +90,9 @@ class Bench:
         for path in paths:
             loaded = load(path)
             settings = KNOBS[knob](loaded.project, Settings()) if knob else Settings()
-            options = run_options(settings, play(loaded, Settings()), logs=False)
+            options = run_options(settings, script_for(loaded, Settings()), logs=False)
             skins = [
-                [loaded.wardrobe.skin(sprite, at).rectangle for at in range(len(sprite.costumes))]
+                [loaded.costumes.skin(sprite, at).rectangle for at in range(len(sprite.costumes))]
                 for sprite in loaded.project.sprites
             ]
             runs.append({"project": str(path), "skins": skins, **options})
@@ -196,8 +198,29 @@ class Bench:
             times = [timed(*OURS, *call).seconds for call in each]
             yield {"call": name, "median": round(median(times), 3), "slowest": round(max(times), 3)}
 
+    def stop(self) -> Iterator[Row]:
+        for command, number in product(("check", "diff", "native"), (SIGINT, SIGTERM)):
+            process = psutil.Popen(
+                [*OURS, command, *self.games, "--jobs=2"],
+                stdout=subprocess.DEVNULL,
+                preexec_fn=lambda: signal(SIGINT, default_int_handler),
+            )
+            time.sleep(4)
+            family, started = [process, *process.children(recursive=True)], time.perf_counter()
+            process.send_signal(number)
+            while any(map(is_running, family)):
+                time.sleep(0.01)
+            seconds = round(time.perf_counter() - started, 2)
+            yield {"call": command, "signal": number.name, "seconds": seconds, "aim": 2}
 
-STEPS = ("single", "batch", "warp", "large", "growth", "start")
+
+def is_running(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+STEPS = ("stop", "single", "batch", "warp", "large", "growth", "start")
 
 
 def main() -> None:

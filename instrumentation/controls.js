@@ -1,4 +1,4 @@
-// What a rule can do to a run of the editor. `grading/controls.py` is the engine's twin, and
+// What a driver can do to a run of the editor. `runners/controls.py` is the engine's twin, and
 // gives these methods their names.
 
 import { wrapBlocks } from "./hooks.js";
@@ -14,30 +14,27 @@ export class Controls {
   #recorder;
   #runtime;
   #targets = new Map();
-  #records = [];
-  #keepsRecords;
-  #exits = new Set();
+  #stepped;
   #old = new Map();
   #followed = new Set();
   #wanted = new Set();
   #listener = null;
   #answer = "";
 
-  constructor(run, { watched, records }) {
-    this.#keepsRecords = records;
+  constructor(run, stepped) {
+    this.#stepped = stepped;
     this.#run = run;
     this.#recorder = run.recorder;
     this.#runtime = run.runtime;
     const adopt = (target) => {
       this.#targets.set(this.#recorder.serials.of(target), target);
-      if (watched) this.#watch(target);
+      this.#watch(target);
     };
     run.runtime.targets.forEach(adopt);
     this.#recorder.serials.onClone = adopt;
     run.runtime.on("ANSWER", (answer) => (this.#answer = answer));
     run.runtime.on("PROJECT_START", () => (this.#answer = ""));
-    if (watched) this.#watchBlocks();
-    this.#records.push(this.#recorder.record(true));
+    this.#watchBlocks();
   }
 
   #notify(event, ...details) {
@@ -83,16 +80,7 @@ export class Controls {
   async step() {
     for (const serial of this.#followed) this.remember(serial);
     await this.#run.step();
-    this.#exits.add(this.#recorder.watch.exit);
-    if (this.#keepsRecords) this.#records.push(this.#recorder.record(true));
-  }
-
-  progress() {
-    return [this.#recorder.frame, [...this.#exits]];
-  }
-
-  take_records() {
-    return `[${this.#records.splice(0).join()}]`;
+    this.#stepped();
   }
 
   key(key, down) {
@@ -206,9 +194,5 @@ export class Controls {
   data(serial, lists, index) {
     const { value } = dataOf(this.#targets.get(serial), lists)[index];
     return lists ? value.slice() : value;
-  }
-
-  blocks_run() {
-    return JSON.parse(this.#run.blocksRun()).map(([name, block]) => [name, block]);
   }
 }

@@ -13,20 +13,25 @@ export class Devices {
   #answers = [];
   questionIsOpen = false;
 
-  constructor(vm) {
-    this.vm = vm;
+  constructor(vm, serials) {
+    Object.assign(this, { vm, serials });
     vm.runtime.on("QUESTION", (question) => {
       this.questionIsOpen = question !== null;
     });
     this.deliver({ mouse: [0, 0] });
   }
 
-  deliver({ key, mouse, answer, down }) {
+  deliver({ key, mouse, answer, down, place, variable, value, target }) {
     if (key !== undefined) {
       this.vm.postIOData("keyboard", { key: KEYS[key] ?? key, isDown: down });
     } else if (mouse) {
       const [x, y] = [mouse[0] + 240, 180 - mouse[1]];
       this.vm.postIOData("mouse", { x, y, canvasWidth: 480, canvasHeight: 360, isDown: down });
+    } else if (place) {
+      this.serials.target(target)?.setXY(...place, true);
+    } else if (variable !== undefined) {
+      const found = this.serials.target(target)?.lookupVariableByNameAndType(variable, "", true);
+      if (found) found.value = value;
     } else {
       this.#answers.push(answer);
     }

@@ -3,7 +3,7 @@
 import { watchBlocksRun, watchWriters } from "./blocks.js";
 import { imposeBudget, watchRounds } from "./budget.js";
 import { settle } from "./clock.js";
-import { HookError, need } from "./hooks.js";
+import { BrowserError, HookError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
 import { Recorder } from "./recorder.js";
 import { Tape } from "./tape.js";
@@ -14,8 +14,9 @@ export class Lockstep {
   blocksRun = () => "[]";
   /** The next batch, which is made while Python reads the last. */
   ahead = null;
+  #framesRun = 0;
 
-  /** `options` is what `editor/lockstep.py` sends. Presses the green flag. */
+  /** `options` is what `runners/editor.py` sends. Presses the green flag. */
   constructor(vm, clock, options) {
     const { runtime } = vm;
     const recorder = new Recorder(vm, options);
@@ -33,17 +34,44 @@ export class Lockstep {
     recorder.pressFlag();
   }
 
-  async step() {
+  /** Takes the next frame as far as its scripted inputs, so that more can follow them. */
+  async #openFrame() {
     const { recorder } = this;
+    if (recorder.frame > this.#framesRun) return;
     recorder.startFrame();
     if (this.clock.advanceTo(recorder.frame)) await settle();
-    if (recorder.deliverInputs()) await settle();
+    recorder.deliverInputs();
+  }
+
+  async deliver(entry) {
+    await this.#openFrame();
+    this.recorder.devices.deliver(entry);
+  }
+
+  async step() {
+    await this.#openFrame();
+    this.#framesRun += 1;
+    if (this.recorder.devices.answerIfOpen()) await settle();
     try {
       this.runtime._step();
     } catch (error) {
       this.#rethrowUnlessPassing(error);
     }
     await settle();
+    // Without its graphics process, the renderer would go on with wrong answers.
+    if (this.runtime.renderer.gl.isContextLost()) throw new BrowserError("it lost WebGL");
+  }
+
+  state() {
+    return `[${this.recorder.record(true)}]`;
+  }
+
+  touches(serial, name) {
+    return Boolean(this.recorder.serials.target(serial)?.isTouchingObject(name));
+  }
+
+  touchesColor(serial, color) {
+    return Boolean(this.recorder.serials.target(serial)?.isTouchingColor(color));
   }
 
   /**
@@ -65,14 +93,14 @@ export class Lockstep {
   async run(last, everyState) {
     const batch = await (this.ahead ?? this.#batch(last, everyState));
     this.ahead =
-      this.recorder.frame < last ? settle().then(() => this.#batch(last, everyState)) : null;
+      this.#framesRun < last ? settle().then(() => this.#batch(last, everyState)) : null;
     return batch;
   }
 
   async #batch(last, everyState) {
     const { recorder } = this;
     const records = [];
-    for (let size = 0; recorder.frame < last && size < BATCH_CHARACTERS;) {
+    for (let size = 0; this.#framesRun < last && size < BATCH_CHARACTERS;) {
       await this.step();
       records.push(recorder.record(everyState || recorder.frame === last));
       size += records.at(-1).length;

@@ -4,7 +4,7 @@ import { silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
 import { Controls } from "./controls.js";
 import { encode } from "./encode.js";
-import { reset } from "./hooks.js";
+import { BrowserError, reset } from "./hooks.js";
 import { startEditor } from "./host.js";
 import { Lockstep } from "./lockstep.js";
 import { runNatively } from "./native.js";
@@ -40,9 +40,12 @@ window.throttlecheck = {
     this.run = new Lockstep(vm, clock, options);
   },
 
-  async steered(options) {
-    await this.lockstep(options);
-    this.controls = new Controls(this.run, options);
+  /** Returns what the driver does, and the records of the frames that it ran. */
+  async drive(driver, given, everyState) {
+    const records = [];
+    const stepped = () => records.push(this.run.recorder.record(everyState));
+    const result = await (0, eval)(driver)(new Controls(this.run, stepped), ...given);
+    return [result, `[${records.join()}]`];
   },
 
   async native(options) {
@@ -64,4 +67,18 @@ window.throttlecheck = {
   maths(samples) {
     return encode(samples.map(([name, calls]) => calls.map((numbers) => Math[name](...numbers))));
   },
+};
+
+/** Takes a method's path and its arguments. Errors come back as values, so that any error of
+ * Playwright's own is known to be the browser's. */
+window.call = async (text) => {
+  const [path, ...given] = JSON.parse(text);
+  const [name, part] = path.split(".").reverse();
+  const owner = part ? window.throttlecheck[part] : window.throttlecheck;
+  try {
+    return { value: await owner[name](...given) };
+  } catch (error) {
+    const failure = String(error?.message ?? error);
+    return { failure, is_browsers_fault: error instanceof BrowserError };
+  }
 };

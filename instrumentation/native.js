@@ -57,6 +57,7 @@ export function runNatively(vm, options) {
     wrap(runtime, "_step", (step) => () => {
       recorder.startFrame();
       recorder.deliverInputs();
+      recorder.devices.answerIfOpen();
       try {
         step.call(runtime);
       } finally {

@@ -24,7 +24,7 @@ export class Recorder {
     this.inputs = Map.groupBy(options.inputs, (entry) => entry.frame);
     this.serials = new Serials(runtime);
     this.state = new StateReader(runtime, this.serials);
-    this.devices = new Devices(vm);
+    this.devices = new Devices(vm, this.serials);
     this.chance = seedChance(runtime, settings.seed);
     if (options.logs) this.#listen();
     if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();
@@ -76,10 +76,8 @@ export class Recorder {
     this.#said = [];
   }
 
-  /** Returns whether a question was answered. */
   deliverInputs() {
     for (const entry of this.inputs.get(this.frame) ?? []) this.devices.deliver(entry);
-    return this.devices.answerIfOpen();
   }
 
   /** As `editor/records.py` reads it. */

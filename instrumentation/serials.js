@@ -9,6 +9,7 @@ export class Serials {
   onClone = null;
 
   constructor(runtime) {
+    this.runtime = runtime;
     const number = (target) => this.#ofTarget.set(target, this.#count++);
     const numberDrawable = (target) => this.#ofDrawable.set(target.drawableID, this.of(target));
     runtime.targets.forEach(number);
@@ -23,6 +24,11 @@ export class Serials {
 
   of(target) {
     return this.#ofTarget.get(target);
+  }
+
+  /** Undefined for a clone that is gone. */
+  target(serial) {
+    return this.runtime.targets.find((target) => this.of(target) === serial);
   }
 
   /** Undefined for a bubble or the pen layer. */

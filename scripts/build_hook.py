@@ -48,7 +48,15 @@ class FetchHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         source = Path(self.root, "harness")
         sys.path.insert(0, str(source))
-        from throttlecheck.npm import fetch_package, read_member
+        from throttlecheck.errors import SetupError
+
+        try:
+            self._fetch(source)
+        except SetupError as error:
+            raise SystemExit(f"throttlecheck: {error}") from None
+
+    def _fetch(self, source: Path) -> None:
+        from throttlecheck.system.npm import fetch_package, read_member
 
         for place, (package, patterns) in FETCHED.items():
             folder = source / "throttlecheck" / place

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 
@@ -28,4 +29,5 @@ def cli(tmp_path):
         done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
         return done
 
+    call.program = f"{shlex.quote(sys.executable)} -m throttlecheck"
     return call

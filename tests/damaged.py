@@ -19,13 +19,15 @@ from random import Random
 
 import throttlecheck
 from throttlecheck import Settings, ThrottleCheckError
-from throttlecheck.analysis.remarks import with_remarks
-from throttlecheck.cli.jobs import find_projects
+from throttlecheck.batch.submissions import Search
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.errors import LimitError
-from throttlecheck.loading import close_shared_editors, load_content, shared_editor
+from throttlecheck.limits import Limits
+from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.project.load import OlderFormatError, parse_project
-from throttlecheck.watchdog import Limits, within
+from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.runners.loading import load
+from throttlecheck.system.watchdog import within
 
 SETTINGS = Settings(frames=15, rounds=4, warp_budget=300)
 LIMITS = Limits(seconds=30, mebibytes=4096)
@@ -110,10 +112,10 @@ def use(content, screenshot):
         parse_project(content)
     except OlderFormatError:
         # Not through the cache, which should not fill with these.
-        content = shared_editor().convert(content)
-    loaded = load_content(content)
-    for script in loaded.program.scripts:
-        compile(loaded.program.source(script), "<script>", "exec")
+        content = EditorChoice.of().shared().convert(content)
+    loaded = load(content)
+    for script in loaded.program().scripts:
+        compile(loaded.program().source(script), "<script>", "exec")
     json.dumps(throttlecheck.run(loaded, SETTINGS, screenshot=screenshot).to_json())
     with_remarks(loaded.project, throttlecheck.lint(loaded, everything=True))
 
@@ -121,7 +123,7 @@ def use(content, screenshot):
 def outcome(content, folder):
     """`ran`, `refused`, `hung` or `traceback`, and any details."""
     try:
-        with within(LIMITS, close_shared_editors):
+        with within(LIMITS):
             try:
                 use(content, folder / "stage.png")
             except ThrottleCheckError as error:
@@ -149,6 +151,6 @@ def long_run(count, folder, paths):
 if __name__ == "__main__":
     out, *given = map(Path, sys.argv[2:])
     out.mkdir(parents=True, exist_ok=True)
-    found = long_run(int(sys.argv[1]), out, find_projects(given))
+    found = long_run(int(sys.argv[1]), out, [each.path for each in Search(given).submissions])
     print(json.dumps(found))
     sys.exit(bool(found["hung"] or found["traceback"]))

@@ -20,16 +20,16 @@ from hypothesis import strategies as st
 
 import throttlecheck
 from throttlecheck import Answer, Editor, Key, Mouse, Settings
-from throttlecheck.analysis.shrink import size_in_blocks
 from throttlecheck.authoring.blocks import block, call, define
 from throttlecheck.authoring.projects import box, disc, project, sprite
 from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS
 from throttlecheck.errors import EditorError, LimitError
 from throttlecheck.inputs import to_json
-from throttlecheck.loading import load_content
-from throttlecheck.runners import start
+from throttlecheck.limits import Limits
+from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.loading import load
+from throttlecheck.shrinking.shrink import size_in_blocks
 from throttlecheck.trace import EFFECTS
-from throttlecheck.watchdog import Limits, within
 
 FRAMES = 20
 LIMITS = Limits(seconds=15, mebibytes=4096)
@@ -208,8 +208,7 @@ def cases(draw):
 
 
 def compare(case, editor):
-    with within(LIMITS, editor.close):
-        return throttlecheck.diff(load_content(case.content), *case[1:], editor=editor)
+    return throttlecheck.diff(*case, editor=editor, limits=LIMITS)
 
 
 def seeded(count, seed):
@@ -226,8 +225,8 @@ def seeded(count, seed):
 
 def opcodes_run(case):
     """The stack blocks that ran, with their reporters and the hats above them."""
-    loaded = load_content(case.content)
-    with start(loaded, *case[1:]) as run:
+    loaded = load(case.content)
+    with ENGINE.start(loaded, *case[1:]) as run:
         list(run.frames(FRAMES, every_state=False))
         ran = run.blocks_run()
     for actor in loaded.project.sprites:
@@ -249,7 +248,7 @@ def long_run(count, folder, editor):
         if hash(case.content) in seen or len(seen) >= count:
             return
         seen.add(hash(case.content))
-        tally["blocks"] += size_in_blocks(load_content(case.content).project)
+        tally["blocks"] += size_in_blocks(load(case.content).project)
         try:
             result = compare(case, editor)
             verdict, cause = result.verdict, result.question or result.difference

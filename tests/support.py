@@ -8,14 +8,28 @@ import pytest
 import throttlecheck
 from throttlecheck import Settings
 from throttlecheck.authoring.projects import project, sprite
-from throttlecheck.loading import Loaded
-from throttlecheck.project.load import parse_project
-from throttlecheck.runners import start
+from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.trace import trace_line
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
+
+RULES = EXAMPLES / "boat-race/instant_rules.py"
+EVERY_COMMAND = [
+    ("run", "--frames=2"),
+    ("diff", "--frames=2"),
+    ("check", "--frames=2"),
+    ("lint",),
+    ("grade", RULES),
+    ("report",),
+    ("native", "--seconds=0.1"),
+    ("sweep", "--frames=2", "--out=out"),
+    ("releases", "compare", "--frames=2", "--only=exit: idle", "5.0.300", "5.0.300"),
+    ("shrink", "--frames=2", "--knob=budget", "-o", "out"),
+]
+"""Those that take projects, each up to its paths."""
 
 
 def corpus_files(folder):
@@ -29,7 +43,7 @@ def corpus_files(folder):
 def loaded(*parts):
     """From a file's bytes, from sprites, or from the scripts of one sprite called A."""
     if isinstance(parts[0], bytes):
-        return Loaded(parse_project(parts[0]))
+        return throttlecheck.load(parts[0])
     return loaded(project(sprite("A", *parts)) if isinstance(parts[0], list) else project(*parts))
 
 
@@ -51,8 +65,8 @@ class Seen:
 
 
 def in_engine(*parts, inputs=(), frames=5, **settings):
-    game = parts[0] if isinstance(parts[0], Loaded) else loaded(*parts)
-    with start(game, Settings.of(frames=frames, **settings), inputs) as run:
+    game = parts[0] if isinstance(parts[0], LoadedProject) else loaded(*parts)
+    with ENGINE.start(game, Settings.of(frames=frames, **settings), inputs) as run:
         return Seen(list(run.frames(frames)))
 
 

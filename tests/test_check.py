@@ -5,9 +5,9 @@ import pytest
 import throttlecheck
 from support import EXAMPLES, loaded
 from throttlecheck import Settings
-from throttlecheck.analysis import experiment, knobs
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
+from throttlecheck.checking import knobs, paces
 
 COUNTER = sprite("Cat", flag(forever(change("n"))))
 SPIN = flag(forever(turn(1)))
@@ -114,7 +114,7 @@ def test_drawing_sprites_count_reporters_and_loose_blocks():
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.sb3")), ids=lambda path: path.stem)
 def test_skipping_runs_that_cannot_matter_changes_no_report(monkeypatch, path):
     quick = throttlecheck.check(path, Settings(frames=110)).to_json()
-    monkeypatch.setattr(experiment, "ends_alike", lambda *_: False)
+    monkeypatch.setattr(paces, "ends_alike", lambda *_: False)
     assert throttlecheck.check(path, Settings(frames=110)).to_json() == quick
 
 

@@ -49,7 +49,8 @@ def test_diff_goes_on_past_a_bad_file_in_a_folder(cli, tmp_path):
         2,
         ["match", "error", "match"],
     )
-    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["Game", "game-2"]
+    folders = [each.parent.relative_to(tmp_path) for each in tmp_path.rglob("editor.png")]
+    assert sorted(map(str, folders)) == ["out/a/Game", "out/b/game"]
 
 
 def test_a_missing_browser_is_one_line_with_the_cure(cli, monkeypatch):
@@ -160,7 +161,7 @@ def test_a_player_and_a_knob_from_the_users_file(cli, tmp_path):
 def test_lint_writes_a_folder_of_copies(cli, tmp_path):
     done = cli("lint", EXAMPLES, "-o", "copies", "--json")
     assert done.returncode == 1
-    assert len(list((tmp_path / "copies").iterdir())) == len(done.rows) == 8
+    assert len(list((tmp_path / "copies").rglob("*.sb3"))) == len(done.rows) == 8
     assert cli("lint", EXAMPLES / "runner.sb3").returncode == 0
 
 

@@ -23,7 +23,7 @@ HOSTILE = [
 
 
 def source_of(game):
-    return "\n".join(map(game.program.source, game.program.scripts))
+    return "\n".join(map(game.program().source, game.program().scripts))
 
 
 def with_text_everywhere(text):

@@ -1,15 +1,15 @@
-"""Other people's projects. `results/measure.py` runs all of them; these keep CI short."""
+"""Other people's projects. `benchmarks/measure.py` runs all of them; these keep CI short."""
 
 import pytest
 
 import throttlecheck
 from support import corpus_files
 from throttlecheck import Settings
-from throttlecheck.runners import start
+from throttlecheck.runners.choice import runner_for
 
 
 def says_it_passed(loaded, editor):
-    with start(loaded, Settings(), [], editor) as run:
+    with runner_for(editor).start(loaded, Settings()) as run:
         said = [text.split()[:2] for frame in run.frames(120, False) for _, text in frame.said]
     words = [each[0] for each in said]
     planned = sum(int(each[1]) for each in said if each[0] == "plan")

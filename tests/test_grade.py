@@ -9,7 +9,7 @@ import throttlecheck
 from support import EXAMPLES, loaded
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, project, sprite
-from throttlecheck.grading.names import find_name
+from throttlecheck.runners.names import find_name
 
 RACE = EXAMPLES / "boat-race"
 

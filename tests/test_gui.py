@@ -5,10 +5,10 @@ import pytest
 import throttlecheck
 from support import EXAMPLES, Ways
 from throttlecheck import Editor, Settings
-from throttlecheck.analysis.remarks import with_remarks
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import sprite
-from throttlecheck.editor.lockstep import run_options
+from throttlecheck.linting.remarks import with_remarks
+from throttlecheck.runners.editor import run_options
 
 
 @pytest.fixture(scope="module")

@@ -9,15 +9,15 @@ import throttlecheck
 from build_examples import EXAMPLES as BUILT
 from support import EXAMPLES, in_engine, loaded
 from throttlecheck import Settings
-from throttlecheck.analysis.compare import state_mismatches
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.probes import GATE_PROBES, gate_probe
 from throttlecheck.authoring.projects import assemble, pack, sprite
+from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.editor.bundles import bundle_files
-from throttlecheck.editor.lockstep import lockstep
 from throttlecheck.editor.pins import pinned_release
 from throttlecheck.errors import EditorError, SetupError
-from throttlecheck.players import play
+from throttlecheck.releases.probes import GATE_PROBES, gate_probe
+from throttlecheck.runners.editor import EditorRunner
+from throttlecheck.runners.players import script_for
 
 
 def test_the_committed_examples_are_what_their_script_builds():
@@ -40,8 +40,9 @@ def test_the_papers_example_on_both_runners(editor, name, count):
 def test_logs_change_nothing_and_runs_repeat(editor, name):
     game, settings = throttlecheck.load(EXAMPLES / f"{name}.sb3"), Settings(frames=120)
 
-    def frames(**options):
-        with lockstep(editor, game.project, settings, play(game, settings), **options) as run:
+    def frames(logs=True, **options):
+        runner = EditorRunner(editor, logs)
+        with runner.start(game, settings, script_for(game, settings), **options) as run:
             return list(run.taped_frames(settings.frames))
 
     logged = frames(tape=True)

@@ -5,10 +5,10 @@ import pytest
 import throttlecheck
 from support import loaded
 from throttlecheck import Settings
-from throttlecheck.analysis.confirm import confirm
-from throttlecheck.analysis.remarks import with_remarks
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, pack, sprite
+from throttlecheck.linting.confirm import confirm
+from throttlecheck.linting.remarks import with_remarks
 
 COUNT = change("n")
 TRUE = operate("equals", 1, 1)

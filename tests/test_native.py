@@ -6,10 +6,10 @@ import wave
 
 from support import EXAMPLES, in_engine, loaded
 from throttlecheck import Key, Settings
-from throttlecheck.analysis.native import moved_values
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, pack, sprite
-from throttlecheck.editor.native import run_natively
+from throttlecheck.native.measure import moved_values
+from throttlecheck.native.run import run_natively
 
 
 def test_hiding_the_apple_releases_the_count(cli, tmp_path):

@@ -214,7 +214,7 @@ def test_an_svg_reads_no_file(tmp_path):
     game = loaded(
         sprite("A", costumes=[picture._replace(content=entity.encode() + picture.content)])
     )
-    assert not game.wardrobe.skin(game.project.sprites[1], 0).raster(1.0).any()
+    assert not game.costumes.skin(game.project.sprites[1], 0).raster(1.0).any()
 
 
 def test_an_svg_that_multiplies_itself_is_refused(monkeypatch):
@@ -225,7 +225,7 @@ def test_an_svg_that_multiplies_itself_is_refused(monkeypatch):
     )
     game = loaded(sprite("A", costumes=[svg('viewBox="0 0 9 9"', f'<g id="g0"/>{levels}')]))
     with pytest.raises(LimitError):
-        game.wardrobe.skin(game.project.sprites[1], 0).raster(1.0)
+        game.costumes.skin(game.project.sprites[1], 0).raster(1.0)
 
 
 def test_a_font_that_stands_in_is_named():

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from throttlecheck.analysis import diff as analysis
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.probes import GATE_PROBES, gate_probe
 from throttlecheck.authoring.projects import disc, sprite
 from throttlecheck.compiler.opcodes import OPS
+from throttlecheck.diffing import diff as analysis
 from throttlecheck.engine import maths
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.releases.probes import GATE_PROBES, gate_probe
 from throttlecheck.trace import REQUEST_KINDS
 
 

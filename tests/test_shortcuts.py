@@ -4,13 +4,13 @@ import pytest
 
 from support import EXAMPLES, in_engine, loaded
 from throttlecheck import Key, Settings, load
-from throttlecheck.analysis.compare import first_mismatch
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, drawing, sprite
-from throttlecheck.editor.lockstep import lockstep
+from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.engine import chance
 from throttlecheck.engine.sequencer import Sequencer
-from throttlecheck.runners import start
+from throttlecheck.runners.editor import EditorRunner
+from throttlecheck.runners.engine import ENGINE
 from throttlecheck.sensing.pixels.hints import Hints
 
 INDEX = variable("i")
@@ -88,7 +88,7 @@ def test_only_rounds_that_change_nothing_are_skipped(ways, monkeypatch, body, is
 
 def test_skipped_rounds_count_as_run():
     game = loaded(flag(forever(when(key_pressed("a")))))
-    with start(game, Settings(), [], counts=True) as run:
+    with ENGINE.start(game, Settings(), [], counts=True) as run:
         list(run.frames(3))
         assert sorted(run.blocks_run().values()) == [1, 3 * 24]
 
@@ -165,14 +165,14 @@ def test_a_colour_scan_sees_each_change(ways, side):
 
 
 def test_a_warm_page_keeps_nothing_of_its_last_run(editor):
-    pong, settings = load(EXAMPLES / "pong.sb3").project, Settings(frames=40)
+    pong, settings = load(EXAMPLES / "pong.sb3"), Settings(frames=40)
 
     def frames(project, settings):
-        with lockstep(editor, project, settings, []) as run:
+        with EditorRunner(editor).start(project, settings) as run:
             return list(run.frames(settings.frames))
 
     editor.close()
     fresh = frames(pong, settings)
     busy = flag(block("videoSensing_videoToggle"), forever(clone(), say(random(1, 9)), wait(0)))
-    frames(loaded(busy).project, Settings(frames=20, seed=9, gate=False))
+    frames(loaded(busy), Settings(frames=20, seed=9, gate=False))
     assert not any(map(first_mismatch, fresh, frames(pong, settings)))

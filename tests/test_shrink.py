@@ -1,8 +1,8 @@
 import throttlecheck
 from support import EXAMPLES, loaded
-from throttlecheck.analysis.shrink import shrink, size_in_blocks
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, project, sprite
+from throttlecheck.shrinking.shrink import shrink, size_in_blocks
 
 
 def test_it_keeps_only_what_the_property_needs():

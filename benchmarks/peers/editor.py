@@ -6,8 +6,8 @@ Usage: python editor.py [--skip-painting] PROJECT...
 import sys
 
 from throttlecheck import Editor, Settings, load
-from throttlecheck.editor.lockstep import EditorRun, run_options
-from throttlecheck.players import play
+from throttlecheck.runners.editor import EditorRun, run_options
+from throttlecheck.runners.players import script_for
 from throttlecheck.sensing.protocol import senses_color
 
 SKIP_PAINTING = """async (penIsRead) => {
@@ -21,7 +21,9 @@ def main() -> None:
     with Editor() as editor:
         for loaded in map(load, sys.argv[1 + skips :]):
             with editor.page(loaded.project.archive.content) as page:
-                page.start("lockstep", run_options(settings, play(loaded, settings), logs=False))
+                page.start(
+                    "lockstep", run_options(settings, script_for(loaded, settings), logs=False)
+                )
                 if skips:
                     page.page.evaluate(SKIP_PAINTING, senses_color(loaded.project))
                 *_, last = EditorRun(page).frames(settings.frames, every_state=False)

@@ -7,22 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import check, diff, grade, lint, run
+    from throttlecheck.api import check, diff, grade, lint, play, run
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
-    from throttlecheck.grading.game import Game, Sprite
-    from throttlecheck.inputs import Answer, Key, Mouse, read_inputs
-    from throttlecheck.loading import load
+    from throttlecheck.inputs import Answer, Key, Mouse, Place, SetVariable, read_inputs
+    from throttlecheck.limits import Limits
+    from throttlecheck.runners.game import Game, Sprite
+    from throttlecheck.runners.loading import load
     from throttlecheck.settings import Settings
     from throttlecheck.sweep.results import load_results
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Answer",
     "Editor",
     "Game",
     "Key",
+    "Limits",
     "Mouse",
+    "Place",
+    "SetVariable",
     "Settings",
     "Sprite",
     "ThrottleCheckError",
@@ -32,11 +36,21 @@ __all__ = [
     "lint",
     "load",
     "load_results",
+    "play",
     "read_inputs",
     "run",
 ]
 
-_HOMES = ("errors", "settings", "inputs", "api", "grading.game", "sweep.results", "editor.browser")
+_HOMES = (
+    "errors",
+    "limits",
+    "settings",
+    "inputs",
+    "api",
+    "runners.game",
+    "sweep.results",
+    "editor.browser",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -3,40 +3,53 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.analysis.summary import Summary
-from throttlecheck.files import write_whole, written_whole
+from throttlecheck.errors import OverrunError
 from throttlecheck.inputs import InputScript
-from throttlecheck.loading import Loaded, editor_or_new, load
-from throttlecheck.memory import collecting_rarely
-from throttlecheck.players import play
-from throttlecheck.runners import start
+from throttlecheck.limits import Limits
+from throttlecheck.runners.choice import runner_for
+from throttlecheck.runners.loading import LoadedProject, load
+from throttlecheck.runners.players import require_sprites, script_for
+from throttlecheck.runners.summary import Summary
 from throttlecheck.settings import Settings
+from throttlecheck.system.files import write_whole, written_whole
+from throttlecheck.system.garbage import collecting_rarely
+from throttlecheck.system.watchdog import within
 from throttlecheck.trace import Frame, encoded_line, trace_line
 
 if TYPE_CHECKING:
-    from throttlecheck.analysis.check import CheckResult
-    from throttlecheck.analysis.diff import DiffResult
-    from throttlecheck.analysis.knobs import Knob
-    from throttlecheck.analysis.lint import Finding
+    from throttlecheck.checking.check import CheckResult
+    from throttlecheck.checking.knobs import Knob
+    from throttlecheck.diffing.diff import DiffResult
     from throttlecheck.editor.browser import Editor
-    from throttlecheck.grading.game import Game
     from throttlecheck.grading.judge import Grade
+    from throttlecheck.linting.lint import Finding
+    from throttlecheck.runners.game import Game
 
-ProjectSource = str | Path | Loaded
+ProjectSource = str | Path | bytes | LoadedProject
 _DEFAULTS = Settings()
 
 
-def _prepared(
-    project: ProjectSource, settings: Settings, inputs: InputScript | None, editor: Editor | None
-) -> tuple[Loaded, InputScript]:
-    loaded = project if isinstance(project, Loaded) else load(project, editor)
-    return loaded, play(loaded, settings) if inputs is None else inputs
+@contextmanager
+def _opened(
+    project: ProjectSource,
+    editor: Editor | None,
+    limits: Limits | None,
+    outputs: Iterable[str | Path | None] = (),
+) -> Iterator[LoadedProject]:
+    if isinstance(project, str | Path) and any(outputs):
+        from throttlecheck.batch.outputs import Outputs
+
+        guard = Outputs([Path(project)])
+        for output in filter(None, outputs):
+            guard.claim(Path(output), "an output")
+    with collecting_rarely(), within(limits):
+        yield project if isinstance(project, LoadedProject) else load(project, editor)
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,6 @@ class RunResult:
         return trace_line(self.last, last=True) | self.summary.to_json()
 
 
-@collecting_rarely()
 def run(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,
@@ -58,23 +70,43 @@ def run(
     editor: Editor | None = None,
     trace: str | Path | None = None,
     screenshot: str | Path | None = None,
+    limits: Limits | None = None,
 ) -> RunResult:
     """Runs a project in the engine, or in `editor` if one is given."""
-    loaded, script = _prepared(project, settings, inputs, editor)
     exits: Counter[str] = Counter()
-    with start(loaded, settings, script, editor, bool(screenshot)) as running, ExitStack() as files:
-        lines = files.enter_context(written_whole(Path(trace))) if trace else None
+    with _opened(project, editor, limits, (trace, screenshot)) as loaded, ExitStack() as stack:
+        script = script_for(loaded, settings, inputs)
+        started = runner_for(editor).start(loaded, settings, script, pixels=bool(screenshot))
+        running = stack.enter_context(started)
+        lines = stack.enter_context(written_whole(Path(trace))) if trace else None
         for frame in running.frames(settings.frames, every_state=lines is not None):
             exits[frame.exit] += 1
             if lines:
                 lines.write(encoded_line(frame, frame.number == settings.frames))
         if screenshot:
             write_whole(Path(screenshot), running.screenshot())
-        notes = () if editor else loaded.wardrobe.notes
-        return RunResult(frame, Summary.of(loaded.project, running.blocks_run(), exits, notes))
+        summary = Summary.of(loaded.project, running.blocks_run(), exits, running.notes())
+        return RunResult(frame, summary)
 
 
-@collecting_rarely()
+@contextmanager
+def play(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    editor: Editor | None = None,
+    *,
+    inputs: InputScript = (),
+    limits: Limits | None = None,
+) -> Iterator[Game]:
+    """A run that the caller steps and steers. Its settings' `frames` and `player` do not apply."""
+    from throttlecheck.runners.game import Game
+
+    with _opened(project, editor, limits) as loaded:
+        script = script_for(loaded, settings, inputs)
+        with runner_for(editor).start(loaded, settings, script, pixels=True) as running:
+            yield Game(loaded.project, running, script)
+
+
 def diff(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,
@@ -82,16 +114,17 @@ def diff(
     *,
     editor: Editor | None = None,
     out: str | Path | None = None,
+    limits: Limits | None = None,
 ) -> DiffResult:
     """Compares the engine with the editor. Pass an `editor` to share one browser between calls."""
-    from throttlecheck.analysis import diff as analysis
+    from throttlecheck.diffing.diff import diff
+    from throttlecheck.editor.browser import editor_or_new
 
-    with editor_or_new(editor) as browser:
-        loaded, script = _prepared(project, settings, inputs, browser)
-        return analysis.diff(loaded, settings, script, browser, Path(out) if out else None)
+    with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
+        script = script_for(loaded, settings, inputs)
+        return diff(loaded, settings, script, browser, Path(out) if out else None)
 
 
-@collecting_rarely()
 def check(
     project: ProjectSource,
     settings: Settings = _DEFAULTS,
@@ -100,26 +133,29 @@ def check(
     knobs: Iterable[str | Knob] | None = None,
     editor: Editor | None = None,
     explain: bool = True,
+    limits: Limits | None = None,
 ) -> CheckResult:
     """Runs the reference and each knob. `explain` adds the runs that find the cause."""
-    from throttlecheck.analysis import check as analysis
-    from throttlecheck.analysis.knobs import KNOBS, knob_named
+    from throttlecheck.checking.check import check
+    from throttlecheck.checking.knobs import KNOBS, knob_named
 
     chosen = dict(
         (knob, knob_named(knob)) if isinstance(knob, str) else (knob.__name__, knob)
         for knob in knobs or KNOBS
     )
-    loaded, script = _prepared(project, settings, inputs, editor)
-    return analysis.check(loaded, settings, script, chosen, editor, explain)
+    with _opened(project, editor, limits) as loaded:
+        script = script_for(loaded, settings, inputs)
+        return check(loaded, settings, script, chosen, runner_for(editor), explain)
 
 
-def lint(project: ProjectSource, *, everything: bool = False) -> list[Finding]:
+def lint(
+    project: ProjectSource, *, everything: bool = False, limits: Limits | None = None
+) -> list[Finding]:
     """The findings, most serious first. `everything` includes the loops that only poll."""
-    from throttlecheck.analysis import lint as analysis
+    from throttlecheck.linting.lint import lint
 
-    return analysis.lint(
-        (project if isinstance(project, Loaded) else load(project)).project, everything
-    )
+    with _opened(project, None, limits) as loaded:
+        return lint(loaded.project, everything)
 
 
 def grade(
@@ -129,9 +165,10 @@ def grade(
     *,
     editor: Editor | None = None,
     strict: bool = False,
+    limits: Limits | None = None,
 ) -> list[Grade]:
     """`rules` is a file of rules, a Whisker suite or functions. `settings.frames` caps a rule."""
-    from throttlecheck.grading.judge import judge
+    from throttlecheck.grading.judge import Grade, judge
     from throttlecheck.grading.rules import PythonRule, rules_in, usual_settings
 
     chosen = (
@@ -139,8 +176,14 @@ def grade(
         if isinstance(rules, str | Path)
         else [PythonRule(getattr(each, "__name__", "rule"), each) for each in rules]
     )
-    loaded = project if isinstance(project, Loaded) else load(project, editor)
-    return [
-        judge(rule, loaded, settings or usual_settings(type(rule)), editor, strict)
-        for rule in chosen
-    ]
+    with _opened(project, editor, limits) as loaded:
+        require_sprites(loaded.project, settings or _DEFAULTS)
+    grades = []
+    for rule in chosen:
+        try:
+            with _opened(loaded, editor, limits):
+                used = settings or usual_settings(type(rule))
+                grades.append(judge(rule, loaded, used, runner_for(editor), strict))
+        except OverrunError as error:
+            grades.append(Grade.failed(rule.name, str(error)))
+    return grades

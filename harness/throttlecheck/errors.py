@@ -13,7 +13,11 @@ class LimitError(ProjectError):
     """A project is past one of the limits in `limits.py`."""
 
 
-class SettingsError(ThrottleCheckError):
+class OverrunError(LimitError):
+    """A project took more time or memory than the call allowed."""
+
+
+class SettingsError(ThrottleCheckError, ValueError):
     """An option or an input script is wrong."""
 
 
@@ -22,7 +26,11 @@ class SetupError(ThrottleCheckError):
 
 
 class EditorError(ThrottleCheckError):
-    """The editor refused a project or crashed on it."""
+    """The editor refused a project or crashed on it, and would do so again."""
+
+
+class BrowserError(ThrottleCheckError):
+    """The browser died. That says nothing about the project, and another try may work."""
 
 
 class HookError(SetupError):

@@ -1,14 +1,16 @@
 """Input scripts: what the player does, and in which frame."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from throttlecheck.errors import SettingsError
 
 NAMED_KEYS = ("space", "left arrow", "right arrow", "up arrow", "down arrow", "enter")
-_FARTHEST_MOUSE = 1e6
+_FARTHEST_POINT = 1e6
 
 
 class Key(NamedTuple):
@@ -29,7 +31,23 @@ class Answer(NamedTuple):
     answer: str
 
 
-Input: TypeAlias = Key | Mouse | Answer
+class Place(NamedTuple):
+    """Puts a sprite somewhere, as far as the stage's edge allows."""
+
+    frame: int
+    place: tuple[float, float]
+    target: int
+    """Targets are counted as they are made: the stage is 0, then come the sprites and clones."""
+
+
+class SetVariable(NamedTuple):
+    frame: int
+    variable: str
+    value: float | str | bool
+    target: int = 0
+
+
+Input: TypeAlias = Key | Mouse | Answer | Place | SetVariable
 InputScript: TypeAlias = Sequence[Input]
 
 
@@ -62,42 +80,77 @@ def read_inputs(path: str | Path) -> list[Input]:
         raise SettingsError(f"{path}: {error}") from error
 
 
+def checked(script: Iterable[Input]) -> list[Input]:
+    """Entries made in Python, in frame order and held to the rules of a file."""
+    entries = list(script)
+    if strange := [entry for entry in entries if not isinstance(entry, Input)]:
+        raise SettingsError(f"{strange[0]!r:.80} is no entry of an input script")
+    parsed = [_parse_numbered(*each, 1) for each in enumerate(to_json(entries), 1)]
+    return sorted(parsed, key=lambda entry: entry.frame)
+
+
 def parse_inputs(entries: object) -> list[Input]:
     if not isinstance(entries, list):
         raise SettingsError("an input script is a JSON list of entries")
     script: list[Input] = []
     for number, entry in enumerate(entries, 1):
-        try:
-            script.append(_parse_entry(entry, script[-1].frame if script else 1))
-        except SettingsError as error:
-            raise SettingsError(f"entry {number}, {json.dumps(entry)[:80]}: {error}") from None
+        script.append(_parse_numbered(number, entry, script[-1].frame if script else 1))
     return script
+
+
+def _parse_numbered(number: int, entry: object, earliest: int) -> Input:
+    try:
+        return _parse_entry(entry, earliest)
+    except SettingsError as error:
+        shown = json.dumps(entry, default=repr)[:80]
+        raise SettingsError(f"entry {number}, {shown}: {error}") from None
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _parse_entry(entry: object, earliest: int) -> Input:
     if not isinstance(entry, dict):
         raise SettingsError("an entry is a JSON object")
     rest = dict(entry)
-    frame = rest.pop("frame", None)
-    if type(frame) not in (int, float) or frame % 1 or frame < 1:
+    frame: Any = rest.pop("frame", None)
+    if not _is_number(frame) or frame % 1 or frame < 1:
         raise SettingsError('"frame" must be a whole number from 1')
     if frame < earliest:
         raise SettingsError(f"entries must be in frame order, and this follows frame {earliest}")
     down = rest.pop("down", None)
     if down is not None and not isinstance(down, bool):
         raise SettingsError('"down" must be true or false')
-    match list(rest.items()):
+    target = rest.pop("target", None) if rest.keys() & {"place", "variable"} else 0
+    if type(target) is not int or target < 0:
+        raise SettingsError('"target" must be a whole number: 0 for the stage, 1 for a sprite...')
+    match sorted(rest.items()):
         case [("key", key)]:
             if down is None:
                 raise SettingsError('a key needs "down": true or false')
             return Key(int(frame), _parse_key(key), down)
         case [("mouse", point)]:
-            return Mouse(int(frame), _parse_point(point), down)
-        case [("answer", str(answer))] if down is None:
+            return Mouse(int(frame), _parse_point("mouse", point), down)
+        case _ if down is not None and rest.keys() & {"answer", "place", "variable"}:
+            raise SettingsError('only "key" and "mouse" take "down"')
+        case [("answer", answer)]:
+            if not isinstance(answer, str):
+                raise SettingsError('"answer" must be text in quotes')
             return Answer(int(frame), answer)
-        case [("answer", _)]:
-            raise SettingsError('"answer" must be text in quotes, and takes no "down"')
-    raise SettingsError('beside "frame" and "down", give one of "key", "mouse" and "answer"')
+        case [("place", point)]:
+            return Place(int(frame), _parse_point("place", point), target)
+        case [("value", value), ("variable", str(name))]:
+            return SetVariable(int(frame), name, _parse_value(value), target)
+    raise SettingsError('give one of "key", "mouse", "answer", "place" and "variable" with "value"')
+
+
+def _parse_value(value: Any) -> float | str | bool:
+    if isinstance(value, str | bool):
+        return value
+    if _is_number(value) and abs(value) <= sys.float_info.max:
+        return float(value)
+    raise SettingsError('"value" must be text, a finite number, true or false')
 
 
 def is_key(name: str) -> bool:
@@ -110,11 +163,12 @@ def _parse_key(key: object) -> str:
     raise SettingsError(f'"key" must be one character in quotes, or {", ".join(NAMED_KEYS)}')
 
 
-def _parse_point(point: object) -> tuple[float, float]:
+def _parse_point(name: str, point: Any) -> tuple[float, float]:
     if (
         isinstance(point, list | tuple)
         and len(point) == 2
-        and all(type(axis) in (int, float) and abs(axis) <= _FARTHEST_MOUSE for axis in point)
+        and all(_is_number(axis) and abs(axis) <= _FARTHEST_POINT for axis in point)
     ):
-        return point[0], point[1]
-    raise SettingsError('"mouse" must be [x, y], two numbers in stage coordinates')
+        x, y = (axis if type(axis) is int else float(axis) for axis in point)
+        return x, y
+    raise SettingsError(f'"{name}" must be [x, y], two numbers in stage coordinates')

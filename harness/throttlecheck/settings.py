@@ -1,6 +1,7 @@
 """Everything that decides a run, apart from the project and its input script."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from throttlecheck.errors import SettingsError
@@ -29,6 +30,14 @@ class Settings:
     """False drops every request but `wait`, as in a tool with no renderer."""
 
     def __post_init__(self) -> None:
+        for name in ("frames", "rounds", "warp_budget", "seed"):
+            if not isinstance(value := getattr(self, name), Integral):
+                raise SettingsError(f"{name} must be a whole number, not {value!r}")
+            object.__setattr__(self, name, int(value))
+        for name in ("hidden", "muted"):
+            if isinstance(names := getattr(self, name), str):
+                raise SettingsError(f"{name} must be a set of names, such as {{{names!r}}}")
+            object.__setattr__(self, name, frozenset(names))
         for name in ("frames", "rounds", "warp_budget"):
             if getattr(self, name) < 1:
                 raise SettingsError(f"{name} must be 1 or more, not {getattr(self, name)}")
@@ -42,6 +51,8 @@ class Settings:
         """A profile with some of its settings replaced."""
         if profile not in PROFILES:
             raise SettingsError(f"unknown profile {profile!r}; use {' or '.join(PROFILES)}")
+        if unknown := overrides.keys() - vars(PROFILES[profile]).keys():
+            raise SettingsError(f"there is no setting {min(unknown)!r}")
         return replace(PROFILES[profile], **overrides)
 
 

@@ -5,18 +5,19 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from throttlecheck.cli.batch import Row, editor_if_asked, run_batch
-from throttlecheck.cli.jobs import Job
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job, as_row
 from throttlecheck.cli.options import (
     add_editor_options,
     add_limit_options,
     add_page_option,
     add_run_options,
     as_arguments,
-    check_run_options,
-    script_for,
+    settle_options,
 )
-from throttlecheck.words import check_words, counted, indented
+from throttlecheck.cli.printing import run_batch
+from throttlecheck.report.words import check_words, counted, indented
+from throttlecheck.runners.choice import runner_for
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -32,41 +33,35 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
-    add_limit_options(parser, seconds=None)
+    add_limit_options(parser)
+
+
+def _run_command(job: Job) -> list[str]:
+    options = job.options
+    path = f"./{job.project}" if job.project.startswith("-") else job.project
+    flags = [f"--{name}" for name in ("editor", "gui") if vars(options)[name]]
+    flags += [
+        f"--{name}={value}" for name in ("release", "input") if (value := vars(options)[name])
+    ]
+    return ["throttlecheck", "run", path, *flags]
 
 
 def work(job: Job) -> Row:
     from throttlecheck import api
-    from throttlecheck.loading import load
 
-    options = job.options
-    editor = editor_if_asked(options)
-    loaded = load(job.path, editor)
-    script = script_for(loaded, options, job.output(options.save_input, ".json"))
-    result = api.check(
-        loaded,
-        options.settings,
-        script,
-        knobs=options.knob,
-        editor=editor,
-        explain=not options.brief,
-    )
-    row = job.row(result.to_json())
+    options, loaded = job.options, job.load()
+    given = loaded, options.settings, job.script(loaded)
+    result = api.check(*given, knobs=options.knob, editor=job.editor, explain=not options.brief)
+    row = as_row(job.project, result.to_json())
     for name, knob in result.knobs.items():
-        path = f"./{job.path}" if str(job.path).startswith("-") else str(job.path)
-        command = ["throttlecheck", "run", path, *["--editor"] * options.editor]
-        command += ["--gui"] * options.gui
-        command += [
-            f"--{key}={vars(options)[key]}" for key in ("release", "input") if vars(options)[key]
-        ]
         row["knobs"][name]["reproduce"] = knob.frame and {
-            side: shlex.join([*command, *as_arguments(settings, knob.frame, options.profile)])
-            for side, settings in (("reference", options.settings), ("knob", knob.settings))
+            side: shlex.join(_run_command(job) + as_arguments(each, knob.frame, options.profile))
+            for side, each in (("reference", options.settings), ("knob", knob.settings))
         }
-    if page := job.output(options.html, ".html"):
+    if page := job.outputs.get("--html"):
         from throttlecheck.report.pages import write_check_page
 
-        write_check_page(page, row, result, loaded, options.settings, script, editor)
+        write_check_page(page, row, result, *given, runner_for(job.editor))
     return row
 
 
@@ -86,9 +81,11 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.analysis.knobs import knob_named
+    from throttlecheck.checking.knobs import knob_named
 
-    check_run_options(options)
+    settle_options(options)
     for name in options.knob or ():
         knob_named(name)
-    return run_batch(options, work, describe, summarise, lambda row: bool(_moved(row)))
+    call = Call(options)
+    call.claim_each("--html", options.html, ".html")
+    return run_batch(call, work, describe, summarise, lambda row: bool(_moved(row)))

@@ -3,19 +3,23 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-from throttlecheck.cli.batch import Row, chosen_editor, run_batch
-from throttlecheck.cli.jobs import Job
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job, as_row
 from throttlecheck.cli.options import (
     add_editor_options,
     add_limit_options,
     add_page_option,
     add_run_options,
-    check_run_options,
-    script_for,
+    settle_options,
 )
-from throttlecheck.words import counted, diff_words, under_project
+from throttlecheck.cli.printing import run_batch
+from throttlecheck.report.words import counted, diff_words, under_project
+from throttlecheck.runners.choice import runner_for
+
+_SAVED_FILES = ("editor.jsonl", "engine.jsonl", "engine-on-tape.jsonl", "inputs.json", "editor.png")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -24,23 +28,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
-    add_limit_options(parser, seconds=None)
+    add_limit_options(parser)
 
 
 def work(job: Job) -> Row:
     from throttlecheck import api
-    from throttlecheck.loading import load
 
-    options, editor = job.options, chosen_editor(job.options)
-    loaded = load(job.path, editor)
-    script = script_for(loaded, options, job.output(options.save_input, ".json"))
-    out = options.out and options.out / job.name
-    page = job.output(options.html, ".html")
-    row = job.row(api.diff(loaded, options.settings, script, editor=editor, out=out).to_json())
-    if page:
+    loaded = job.load()
+    given = loaded, job.options.settings, job.script(loaded)
+    result = api.diff(*given, editor=job.editor, out=job.outputs.get("--out"))
+    row = as_row(job.project, result.to_json())
+    if page := job.outputs.get("--html"):
         from throttlecheck.report.pages import write_diff_page
 
-        write_diff_page(page, row, loaded, options.settings, script, editor)
+        write_diff_page(page, row, *given, runner_for(job.editor))
     return row
 
 
@@ -58,7 +59,11 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    check_run_options(options)
+    settle_options(options, needs_editor=True)
+    call = Call(options)
+    call.claim_each("--html", options.html, ".html")
+    for folder, name in product(call.claim_each("--out", options.out, ""), _SAVED_FILES):
+        call.claim("--out", folder / name)
     return run_batch(
-        options, work, describe, summarise, lambda row: row["verdict"] in ("gate", "semantics")
+        call, work, describe, summarise, lambda row: row["verdict"] in ("gate", "semantics")
     )

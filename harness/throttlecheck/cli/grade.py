@@ -8,23 +8,25 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from throttlecheck.cli import batch
-from throttlecheck.cli.batch import Row
-from throttlecheck.cli.jobs import Job, distinct_names, find_projects, refuse_inputs
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, as_row, outcomes_of, task_for
 from throttlecheck.cli.options import (
     add_batch_options,
     add_editor_options,
     add_limit_options,
     count,
-    limits_from,
+    settle_options,
 )
-from throttlecheck.files import write_whole
+from throttlecheck.cli.printing import print_error
+from throttlecheck.cli.status import exit_status
+from throttlecheck.limits import Limits
+from throttlecheck.report.words import GRADE_MARKS, grade_words, printable
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
-from throttlecheck.words import GRADE_MARKS, grade_words, printable
+from throttlecheck.system.files import write_whole
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -42,67 +44,37 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--rounds", type=count, metavar="N", help="default: 99, or 1 for a Whisker suite")
     add("--frames", type=count, metavar="N", help="the most that a rule may run (default: 18,000)")
     add("--seed", type=int, metavar="N", help="default: 1, or a Whisker test's own")
-    add("--profile", choices=PROFILES, default="editor", help="default: editor")
+    add("--profile", choices=PROFILES, help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add_editor_options(parser)
-    add_limit_options(parser, "rule")
+    add_limit_options(parser, "rule", Limits().seconds)
 
 
-def _merged(names: Sequence[str], rows: Sequence[Row]) -> Row:
-    """One project's row, from those of its rules."""
-    from throttlecheck.grading.judge import Grade
-    from throttlecheck.grading.rules import Verdict
+def _graded(call: Call, names: list[str]) -> list[Row]:
+    from throttlecheck.grading.grader import Grader
 
-    common = {name: rows[0][name] for name in ("project", "rounds", "seed", "profile")}
-    results = [row["result"] for row in rows if not row["error"]]
-    if not results:
-        return common | {"error": rows[0]["error"]}
-    rules = [
-        Grade(name, "error", Verdict("error", row["error"])).to_json()
-        if row["error"]
-        else row["result"]["rule"]
-        for name, row in zip(names, rows, strict=True)
-    ]
-    ran = sum(
-        weight for *_, weight in {tuple(each) for result in results for each in result["ran"]}
-    )
-    blocks = results[0]["blocks"]
-    return common | {
-        "knobs": ["muted", "budget"] if common["rounds"] > 1 else ["budget"],
-        "rules": rules,
-        "coverage": round(ran / blocks, 4) if blocks else 1.0,
-        "blocks_run": ran,
-        "blocks": blocks,
-    }
-
-
-def _graded(
-    options: argparse.Namespace, paths: list[Path], names: list[str], settings: Settings
-) -> list[Row]:
-    """Each rule is a task of its own, so one that hangs costs no other its verdict."""
-    from throttlecheck.sweep.schedule import passing_sweep
-    from throttlecheck.sweep.tasks import Recipe, RuleChoice
-
-    release = None
-    if batch.asks_for_editor(options):
-        from throttlecheck.editor.pins import pinned_release
-
-        release = pinned_release(options.release, options.gui)
-    file, seed_is_given = str(options.rules.resolve()), options.seed is not None
-    common = Recipe("grade", options.profile, settings, release=release, gui=options.gui)
-    recipes = [
-        common._replace(rule=RuleChoice(file, place, seed_is_given, options.strict))
+    options, settings = call.options, call.options.settings
+    is_seeded, rules = options.seed is not None, options.rules.resolve()
+    grader = Grader(rules, settings, is_seeded, options.strict, options.chosen_editor)
+    tasks = (
+        task_for(submission, partial(grader.grade, place=place), options.limits)
+        for submission in call.submissions
         for place in range(len(names))
-    ]
-    with passing_sweep(paths, recipes, limits_from(options), options.jobs) as rows:
-        return [_merged(names, list(islice(rows, len(names)))) for _ in paths]
+    )
+    common = {"rounds": settings.rounds, "seed": settings.seed, "profile": options.profile}
+    # A rule can hang where only killing its process helps.
+    with outcomes_of(tasks, len(call.paths) * len(names), options.jobs, False) as outcomes:
+        return [
+            as_row(path, common | grader.merged(names, list(islice(outcomes, len(names)))))
+            for path in call.paths
+        ]
 
 
 def _settings_words(settings: Settings, profile: str) -> str:
     words = f"Budget {settings.rounds}, seed {settings.seed}, profile {profile}."
-    return words + " Muting did not apply: at one round it can change nothing." * (
-        settings.rounds == 1
-    )
+    if settings.rounds == 1:
+        words += " Muting did not apply: at one round it can change nothing."
+    return words
 
 
 def _describe(rows: Sequence[Row]) -> Iterator[str]:
@@ -123,12 +95,12 @@ def _describe(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _write_files(options: argparse.Namespace, names: list[str], rows: list[Row], note: str) -> None:
-    from throttlecheck.grading import sheets
+    from throttlecheck.report import grades
 
     if options.csv:
-        sheets.write_sheet(options.csv, names, rows, options.rules.read_bytes())
+        grades.write_sheet(options.csv, names, rows, options.rules.read_bytes())
     if options.junit:
-        write_whole(options.junit, sheets.junit_of(rows))
+        write_whole(options.junit, grades.junit_of(rows))
     if options.html:
         from throttlecheck.report.rendering import write_page
 
@@ -138,36 +110,24 @@ def _write_files(options: argparse.Namespace, names: list[str], rows: list[Row],
 
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.grading.rules import rules_in, usual_settings
-    from throttlecheck.grading.sheets import tap_of
+    from throttlecheck.report.grades import tap_of
 
     with redirect_stdout(sys.stderr):
         rules = rules_in(options.rules)
-    names, paths = [rule.name for rule in rules], find_projects(options.paths)
-    inputs, alone = [*paths, options.rules], len(paths) == 1 and paths == options.paths
-    for output in (options.csv, options.junit, options.html):
-        refuse_inputs(output, inputs)
-    taps = [
-        Job(path, options, name, alone, inputs).output(options.tap, ".tap")
-        for path, name in zip(paths, distinct_names(paths), strict=True)
-    ]
-    given = {name: vars(options)[name] for name in ("rounds", "frames", "seed", "sensing")}
-    settings = replace(
-        usual_settings(type(rules[0]), options.profile),
-        **{name: value for name, value in given.items() if value is not None},
-    )
-    rows, note = (
-        _graded(options, paths, names, settings),
-        _settings_words(settings, options.profile),
-    )
+    names = [rule.name for rule in rules]
+    settle_options(options, usual=usual_settings(type(rules[0]), options.profile or "editor"))
+    call = Call(options, options.rules)
+    for name in ("csv", "junit", "html"):
+        call.claim(f"--{name}", vars(options)[name])
+    taps = call.claim_each("--tap", options.tap, ".tap")
+    rows, note = _graded(call, names), _settings_words(options.settings, options.profile)
     lines = map(json.dumps, rows) if options.json else [*_describe(rows), note]
     print(*map(printable, lines), sep="\n")
     _write_files(options, names, rows, note)
-    for row, tap in zip(rows, taps, strict=True):
-        if tap:
-            write_whole(tap, tap_of(row))
-        if "error" in row:
-            print(printable(f"{row['project']}: {row['error']}"), file=sys.stderr)
-    if any("error" in row for row in rows):
-        return batch.UNUSABLE
-    outcomes = {rule["outcome"] for row in rows for rule in row["rules"]}
-    return batch.NOTHING_FOUND if outcomes == {"pass"} else batch.FOUND
+    for tap, row in zip(taps, rows, strict=False):
+        write_whole(tap, tap_of(row))
+    unusable = [row for row in rows if "error" in row]
+    for row in unusable:
+        print_error(row)
+    outcomes = {rule["outcome"] for row in rows for rule in row.get("rules", ())}
+    return exit_status(unusable, outcomes != {"pass"})

@@ -1,86 +1,160 @@
-"""Turns the paths of a call into one job per project."""
+"""Turns a call into one job per project, once its options and outputs are known to be sound."""
+
+from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, NamedTuple
 
-from throttlecheck.errors import SettingsError
+from throttlecheck.batch.manifest import note_written
+from throttlecheck.batch.outputs import Outputs, output_names
+from throttlecheck.batch.progress import progress_bar
+from throttlecheck.batch.schedule import in_order, inline
+from throttlecheck.batch.submissions import Search, Submission
+from throttlecheck.batch.tasks import Failure, Outcome, Row, Task
+from throttlecheck.errors import ProjectError
+from throttlecheck.limits import Limits
+from throttlecheck.report.words import counted, printable
+from throttlecheck.system.files import write_whole
+from throttlecheck.system.plugins import user_sources
 
-_SUFFIXES = (".sb3", ".sb2", ".sb")
-
-
-def find_projects(paths: Sequence[Path]) -> list[Path]:
-    """A file is taken whatever it is called. A folder is searched at any depth."""
-    found = []
-    for path in paths:
-        if not path.is_dir():
-            found.append(path)
-            continue
-        # macOS leaves a `._` twin of each file when it copies or zips a folder.
-        inside = [
-            each
-            for each in sorted(path.rglob("*"))
-            if each.suffix.lower() in _SUFFIXES
-            and not each.name.startswith("._")
-            and not each.is_dir()
-        ]
-        if not inside:
-            raise SettingsError(f"{path} holds no .sb3, .sb2 or .sb file")
-        found += inside
-    return found
+if TYPE_CHECKING:
+    from throttlecheck.editor.browser import Editor
+    from throttlecheck.inputs import InputScript
+    from throttlecheck.runners.loading import LoadedProject
 
 
-def distinct_names(paths: Iterable[Path]) -> Iterator[str]:
-    """Each file's stem, numbered if an earlier one has it too in any letter case."""
-    taken = set()
-    for path in paths:
-        stem = path.stem.strip(".") or "project"
-        name, number = stem, 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{stem}-{number}"
-        taken.add(name.casefold())
-        yield name
+class Job(NamedTuple):
+    """One project of a call, as a command's work sees it."""
 
-
-def refuse_inputs(output: Path | None, inputs: Iterable[Path | None]) -> None:
-    if (
-        output
-        and output.exists()
-        and any(each and each.exists() and output.samefile(each) for each in inputs)
-    ):
-        raise SettingsError(f"{output} is one of the inputs; write somewhere else")
-
-
-@dataclass(frozen=True)
-class Job:
-    path: Path
+    project: str
     options: argparse.Namespace
-    name: str
-    alone: bool = False
-    """The call named just this file, so an output option names a file and not a folder."""
-    inputs: Sequence[Path | None] = ()
-    is_probe: bool = False
-    """The project is one of our probes, which `name` names."""
+    outputs: Mapping[str, Path]
+    """By option, for those that the call gave."""
+    content: bytes
 
-    def output(self, given: Path | None, suffix: str) -> Path | None:
+    @property
+    def editor(self) -> Editor | None:
+        return self.options.chosen_editor.shared() if self.options.chosen_editor else None
+
+    def load(self) -> LoadedProject:
+        from throttlecheck.runners.loading import load
+
+        return load(self.content, self.editor)
+
+    def script(self, loaded: LoadedProject) -> InputScript:
+        """The script of the call, which is saved if the call asks for that."""
+        from throttlecheck.inputs import dump_inputs
+        from throttlecheck.runners.players import script_for
+
+        script = script_for(loaded, self.options.settings, self.options.script)
+        if path := self.outputs.get("--save-input"):
+            write_whole(path, dump_inputs(script))
+        return script
+
+
+def task_for(
+    submission: Submission, work: Callable[[bytes], Row], limits: Limits
+) -> Task | Failure:
+    try:
+        return Task(partial(work, submission.read()), limits)
+    except ProjectError as error:
+        return Failure(str(error))
+
+
+def _work_on(
+    work: Callable[[Job], Row],
+    project: str,
+    options: argparse.Namespace,
+    outputs: Mapping[str, Path],
+    content: bytes,
+) -> Row:
+    return work(Job(project, options, outputs, content))
+
+
+def as_row(project: object, outcome: Outcome) -> Row:
+    fields = {"error": outcome.message} if isinstance(outcome, Failure) else outcome
+    return {"project": str(project), **fields}
+
+
+class Call:
+    def __init__(self, options: argparse.Namespace, *other_inputs: Path) -> None:
+        """Make it once the user's own code is loaded, since those files are inputs too."""
+        self.options = options
+        search = Search(options.paths)
+        self.submissions = search.submissions
+        self.paths = [each.path for each in self.submissions]
+        self.is_alone = len(self.paths) == 1 and self.paths == options.paths
+        """The call named one project, so an output option names a file and not a folder."""
+        files = (each.file for each in self.submissions)
+        self._outputs = Outputs([*files, *options.inputs, *other_inputs, *user_sources()])
+        self._own_outputs: list[dict[str, Path]] = [{} for _ in self.paths]
+        if others := search.passed_over:
+            such = f"Passed over {counted(len(others), 'other file')}, such as {others[0]}."
+            print(printable(such), file=sys.stderr)
+
+    @cached_property
+    def names(self) -> list[PurePath]:
+        return output_names(self.options.paths, self.paths)
+
+    def claim(self, option: str, path: Path | None) -> None:
+        """An output of the whole call."""
+        self._outputs.claim(path, option)
+
+    def claim_each(self, option: str, given: Path | None, suffix: str) -> list[Path]:
+        """An output of each project. With no `suffix`, it is a folder."""
         if given is None:
-            return None
-        path = given if self.alone and not given.is_dir() else given / f"{self.name}{suffix}"
-        refuse_inputs(path, self.inputs)
-        return path
+            return []
+        if self.is_alone and suffix and not given.is_dir():
+            paths = [given]
+        else:
+            paths = [given / f"{name}{suffix}" for name in self.names]
+        for own, path in zip(self._own_outputs, paths, strict=True):
+            self.claim(option, path)
+            own[option] = path
+        return paths
 
-    def row(self, result: dict[str, Any]) -> dict[str, Any]:
-        return {"project": str(self.path), **result}
+    @contextmanager
+    def writing_copies(self, given: Path | None, suffix: str = ".sb3") -> Iterator[None]:
+        """Claims `-o`. Copies in a folder are noted, so that no later call takes them for work."""
+        copies = self.claim_each("-o", given, suffix)
+        before = {copy: copy.stat().st_ino for copy in copies if copy.is_file()}
+        try:
+            yield
+        finally:
+            new = (each for each in copies if each.is_file())
+            if given and given.is_dir() and not self.is_alone:
+                note_written(
+                    given, (each for each in new if each.stat().st_ino != before.get(each))
+                )
+
+    def tasks(self, work: Callable[[Job], Row]) -> Iterator[Task | Failure]:
+        options = self.options
+        self.claim_each("--save-input", options.save_input, ".json")
+        # Workers are spared the paths, of which there can be thousands.
+        shared = argparse.Namespace(**vars(options) | {"paths": None, "is_alone": self.is_alone})
+        return (
+            task_for(each, partial(_work_on, work, str(each.path), shared, own), options.limits)
+            for each, own in zip(self.submissions, self._own_outputs, strict=True)
+        )
+
+    @contextmanager
+    def rows(self, work: Callable[[Job], Row]) -> Iterator[Iterator[Row]]:
+        with outcomes_of(self.tasks(work), len(self.paths), self.options.jobs) as outcomes:
+            yield map(as_row, self.paths, outcomes)
 
 
-def jobs_for(options: argparse.Namespace) -> list[Job]:
-    paths = find_projects(options.paths)
-    alone = paths == options.paths and len(paths) == 1
-    inputs = [*paths, options.input]
-    return [
-        Job(path, options, name, alone, inputs)
-        for path, name in zip(paths, distinct_names(paths), strict=True)
-    ]
+@contextmanager
+def outcomes_of(
+    tasks: Iterator[Task | Failure], count: int, jobs: int, may_inline: bool = True
+) -> Iterator[Iterator[Outcome]]:
+    """In order. The workers end however the caller leaves."""
+    if count == 1 and may_inline:
+        yield map(inline, tasks)
+        return
+    with closing(in_order(tasks, jobs)) as outcomes:
+        yield iter(progress_bar(outcomes, count, "task"))

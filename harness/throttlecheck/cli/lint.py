@@ -4,15 +4,17 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from throttlecheck.cli.batch import Row, run_batch
-from throttlecheck.cli.jobs import Job
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job
 from throttlecheck.cli.options import (
+    RUN_OPTIONS,
     add_limit_options,
     add_run_options,
-    check_run_options,
-    script_for,
+    refuse,
+    settle_options,
 )
-from throttlecheck.words import counted, listed
+from throttlecheck.cli.printing import run_batch
+from throttlecheck.report.words import counted, listed
 
 _HABITS = {"accumulates": "adds to", "sets": "sets"}
 _CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}
@@ -34,25 +36,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="check each finding by running, with the options below",
     )
     add_run_options(parser)
-    add_limit_options(parser, seconds=None)
+    add_limit_options(parser)
 
 
 def work(job: Job) -> Row:
-    from throttlecheck.analysis.lint import lint
-    from throttlecheck.loading import load
+    from throttlecheck.linting.lint import lint
 
-    options = job.options
-    copy = job.output(options.copy, ".sb3")
-    loaded = load(job.path)
+    options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
     findings = lint(loaded.project, options.all)
     if options.confirm:
-        from throttlecheck.analysis.confirm import confirm
+        from throttlecheck.linting.confirm import confirm
 
-        script = script_for(loaded, options, job.output(options.save_input, ".json"))
-        findings = confirm(findings, loaded, options.settings, script)
+        findings = confirm(findings, loaded, options.settings, job.script(loaded))
     if copy:
-        from throttlecheck.analysis.remarks import with_remarks
-        from throttlecheck.files import write_whole
+        from throttlecheck.linting.remarks import with_remarks
+        from throttlecheck.system.files import write_whole
 
         write_whole(copy, with_remarks(loaded.project, findings))
     return {"findings": [finding.to_json() for finding in findings], "copy": copy and str(copy)}
@@ -67,7 +65,8 @@ def describe(row: Row) -> Iterator[str]:
         what = f'a "{loop}" loop' if finding["kind"] == "loop" else "a cycle of broadcasts"
         names = [part["name"] for part in finding["writes"] if part["name"]]
         does = f"{_HABITS[finding['habit']]} {names[0]}" if names else "only polls"
-        does += f" and writes {listed(names[1:])}" * (len(names) > 1)
+        if len(names) > 1:
+            does += f" and writes {listed(names[1:])}"
         where = f'{finding["sprite"]}, "{finding["script"]}"'
         yield f"  {where}: {what} {does}{_CONFIRMED[finding['confirmed']]}"
     if row["copy"]:
@@ -81,6 +80,9 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    if options.confirm:
-        check_run_options(options)
-    return run_batch(options, work, describe, summarise, lambda row: bool(row["findings"]))
+    if not options.confirm:
+        refuse(options, RUN_OPTIONS, "without --confirm")
+    settle_options(options)
+    call = Call(options)
+    with call.writing_copies(options.copy):
+        return run_batch(call, work, describe, summarise, lambda row: bool(row["findings"]))

@@ -4,14 +4,17 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
 from throttlecheck import __version__
-from throttlecheck.cli.batch import HOOKS_DO_NOT_FIT, UNUSABLE
+from throttlecheck.cli.status import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
-from throttlecheck.words import printable
+from throttlecheck.report.words import printable
+from throttlecheck.system.processes import family, kill, kill_browsers
 
 _COMMANDS = (
     "run",
@@ -26,7 +29,9 @@ _COMMANDS = (
     "releases",
     "shrink",
 )
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_KILLED_BY_SIGNAL = 128
+_PIPE_CLOSED = 141
+_SECONDS_TO_UNWIND = 1.5
 
 
 def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
@@ -45,6 +50,25 @@ def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+class _Signalled(KeyboardInterrupt):
+    """Unwinds as Ctrl-C does."""
+
+
+def _stop(number: int, _: object) -> None:
+    """Unwinding ends the workers and removes what is half written. Nothing may hold it up."""
+    status = _KILLED_BY_SIGNAL + number
+
+    def give_up() -> None:
+        kill(family(os.getpid())[1:])
+        os._exit(status)
+
+    deadline = threading.Timer(_SECONDS_TO_UNWIND, give_up)
+    deadline.daemon = True
+    deadline.start()
+    kill_browsers(threading.get_ident())
+    raise _Signalled(status)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's arrays here are small, and starting its threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -55,6 +79,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser(
         [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS
     ).parse_args(arguments)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _stop)
     try:
         return int(options.main(options))
     except BrokenPipeError:
@@ -64,8 +91,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ThrottleCheckError, OSError) as error:
         print(printable(f"throttlecheck: {error}"), file=sys.stderr)
         return HOOKS_DO_NOT_FIT if isinstance(error, HookError) else UNUSABLE
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    except _Signalled as stopped:
+        return int(stopped.args[0])
     finally:
         # Spares the interpreter a last collection of all that the imports made.
         gc.freeze()

@@ -7,21 +7,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from throttlecheck.cli.batch import Row, chosen_editor, run_batch
-from throttlecheck.cli.jobs import Job
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job, as_row
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_limit_options,
     add_page_option,
     add_run_options,
-    check_run_options,
     count,
-    script_for,
+    refuse,
+    settle_options,
 )
+from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
-from throttlecheck.words import counted, native_words, under_project
+from throttlecheck.report.words import counted, native_words, under_project
 
 _MOST_SECONDS = 3600
 _MOST_SLOWDOWN = 100
+_SPARE_SECONDS, _SLACK = 120, 4
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +40,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--repeats",
         type=count,
-        default=3,
         metavar="N",
         help="reference runs, with a knob (default: 3)",
     )
@@ -52,19 +54,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser, real_clock=True)
+    add_limit_options(parser, usual=f"{_SPARE_SECONDS}, and {_SLACK} times the length of its runs")
 
 
 def work(job: Job) -> Row:
-    from throttlecheck.analysis.knobs import KNOBS
-    from throttlecheck.analysis.native import REFERENCE, native
-    from throttlecheck.files import written_whole
-    from throttlecheck.loading import load
+    from throttlecheck.checking.knobs import KNOBS
+    from throttlecheck.native.measure import REFERENCE, native
+    from throttlecheck.system.files import written_whole
     from throttlecheck.trace import trace_line
 
-    options, editor = job.options, chosen_editor(job.options)
-    log, page = job.output(options.log, ".jsonl"), job.output(options.html, ".html")
-    loaded = load(job.path, editor)
-    script = script_for(loaded, options, job.output(options.save_input, ".json"))
+    options, loaded = job.options, job.load()
+    editor, script = options.chosen_editor.shared(), job.script(loaded)
+    log, page = job.outputs.get("--log"), job.outputs.get("--html")
     knobs = {name: KNOBS[name] for name in options.knob or ()}
     timing = {name: vars(options)[name] for name in ("seconds", "repeats", "cpu_slowdown")}
     report, runs = native(loaded, options.settings, script, editor, knobs=knobs, **timing)
@@ -80,7 +81,7 @@ def work(job: Job) -> Row:
         from throttlecheck.report.pages import write_native_page
 
         settings = replace(options.settings, frames=len(first.frames))
-        write_native_page(page, job.row(report), runs, loaded, settings, script)
+        write_native_page(page, as_row(job.project, report), runs, loaded, settings, script)
     return report
 
 
@@ -103,5 +104,13 @@ def main(options: argparse.Namespace) -> int:
         raise SettingsError(f"--cpu-slowdown must be from 1 to {_MOST_SLOWDOWN}")
     # A browser's timer gives a frame every 33 ms, a little over 30 a second.
     options.frames = math.ceil(options.seconds * 1000 / 33)
-    check_run_options(options)
-    return run_batch(options, work, describe, summarise, _moved)
+    if not options.knob:
+        refuse(options, ["repeats"], "without --knob")
+    options.repeats = options.repeats or 3
+    runs = options.repeats + len(options.knob) if options.knob else 1
+    options.time_limit = options.time_limit or _SPARE_SECONDS + _SLACK * runs * options.seconds
+    settle_options(options, needs_editor=True)
+    call = Call(options)
+    call.claim_each("--log", options.log, ".jsonl")
+    call.claim_each("--html", options.html, ".html")
+    return run_batch(call, work, describe, summarise, _moved)

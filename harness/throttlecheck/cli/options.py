@@ -5,19 +5,22 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from throttlecheck.errors import SettingsError
+from throttlecheck.inputs import read_inputs
+from throttlecheck.limits import Limits
+from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
-from throttlecheck.watchdog import Limits
 
-if TYPE_CHECKING:
-    from throttlecheck.inputs import InputScript
-    from throttlecheck.loading import Loaded
-
-
-_LEAST_SECONDS, _SECONDS_PER_FRAME = 120, 2
+_USUAL = Limits()
+_SECONDS_PER_FRAME = 2
+_GROWING = f"{_SECONDS_PER_FRAME} for each frame, and at least {_USUAL.seconds}"
+RUN_OPTIONS = (
+    *("frames", "seed", "rounds", "turbo", "input", "save_input", "hide", "mute", "no_gate"),
+    *("profile", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
+)
 
 
 def count(text: str) -> int:
@@ -40,20 +43,14 @@ def add_page_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_limit_options(
-    parser: argparse.ArgumentParser, unit: str = "project", seconds: int | None = _LEAST_SECONDS
+    parser: argparse.ArgumentParser, unit: str = "project", usual: object = _GROWING
 ) -> None:
-    """Without `seconds`, the time allowed grows with the frames."""
+    """`usual` is the default of `--time-limit`: seconds, or how the command works them out."""
     add = parser.add_argument_group(f"limits on each {unit}").add_argument
-    usual = seconds or f"{_SECONDS_PER_FRAME} for each frame, and at least {_LEAST_SECONDS}"
+    seconds = None if isinstance(usual, str) else usual
     add("--time-limit", type=count, default=seconds, metavar="SECONDS", help=f"default: {usual}")
-    add("--memory-limit", type=count, default=4096, metavar="MIB", help="default: %(default)s")
-
-
-def limits_from(options: argparse.Namespace) -> Limits:
-    seconds = options.time_limit or max(
-        _LEAST_SECONDS, _SECONDS_PER_FRAME * settings_from(options).frames
-    )
-    return Limits(seconds, options.memory_limit)
+    mebibytes = _USUAL.mebibytes
+    add("--memory-limit", type=count, default=mebibytes, metavar="MIB", help="default: %(default)s")
 
 
 def add_batch_options(
@@ -65,7 +62,8 @@ def add_batch_options(
     jobs, note = (
         (1, "1, to keep the clock true") if real_clock else (os.cpu_count() or 1, "one per core")
     )
-    add("--jobs", type=count, default=jobs, metavar="N", help=f"default: {note}")
+    add("--jobs", type=count, metavar="N", help=f"default: {note}")
+    parser.set_defaults(usual_jobs=jobs)
 
 
 def add_run_options(
@@ -78,14 +76,14 @@ def add_run_options(
         add("--frames", type=count, metavar="N", help="30 make a second (default: 300)")
     add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
     add("--rounds", type=count, metavar="N", help="the budget of a frame (default: 24)")
-    add("--turbo", action="store_true", help="redraw requests do not end a frame")
+    add("--turbo", action="store_true", default=None, help="redraw requests do not end a frame")
     add("--input", type=Path, metavar="FILE", help="an input script, in place of the player")
     add("--save-input", type=Path, metavar="FILE", help="write the input script that is used")
-    add("--hide", action="append", default=[], metavar="SPRITE", help="hide it before the flag")
-    add("--mute", action="append", default=[], metavar="SPRITE", help="drop its redraw requests")
-    add("--no-gate", dest="gate", action="store_false", help="only `wait` asks for a redraw")
+    add("--hide", action="append", metavar="SPRITE", help="hide it before the flag")
+    add("--mute", action="append", metavar="SPRITE", help="drop its redraw requests")
+    add("--no-gate", action="store_true", default=None, help="only `wait` asks for a redraw")
     add = parser.add_argument_group("the profile, and the settings that it chooses").add_argument
-    add("--profile", choices=PROFILES, default="editor", help="default: editor")
+    add("--profile", choices=PROFILES, help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add("--player", metavar="NAME", help="idle, keys, explore, or your own as FILE.py:FUNCTION")
     add("--warp-budget", type=count, metavar="N", help="timer reads before warp mode yields")
@@ -93,20 +91,19 @@ def add_run_options(
     add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
 
 
-def settings_from(options: argparse.Namespace) -> Settings:
-    given = {
-        field.name: getattr(options, field.name, None) for field in dataclasses.fields(Settings)
-    }
-    given |= {"hidden": frozenset(options.hide), "muted": frozenset(options.mute)}
-    return Settings.of(
-        options.profile, **{name: value for name, value in given.items() if value is not None}
-    )
+def settings_from(options: argparse.Namespace, usual: Settings) -> Settings:
+    given = {name: getattr(options, name, None) for name in vars(usual)}
+    given |= {"hidden": getattr(options, "hide", None), "muted": getattr(options, "mute", None)}
+    given["gate"] = False if getattr(options, "no_gate", None) else None
+    return dataclasses.replace(usual, **{name: x for name, x in given.items() if x is not None})
 
 
 def as_arguments(settings: Settings, frames: int, profile: str) -> list[str]:
     """The options that `settings_from` turns back into `settings`, for that many frames."""
     usual = PROFILES[profile]
-    arguments = [f"--frames={frames}", *[f"--profile={profile}"] * (profile != "editor")]
+    arguments = [f"--frames={frames}"]
+    if profile != "editor":
+        arguments.append(f"--profile={profile}")
     for name, value in vars(settings).items():
         option = {"hidden": "hide", "muted": "mute"}.get(name, name.replace("_", "-"))
         if name == "frames" or value == getattr(usual, name):
@@ -120,31 +117,48 @@ def as_arguments(settings: Settings, frames: int, profile: str) -> list[str]:
     return arguments
 
 
-def check_run_options(options: argparse.Namespace) -> None:
-    """A mistake in the call is reported once, before any project is opened."""
-    from throttlecheck.inputs import read_inputs
-    from throttlecheck.players import player_named
-
-    options.settings = settings_from(options)
-    options.script = read_inputs(options.input) if options.input else None
-    player_named(options.settings.player)
-    if getattr(options, "release", None):
-        from throttlecheck.editor.pins import pinned_release
-
-        pinned_release(options.release)
+def refuse(options: argparse.Namespace, names: Iterable[str], when: str) -> None:
+    """An option that would do nothing is a mistake in the call."""
+    for name in names:
+        if getattr(options, name, None) is not None:
+            raise SettingsError(f"--{name.replace('_', '-')} does nothing {when}; leave it out")
 
 
-def script_for(loaded: Loaded, options: argparse.Namespace, save_to: Path | None) -> InputScript:
-    from throttlecheck.files import write_whole
-    from throttlecheck.inputs import dump_inputs
-    from throttlecheck.players import play
+def asks_for_editor(options: argparse.Namespace) -> bool:
+    return any(getattr(options, name, None) for name in ("editor", "gui", "release"))
 
-    names = [sprite.name for sprite in loaded.project.sprites[1:]]
-    if unknown := sorted({*options.hide, *options.mute} - {*names}):
-        raise SettingsError(f"there is no sprite {unknown[0]}; there are: {', '.join(names)}")
-    script: InputScript = (
-        play(loaded, options.settings) if options.script is None else options.script
-    )
-    if save_to:
-        write_whole(save_to, dump_inputs(script))
-    return script
+
+def settle_options(
+    options: argparse.Namespace, needs_editor: bool = False, usual: Settings | None = None
+) -> None:
+    """Works out `settings`, `script`, `chosen_editor`, `limits` and `inputs`, the other files read.
+
+    So a mistake in the call is reported once, before any project is opened.
+    """
+    given = vars(options).get
+    if given("input"):
+        refuse(options, ["player", "players"], "with --input")
+    if asks_for_editor(options) and not needs_editor:
+        refuse(options, ["sensing"], "in the editor, which always uses its renderer")
+    options.profile = given("profile") or "editor"
+    options.jobs = options.jobs or options.usual_jobs
+    options.settings = settings_from(options, usual or PROFILES[options.profile])
+    options.script = read_inputs(options.input) if given("input") else None
+    options.inputs = [given("input")]
+    if given("player"):
+        from throttlecheck.runners.players import player_named
+
+        player_named(options.player)
+    options.chosen_editor = None
+    if needs_editor or asks_for_editor(options):
+        options.chosen_editor = choose_editor(options, given("release"))
+    seconds = max(_USUAL.seconds, _SECONDS_PER_FRAME * options.settings.frames)
+    options.limits = Limits(options.time_limit or seconds, options.memory_limit)
+
+
+def choose_editor(options: argparse.Namespace, release: str | None) -> EditorChoice:
+    from throttlecheck.editor.pins import known_pins
+
+    choice = EditorChoice.of(release, options.gui, getattr(options, "headed", False))
+    options.inputs += [*known_pins().values(), release and Path(release), *choice.local_builds()]
+    return choice

@@ -3,25 +3,31 @@
 import argparse
 import json
 import sys
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from throttlecheck.cli import batch
-from throttlecheck.cli.batch import Row
-from throttlecheck.cli.jobs import Job, jobs_for, refuse_inputs
+from throttlecheck.batch.tasks import Row, Task
+from throttlecheck.cli.jobs import Call, Job, as_row, outcomes_of
 from throttlecheck.cli.options import (
+    RUN_OPTIONS,
     add_editor_options,
+    add_limit_options,
     add_run_options,
-    check_run_options,
-    script_for,
+    choose_editor,
+    refuse,
+    settle_options,
 )
-from throttlecheck.errors import EditorError, HookError
-from throttlecheck.loading import Loaded, load, shared_editor
+from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNUSABLE
+from throttlecheck.errors import EditorError, HookError, SettingsError
+from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.runners.loading import load
 
 _STATUS = {
-    "unchanged": batch.NOTHING_FOUND,
-    "changed": batch.FOUND,
-    "unusable": batch.UNUSABLE,
-    "hook": batch.HOOKS_DO_NOT_FIT,
+    "unchanged": NOTHING_FOUND,
+    "changed": FOUND,
+    "unusable": UNUSABLE,
+    "hook": HOOKS_DO_NOT_FIT,
 }
 _RELEASE_HELP = "a pinned version, or the path of a pin"
 
@@ -47,9 +53,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action.add_argument(
             "--markdown", type=Path, metavar="FILE", help="also write the report here"
         )
+        only = "try only the rules whose name holds this"
+        action.add_argument("--only", action="append", metavar="TEXT", help=only)
         action.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
         add_editor_options(action, release=False)
         add_run_options(action, paths="*")
+        add_limit_options(action)
         action.set_defaults(action=_try_release)
 
 
@@ -59,84 +68,80 @@ def _list(options: argparse.Namespace) -> int:
     for name in known_pins():
         release = pinned_release(name)
         packages = ", ".join(f"{each.name} {each.version}" for each in release.packages)
-        marks = " (default)" * (name == DEFAULT_RELEASE) + " (with GUI)" * bool(release.gui)
+        marks = " (default)" if name == DEFAULT_RELEASE else ""
+        marks += " (with GUI)" if release.gui else ""
         print(f"{name}{marks}: {packages}")
-    return batch.NOTHING_FOUND
+    return NOTHING_FOUND
 
 
 def _pin(options: argparse.Namespace) -> int:
     from throttlecheck.editor.pins import own_pins_folder, resolve_release, write_pin
 
     print(write_pin(resolve_release(options.version), options.dir or own_pins_folder()))
-    return batch.NOTHING_FOUND
+    return NOTHING_FOUND
 
 
-def work(job: Job) -> Row:
+def _try_probe(options: argparse.Namespace, content: bytes) -> Row:
+    from throttlecheck.releases import validate
+
+    loaded, (*old, new) = load(content), (each.shared() for each in options.editors)
     try:
-        return _try_probe(job) if job.is_probe else _try_project(job)
-    except HookError as error:
-        return {"outcome": "hook", "hook": error.hook, "release": error.release}
-
-
-def _try_probe(job: Job) -> Row:
-    from throttlecheck.analysis import releases
-    from throttlecheck.authoring.probes import all_probes
-    from throttlecheck.project.load import parse_project
-
-    options = job.options
-    loaded = Loaded(parse_project(all_probes()[job.name]))
-    new = shared_editor(options.new, options.gui)
-    try:
-        if options.old is None:
-            return releases.validate_probe(loaded, new)
-        return releases.compare(
-            loaded, releases.PROBE_SETTINGS, [], shared_editor(options.old, options.gui), new
-        )
+        if old:
+            return validate.compare(loaded, validate.PROBE_SETTINGS, [], old[0], new)
+        return validate.validate_probe(loaded, new)
     except EditorError as error:
         raise HookError(new.release.name, f"something that the probe uses ({error})") from error
 
 
 def _try_project(job: Job) -> Row:
-    from throttlecheck.analysis import releases
+    from throttlecheck.releases import validate
 
-    options = job.options
-    loaded = load(job.path, shared_editor())
-    given = (
-        loaded,
-        options.settings,
-        script_for(loaded, options, job.output(options.save_input, ".json")),
-    )
-    new = shared_editor(options.new, options.gui)
-    if options.old is None:
-        return releases.validate_project(*given, new, reference=shared_editor())
-    return releases.compare(*given, shared_editor(options.old, options.gui), new)
+    loaded, (*old, new) = job.load(), (each.shared() for each in job.options.editors)
+    given = loaded, job.options.settings, job.script(loaded)
+    if old:
+        return validate.compare(*given, old[0], new)
+    return validate.validate_project(*given, new, reference=EditorChoice.of().shared())
 
 
 def _try_release(options: argparse.Namespace) -> int:
-    from throttlecheck.authoring.probes import all_probes
-    from throttlecheck.cli.release_report import junit_of, markdown
-    from throttlecheck.editor.browser import Editor
-    from throttlecheck.files import write_whole
+    from throttlecheck.releases.probes import all_probes
+    from throttlecheck.report.releases import junit_of, markdown
+    from throttlecheck.system.files import write_whole
 
-    check_run_options(options)
-    names = [Editor(each, options.gui).release.name for each in (options.old, options.new) if each]
-    projects = jobs_for(options)
-    probes = [Job(Path(rule), options, rule, is_probe=True) for rule in all_probes()]
-    outputs = options.markdown, options.junit
-    for output in outputs:
-        refuse_inputs(output, [each.path for each in projects])
-    rows: list[Row] = []
-    with batch.results_of(work, probes + projects, options.jobs) as results:
-        for row in results:
-            rows.append({"outcome": "unusable", "probe": len(rows) < len(probes), **row})
-            if row.get("outcome") == "hook":
-                break
-    title = f"Scratch {' against '.join(names)}"
+    if not options.paths:
+        refuse(options, RUN_OPTIONS, "without projects")
+    if options.old:
+        refuse(options, ["sensing"], "between two editors")
+    settle_options(options, needs_editor=True)
+    options.editors = [choose_editor(options, each) for each in (options.old, options.new) if each]
+    call, probes = Call(options), all_probes()
+    if options.only:
+        probes = {
+            name: probes[name] for name in probes if any(map(name.__contains__, options.only))
+        }
+        if not probes:
+            raise SettingsError(f"no rule's name holds {' or '.join(options.only)}")
+    call.claim("--markdown", options.markdown)
+    call.claim("--junit", options.junit)
+    tasks = chain(
+        (Task(partial(_try_probe, options, each), options.limits) for each in probes.values()),
+        call.tasks(_try_project),
+    )
+    names, rows = [*probes, *call.paths], list[Row]()
+    try:
+        with outcomes_of(tasks, len(names), options.jobs) as outcomes:
+            for row in map(as_row, names, outcomes):
+                rows.append({"outcome": "unusable", "probe": len(rows) < len(probes), **row})
+    except HookError as error:
+        found = {"outcome": "hook", "hook": error.hook, "release": error.release}
+        rows.append({"probe": len(rows) < len(probes), **as_row(names[len(rows)], found)})
+    title = f"Scratch {' against '.join(each.release.name for each in options.editors)}"
     report = markdown(title, rows)
     sys.stdout.write("".join(json.dumps(row) + "\n" for row in rows) if options.json else report)
-    for path, content in zip(outputs, (report.encode(), junit_of(title, rows)), strict=True):
-        if path:
-            write_whole(path, content)
+    if options.markdown:
+        write_whole(options.markdown, report.encode())
+    if options.junit:
+        write_whole(options.junit, junit_of(title, rows))
     return max(_STATUS[row["outcome"]] for row in rows)
 
 

@@ -4,11 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
-from throttlecheck.cli import batch
-from throttlecheck.cli.jobs import distinct_names, find_projects, refuse_inputs
-from throttlecheck.cli.options import add_batch_options, add_limit_options, limits_from
-from throttlecheck.errors import SettingsError
-from throttlecheck.words import counted, printable
+from throttlecheck.cli.jobs import Call, outcomes_of, task_for
+from throttlecheck.cli.options import add_batch_options, add_limit_options, settle_options
+from throttlecheck.cli.status import exit_status
+from throttlecheck.limits import Limits
+from throttlecheck.report.words import counted, printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,27 +21,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="default: %(default)s",
     )
     add_batch_options(parser)
-    add_limit_options(parser)
+    add_limit_options(parser, usual=Limits().seconds)
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.report.teacher import COPIES, publish
-    from throttlecheck.settings import Settings
-    from throttlecheck.sweep.schedule import passing_sweep
-    from throttlecheck.sweep.tasks import Recipe
+    from throttlecheck.report.teacher import examine, publish
 
-    # An earlier report may lie inside the class's folder.
-    copies = (options.out / COPIES).resolve()
-    paths = [path for path in find_projects(options.paths) if path.resolve().parent != copies]
-    if not paths:
-        raise SettingsError(
-            f"the only projects are the report's own copies in {copies}; choose another --out"
-        )
-    page = options.out / "index.html"
-    refuse_inputs(page, paths)
-    recipe = Recipe("report", "editor", Settings())
-    with passing_sweep(paths, [recipe], limits_from(options), options.jobs) as rows:
-        lines = publish(page, zip(distinct_names(paths), rows, strict=True))
+    settle_options(options)
+    call, page = Call(options), options.out / "index.html"
+    call.claim("--out", page)
+    copies = [options.out / "annotated" / f"{name}.sb3" for name in call.names]
+    for copy in copies:
+        call.claim("--out", copy)
+    tasks = (task_for(each, examine, options.limits) for each in call.submissions)
+    with outcomes_of(tasks, len(copies), options.jobs) as examined:
+        lines = publish(page, zip(call.paths, copies, examined, strict=True))
     outcomes = [line["outcome"] for line in lines]
     if options.json:
         for line in lines:
@@ -53,10 +47,4 @@ def main(options: argparse.Namespace) -> int:
     else:
         found = f"speed changes {outcomes.count('depends')}"
         print(printable(f"{counted(len(lines), 'project')}; {found}. Open {page}"))
-    return (
-        batch.UNUSABLE
-        if "unusable" in outcomes
-        else batch.FOUND
-        if "depends" in outcomes
-        else batch.NOTHING_FOUND
-    )
+    return exit_status("unusable" in outcomes, "depends" in outcomes)

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from throttlecheck.cli.batch import Row, chosen_editor, run_batch
-from throttlecheck.cli.jobs import Job, refuse_inputs
+from throttlecheck.batch.progress import progress_bar
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job
 from throttlecheck.cli.options import (
     add_editor_options,
+    add_limit_options,
     add_run_options,
-    check_run_options,
-    script_for,
+    asks_for_editor,
+    settle_options,
 )
+from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
-from throttlecheck.words import counted
+from throttlecheck.report.words import counted
 
 if TYPE_CHECKING:
-    from throttlecheck.loading import Loaded
+    from throttlecheck.runners.loading import LoadedProject
 
 _MOST_TELLING_FIRST = ("muted", "hidden", "budget", "no-gate", "paced")
 
@@ -33,18 +36,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--knob", metavar="NAME", help="keep `check`'s verdict under this knob, with no browser")
     add_editor_options(parser)
     add_run_options(parser)
+    add_limit_options(parser, usual=3600)
 
 
-def _flag(loaded: Loaded, options: argparse.Namespace) -> tuple[Row, Callable[[Loaded], bool]]:
+def _flag(
+    loaded: LoadedProject, options: argparse.Namespace
+) -> tuple[Row, Callable[[LoadedProject], bool]]:
     """What is flagged, and the test for it. The player plays each smaller project afresh."""
     from throttlecheck import api
 
     given = options.settings, options.script
 
-    def diff(candidate: Loaded) -> str:
-        return api.diff(candidate, *given, editor=chosen_editor(options)).verdict
+    def diff(candidate: LoadedProject) -> str:
+        return api.diff(candidate, *given, editor=options.chosen_editor.shared()).verdict
 
-    def moves(candidate: Loaded, knob: str) -> bool:
+    def moves(candidate: LoadedProject, knob: str) -> bool:
         return bool(api.check(candidate, *given, knobs=[knob], explain=False).knobs[knob].end)
 
     if not options.knob and (verdict := diff(loaded)) != "match":
@@ -58,27 +64,21 @@ def _flag(loaded: Loaded, options: argparse.Namespace) -> tuple[Row, Callable[[L
 
 
 def work(job: Job) -> Row:
-    from tqdm import tqdm
+    from throttlecheck.shrinking.shrink import shrink, size_in_blocks
+    from throttlecheck.system.files import write_whole
 
-    from throttlecheck.analysis.shrink import shrink, size_in_blocks
-    from throttlecheck.files import write_whole
-    from throttlecheck.loading import load
-
-    options, loaded = job.options, load(job.path)
-    copy = job.output(options.copy, ".sb3") or Path(f"{job.name}-small.sb3")
-    refuse_inputs(copy, job.inputs)
-    script_for(loaded, options, None)
+    options, loaded, copy = job.options, job.load(), job.outputs["-o"]
     flagged, holds = _flag(loaded, options)
-    named = {*options.hide, *options.mute}
+    named = options.settings.hidden | options.settings.muted
+    tries = iter(progress_bar(itertools.count(), None if options.is_alone else 1, " tries"))
 
-    def still_flagged(candidate: Loaded) -> bool:
-        progress.update()
+    def still_flagged(candidate: LoadedProject) -> bool:
+        next(tries)
         return named <= {sprite.name for sprite in candidate.project.sprites} and holds(candidate)
 
-    with closing(tqdm(unit=" tries", leave=False, disable=not job.alone)) as progress:
-        small = shrink(loaded, still_flagged)
+    small = shrink(loaded, still_flagged)
     write_whole(copy, small.project.archive.content)
-    script_for(small, options, job.output(options.save_input, ".json"))
+    job.script(small)
     sizes = {
         "blocks_before": size_in_blocks(loaded.project),
         "blocks": size_in_blocks(small.project),
@@ -95,9 +95,13 @@ def describe(row: Row) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.analysis.knobs import knob_named
+    from throttlecheck.checking.knobs import knob_named
 
-    check_run_options(options)
     if options.knob:
         knob_named(options.knob)
-    return run_batch(options, work, describe, lambda rows: ())
+        if asks_for_editor(options):
+            raise SettingsError("--knob needs no browser; leave --release and --gui out")
+    settle_options(options, needs_editor=not options.knob)
+    call = Call(options)
+    with call.writing_copies(options.copy or Path(), ".sb3" if options.copy else "-small.sb3"):
+        return run_batch(call, work, describe, lambda rows: ())

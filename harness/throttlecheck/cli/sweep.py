@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 import argparse
-import inspect
 import itertools
 import json
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from throttlecheck.cli import batch
-from throttlecheck.cli.jobs import find_projects, refuse_inputs
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call
 from throttlecheck.cli.options import (
+    RUN_OPTIONS,
     add_editor_options,
     add_limit_options,
     add_run_options,
-    check_run_options,
-    limits_from,
+    asks_for_editor,
+    refuse,
+    settle_options,
 )
-from throttlecheck.words import counted, printable
+from throttlecheck.cli.status import exit_status
+from throttlecheck.errors import SettingsError
+from throttlecheck.limits import Limits
+from throttlecheck.report.words import counted, printable
+from throttlecheck.system.files import sha256
+from throttlecheck.system.plugins import user_sources
 
 if TYPE_CHECKING:
-    from throttlecheck.sweep.tasks import Recipe
-
-
-_PACKAGE = Path(__file__).parents[1]
+    from throttlecheck.sweep.recipes import Recipe
 
 
 def _numbers(text: str) -> list[int]:
@@ -55,59 +59,66 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="in place of --player",
     )
     add("--knob", action="append", metavar="NAME", help="for check (default: all five)")
-    add("--confirm", action="store_true", help="for lint: check every loop by running")
+    add(
+        "--confirm", action="store_true", default=None, help="for lint: check every loop by running"
+    )
     add("--editor", action="store_true", help="for run and check: use the editor")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--parquet", action="store_true", help="also write DIR/results.parquet")
     add("--html", type=Path, metavar="FILE", help="write a sortable index, with the tables")
-    add_limit_options(parser)
+    add_limit_options(parser, usual=Limits().seconds)
     add_editor_options(parser)
     add_run_options(parser)
 
 
-def _recipes(options: argparse.Namespace) -> list[Recipe]:
-    from throttlecheck.analysis.knobs import knob_named
-    from throttlecheck.editor.pins import pinned_release
-    from throttlecheck.players import player_named
-    from throttlecheck.sweep.tasks import Recipe, file_hash
+def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> None:
+    refuse(options, ["save_input"], "in a sweep, but `run` can save a player's script")
+    for one, many in (("seed", "seeds"), ("rounds", "budgets"), ("player", "players")):
+        if vars(options)[many]:
+            refuse(options, [one], f"with --{many}")
+    if options.scheduler:
+        refuse(options, ["jobs"], "with --scheduler")
+    for name, command in (("knob", "check"), ("confirm", "lint")):
+        if command not in commands:
+            refuse(options, [name], f"without --command {command}")
+    if commands == {"lint"} and not options.confirm:
+        refuse(options, [*RUN_OPTIONS, "seeds", "budgets", "players"], "without --confirm")
+    if commands == {"lint"} and asks_for_editor(options):
+        raise SettingsError("the lint needs no browser; leave --editor, --release and --gui out")
+
+
+def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recipe]:
+    from throttlecheck.checking.knobs import knob_named
+    from throttlecheck.runners.players import player_named
+    from throttlecheck.sweep.recipes import Recipe
 
     base = options.settings
     players, knobs = options.players or [base.player], tuple(options.knob or ())
-    functions: list[Any] = [*map(player_named, players), *map(knob_named, knobs)]
-    sources = [inspect.getsourcefile(each) for each in functions if inspect.isfunction(each)]
-    choices = itertools.product(
+    for load, names in ((player_named, players), (knob_named, knobs)):
+        for name in names:
+            load(name)
+    builds = options.chosen_editor.local_builds() if options.chosen_editor else []
+    hashes = tuple(sha256(path.read_bytes()) for path in (*user_sources(), *builds))
+    grid = itertools.product(
         players, options.budgets or [base.rounds], options.seeds or [base.seed]
     )
-    grid = dict.fromkeys(
-        replace(base, player=player, rounds=rounds, seed=seed) for player, rounds, seed in choices
-    )
-    wants_editor = batch.asks_for_editor(options)
-    recipes = []
-    for command, settings in itertools.product(dict.fromkeys(options.command or ["check"]), grid):
-        recipe = Recipe(command, options.profile, settings, options.script)
-        if command == "diff" or (wants_editor and command != "lint"):
-            recipe = recipe._replace(
-                release=pinned_release(options.release, options.gui), gui=options.gui
-            )
-        builds = (
-            [each.file for each in (*recipe.release.packages, recipe.release.gui) if each]
-            if recipe.release
-            else []
+    in_editor = {"diff", "run", "check"} if asks_for_editor(options) else {"diff"}
+    return [
+        Recipe(
+            command,
+            options.profile,
+            replace(base, player=player, rounds=rounds, seed=seed),
+            options.script,
+            options.chosen_editor if command in in_editor else None,
+            knobs if command == "check" else (),
+            command == "lint" and bool(options.confirm),
+            hashes,
         )
-        files = [
-            Path(each)
-            for each in (*sources, *builds)
-            if each and not Path(each).is_relative_to(_PACKAGE)
-        ]
-        recipe = recipe._replace(
-            own_code=tuple(sorted({file_hash(each.read_bytes()) for each in files}))
-        )
-        extras = {"check": {"knobs": knobs}, "lint": {"confirm": options.confirm}}
-        recipes.append(recipe._replace(**extras.get(command, {})))
-    return recipes
+        for command, (player, rounds, seed) in itertools.product(commands, dict.fromkeys(grid))
+    ]
 
 
-def _is_finding(row: batch.Row) -> bool:
+def _is_finding(row: Row) -> bool:
     verdicts = {row.get("verdict"), *(row[name] for name in row if f"{name}_kinds" in row)}
     return bool(row.get("findings")) or not verdicts.isdisjoint(
         {"gate", "semantics", "rate-sensitive"}
@@ -116,15 +127,21 @@ def _is_finding(row: batch.Row) -> bool:
 
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.sweep import results
-    from throttlecheck.sweep.schedule import Sweep
+    from throttlecheck.sweep.store import STORE, Store
+    from throttlecheck.sweep.sweep import Sweep
 
-    check_run_options(options)
+    commands = dict.fromkeys(options.command or ["check"])
+    _refuse_idle_options(options, set(commands))
+    settle_options(options, needs_editor="diff" in commands)
     if options.parquet:
         results.require_parquet()
-    paths = find_projects(options.paths)
-    refuse_inputs(options.html, [*paths, options.input])
-    limits = limits_from(options)
-    with closing(Sweep(paths, _recipes(options), limits, options.out)) as sweep:
+    recipes = _recipes(options, commands)
+    call = Call(options)
+    call.claim("--html", options.html)
+    for name in (*results.FILES, STORE):
+        call.claim("--out", options.out / name)
+    with closing(Store(options.out)) as store:
+        sweep = Sweep(call.submissions, recipes, options.limits, store)
         sweep.run(options.jobs, options.scheduler)
         results.write_results(options.out, sweep.rows())
     if options.parquet:
@@ -148,10 +165,4 @@ def main(options: argparse.Namespace) -> int:
         print(
             printable(f"{counted(tally.total(), 'row')} in {options.out / 'results.csv'}: {found}.")
         )
-    return (
-        batch.UNUSABLE
-        if tally["error"]
-        else batch.FOUND
-        if tally["finding"]
-        else batch.NOTHING_FOUND
-    )
+    return exit_status(tally["error"], tally["finding"])

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from throttlecheck.cli.batch import NOTHING_FOUND
-from throttlecheck.words import printable
+from throttlecheck.cli.status import NOTHING_FOUND
+from throttlecheck.report.words import printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +13,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.sweep.results import read_rows, write_csv
+    from throttlecheck.sweep.results import read_rows
     from throttlecheck.sweep.tables import tables, without_constants
+    from throttlecheck.system.spreadsheets import write_csv
 
     for table in tables(row for folder in options.folders for row in read_rows(folder)):
         rows, constants = without_constants(table.rows)

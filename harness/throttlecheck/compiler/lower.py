@@ -59,8 +59,12 @@ class Lowering:
         return ir.Function(name, (), body, False, is_generator=False)
 
     def procedure(self, name: str, procedure: Procedure) -> ir.Function:
-        parameters = ["warp", *["depth"] * procedure.is_recursive]
-        parameters += ["calls"] * procedure.tracks_calls + ["again"] * procedure.can_stop_early
+        needed = {
+            "depth": procedure.is_recursive,
+            "calls": procedure.tracks_calls,
+            "again": procedure.can_stop_early,
+        }
+        parameters = ["warp", *filter(needed.get, needed)]
         body = self._stack(procedure.definition.next)
         if procedure.warp and self._warp is None:
             body = (Do(Code("callers_warp, warp = warp, True")), *body)
@@ -104,7 +108,8 @@ class Lowering:
         for name in block.inputs if "procedures_return" in self._program.project.opcodes else ():
             if not name.startswith("SUBSTACK") and (held := self._sprite.input(block, name)):
                 yield from self._calls_in_inputs(held)
-                yield from [held] * (held.opcode == "procedures_call")
+                if held.opcode == "procedures_call":
+                    yield held
 
     def _with_calls_in_inputs(self, block: Block) -> Iterator[Statement]:
         """Such a call reports nothing. The editor stacks it, and runs it after the block."""
@@ -199,8 +204,9 @@ class Lowering:
             case "control_wait_until":
                 condition = self._condition(block)
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
-                skips = self._warp is not False and not ir.is_noticeable(condition)
-                body = (Do(Code("thread.fuel = 0")),) * skips + (ir.GiveWay(),)
+                body: Body = (ir.GiveWay(),)
+                if self._warp is not False and not ir.is_noticeable(condition):
+                    body = (Do(Code("thread.fuel = 0")), *body)
                 yield ir.Loop(Code("while True"), (ir.If(condition, _BREAK), *body))
             case "motion_glideto":
                 inputs = self._reporters.in_lambda().inputs(block, ("SECS", "TO"))

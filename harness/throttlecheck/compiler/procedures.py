@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import DEFINITION, OPS, PROTOTYPE
-from throttlecheck.graphs import reachable
 from throttlecheck.project.model import Block, Signature, Sprite
 
 

@@ -16,8 +16,8 @@ from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.tune import tune
-from throttlecheck.memory import collecting_rarely
 from throttlecheck.project.model import Block, Project, Sprite
+from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import Value, upper
 
 _FRAMES_PER_LEVEL = 12

@@ -203,7 +203,7 @@ class Reporters:
 
     def variable(self, block: Block, field_name: str, kind: str) -> Expr:
         """A `cell`'s value or a `list`. The first can be assigned to."""
-        suffix = ".value" * (kind == "cell")
+        suffix = ".value" if kind == "cell" else ""
         field = block.fields.get(field_name, Field(None))
         name = from_units(to_text(field.value))
         sprite, stage = self._sprite, self._project.stage

@@ -30,7 +30,7 @@ def _sources(expr: Expr) -> frozenset[Expr] | None:
         case Const():
             return frozenset()
         case ir.Place():
-            return frozenset((expr,) * expr.can_change)
+            return frozenset([expr] if expr.can_change else [])
         case ir.Cast(operand):
             return _sources(operand)
         case Code(pure=True):

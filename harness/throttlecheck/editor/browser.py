@@ -6,11 +6,19 @@ import json
 import secrets
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from playwright.sync_api import BrowserContext, Error, Page, ViewportSize
+from playwright.sync_api import BrowserContext, Page, ViewportSize
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from throttlecheck import limits
@@ -18,8 +26,15 @@ from throttlecheck.editor.bundles import bundle_files, script_name
 from throttlecheck.editor.chromium import chromium, first_line, is_interrupted
 from throttlecheck.editor.pins import Release, pinned_release
 from throttlecheck.editor.server import Server
-from throttlecheck.errors import EditorError, HookError, LimitError, SettingsError
-from throttlecheck.files import shipped_folder
+from throttlecheck.errors import (
+    BrowserError,
+    EditorError,
+    HookError,
+    LimitError,
+    ThrottleCheckError,
+)
+from throttlecheck.system.files import shipped_folder
+from throttlecheck.system.processes import open_browsers
 
 _STAGE = ViewportSize(width=480, height=360)
 _LAPTOP = ViewportSize(width=1366, height=768)
@@ -29,21 +44,40 @@ _RUNS_PER_PAGE = 200
 """Bounds whatever a release leaks."""
 
 
+@contextmanager
+def _browser_faults() -> Iterator[None]:
+    """The page catches its own errors, so whatever Playwright raises is about the browser."""
+    try:
+        yield
+    except ThrottleCheckError:
+        raise
+    except Exception as error:
+        raise BrowserError(f"the browser died: {first_line(error)}") from error
+
+
 class EditorPage:
     """Calls into `instrumentation/main.js`."""
 
-    def __init__(self, page: Page, whereabouts: dict[str, Any]) -> None:
+    def __init__(self, page: Page, release: str, sources: dict[str, Any]) -> None:
         self.page = page
-        self._whereabouts = whereabouts
+        self._release, self._sources = release, sources
 
     def call(self, method: str, *arguments: object) -> Any:
         # One JSON text crosses much faster than Playwright's own encoding of values.
-        script = f"text => throttlecheck.{method}(...JSON.parse(text))"
-        return self.page.evaluate(script, json.dumps(arguments))
+        with _browser_faults():
+            answer = self.page.evaluate("text => call(text)", json.dumps([method, *arguments]))
+        if "failure" not in answer:
+            return answer.get("value")
+        reason = answer["failure"].partition("\n")[0][:300]
+        if answer["is_browsers_fault"]:
+            raise BrowserError(f"the browser failed: {reason}")
+        if _HOOK_FAILURE in reason:
+            raise HookError(self._release, reason.partition(_HOOK_FAILURE)[2])
+        raise EditorError(f"the editor failed: {reason}")
 
     def start(self, method: str, options: Mapping[str, Any]) -> Any:
         """For a method that loads Scratch and the project."""
-        return self.call(method, {**self._whereabouts, **options})
+        return self.call(method, {**self._sources, **options})
 
 
 class Editor:
@@ -54,8 +88,6 @@ class Editor:
     ) -> None:
         """`release` is a pinned version or the path of a pin. `gui` hosts the whole editor."""
         self.release = release if isinstance(release, Release) else pinned_release(release, gui)
-        if gui and not self.release.gui:
-            raise SettingsError(f"the release {self.release.name} has no GUI; leave --release out")
         self._scripts = (self.release.gui,) if gui and self.release.gui else self.release.packages
         self._gui, self._headed = gui, headed
         self._resources = ExitStack()
@@ -71,6 +103,7 @@ class Editor:
 
     def close(self) -> None:
         atexit.unregister(self.close)
+        open_browsers.pop(self.close, None)
         self._started = None
         self._idle.clear()
         self._resources.close()
@@ -82,6 +115,7 @@ class Editor:
         context = self._resources.enter_context(
             chromium(_LAPTOP if self._gui else _STAGE, self._headed)
         )
+        open_browsers[self.close] = threading.get_ident()
         if threading.current_thread() is threading.main_thread():
             # Left to the interpreter's last collection, stopping Playwright would wait for ever.
             atexit.register(self.close)
@@ -111,7 +145,7 @@ class Editor:
         # Other users of the machine can reach the server, so the project's name is a secret.
         name = secrets.token_hex(16)
         server.files[name] = project
-        whereabouts = {
+        sources = {
             "project": name,
             "bundles": list(map(script_name, self._scripts)),
             "audio": script_name(self.release.audio),
@@ -120,31 +154,31 @@ class Editor:
         page, runs = self._idle.pop() if warm and self._idle else (None, 0)
         try:
             if page is None:
-                page = context.new_page()
-                page.goto(server.url("page.html"))
+                with _browser_faults():
+                    page = context.new_page()
+                    page.goto(server.url("page.html"))
             if cpu_slowdown != 1:
-                session = context.new_cdp_session(page)
-                session.send("Emulation.setCPUThrottlingRate", {"rate": cpu_slowdown})
-            yield (opened := EditorPage(page, whereabouts))
+                with _browser_faults():
+                    session = context.new_cdp_session(page)
+                    session.send("Emulation.setCPUThrottlingRate", {"rate": cpu_slowdown})
+            yield (opened := EditorPage(page, self.release.name, sources))
             if warm and runs < _RUNS_PER_PAGE:
                 opened.call("reset")
                 self._idle.append((page, runs + 1))
                 page = None
-        except Error as error:
-            reason = first_line(error)[:300]
-            if _HOOK_FAILURE in reason:
-                raise HookError(self.release.name, reason.partition(_HOOK_FAILURE)[2]) from error
-            raise EditorError(f"the editor failed: {reason}") from error
+        except BrowserError:
+            self.close()
+            raise
         finally:
             del server.files[name]
             if page and not is_interrupted():
-                with suppress(Error):
+                with suppress(Exception):
                     page.close()
 
     def convert(self, project: bytes) -> bytes:
         """A project of any age, as the editor would save it."""
         seconds = limits.CONVERSION_SECONDS + limits.SECONDS_PER_MIB * (len(project) >> 20)
-        with self.page(project) as page:
+        with self.page(project) as page, _browser_faults():
             # A damaged file can make the page spin, and then only a wait for an event times out.
             try:
                 with page.page.expect_console_message(
@@ -163,3 +197,14 @@ class Editor:
                 page.call("maths", list(samples.items())), parse_int=float
             )
             return results
+
+
+@cache
+def shared_editor(release: Release, gui: bool, headed: bool) -> Editor:
+    """One for the whole process, which `close_browsers` closes."""
+    return Editor(release, gui, headed)
+
+
+def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:
+    """A browser of the caller's is left open; one of our own is closed."""
+    return Editor() if editor is None else nullcontext(editor)

@@ -1,14 +1,13 @@
 """The editor's bundles: fetched on first use, and kept in the user's cache."""
 
-import hashlib
 import io
 import zipfile
 from pathlib import Path, PurePosixPath
 
 from throttlecheck.editor.pins import Package
 from throttlecheck.errors import SetupError
-from throttlecheck.files import cache_folder, write_whole
-from throttlecheck.npm import fetch_package, read_member
+from throttlecheck.system.cache import cached
+from throttlecheck.system.npm import fetch_package, read_member
 
 _CODE_CHUNKS = "chunks"
 _LARGEST_PICTURE = 40_000
@@ -21,7 +20,8 @@ def script_name(package: Package) -> str:
 
 def bundle_files(package: Package) -> dict[str, bytes]:
     """The package's script and what it loads, by their paths from the script's folder."""
-    with zipfile.ZipFile(io.BytesIO(_cached(package))) as archive:
+    pin = f"{package.integrity} {package.script}".encode()
+    with zipfile.ZipFile(io.BytesIO(cached("bundles", pin, lambda: _fetched(package)))) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     if package.file:
         try:
@@ -31,23 +31,6 @@ def bundle_files(package: Package) -> dict[str, bytes]:
                 f"cannot read {package.file}, which a pin names: {error.strerror}"
             ) from error
     return files
-
-
-def _cached(package: Package) -> bytes:
-    """A cached copy is named after its own hash, so damage is noticed."""
-    pin = hashlib.sha256(f"{package.integrity} {package.script}".encode()).hexdigest()
-    folder = cache_folder("bundles", pin[:24])
-    for cached in folder.glob("*.zip"):
-        content = cached.read_bytes()
-        if cached == _path_for(folder, content):
-            return content
-    content = _fetched(package)
-    write_whole(_path_for(folder, content), content)
-    return content
-
-
-def _path_for(folder: Path, content: bytes) -> Path:
-    return folder / f"{hashlib.sha256(content).hexdigest()}.zip"
 
 
 def _fetched(package: Package) -> bytes:

@@ -1,5 +1,6 @@
 """Finds and starts Chromium."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -12,6 +13,10 @@ from pathlib import Path
 from playwright.sync_api import BrowserContext, Error, Playwright, ViewportSize, sync_playwright
 
 from throttlecheck.errors import SetupError
+from throttlecheck.system.cures import cure_for
+from throttlecheck.system.processes import browser_mark
+
+_log = logging.getLogger("throttlecheck")
 
 CHROMIUM_SETTING = "THROTTLECHECK_CHROMIUM"
 _WITH_WINDOWS = ("chromium", "chromium-browser", "google-chrome")
@@ -46,12 +51,12 @@ def _playwright() -> Iterator[Playwright]:
     finally:
         _driver.users -= 1
         if not _driver.users:
-            _driver.playwright.stop()
+            with suppress(Exception):
+                _driver.playwright.stop()
 
 
-def _cure(headed: bool) -> str:
-    package = "chromium" if headed else "chromium-headless-shell"
-    return f"install one (apt-get install {package}) or set {CHROMIUM_SETTING}"
+def _cure() -> str:
+    return f"{cure_for('chromium')}, or set {CHROMIUM_SETTING}"
 
 
 def _find(playwright: Playwright, headed: bool) -> str:
@@ -67,12 +72,12 @@ def _find(playwright: Playwright, headed: bool) -> str:
         command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
         subprocess.run(command, capture_output=True, check=False)
     if not downloaded.exists():
-        raise SetupError(f"no Chromium is on PATH, and none could be downloaded; {_cure(headed)}")
+        raise SetupError(f"no Chromium is on PATH, and none could be downloaded; {_cure()}")
     return str(downloaded)
 
 
-def first_line(error: Error) -> str:
-    return error.message.splitlines()[0].removeprefix("Page.evaluate: ").removeprefix("Error: ")
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
 
 
 def is_interrupted() -> bool:
@@ -80,28 +85,51 @@ def is_interrupted() -> bool:
     return isinstance(sys.exception(), KeyboardInterrupt)
 
 
-@contextmanager
-def chromium(viewport: ViewportSize, headed: bool) -> Iterator[BrowserContext]:
-    with _playwright() as playwright:
-        program = _find(playwright, headed)
-        # A profile on disk, new for each start, lets Chromium keep the bundles' compiled code.
+def _is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def _launch(playwright: Playwright, viewport: ViewportSize, headed: bool) -> BrowserContext:
+    program = _find(playwright, headed)
+    arguments = [
+        *_ARGUMENTS,
+        *(() if headed else _SAME_PIXELS),
+        browser_mark(threading.get_ident()),
+    ]
+    # Chromium has no sandbox for root, nor where the system allows no user namespaces.
+    for sandbox in (False,) if _is_root() else (True, False):
         try:
+            # A profile on disk, new for each start, lets Chromium keep the bundles' compiled code.
             context = playwright.chromium.launch_persistent_context(
                 "",
                 executable_path=program,
                 headless=not headed,
-                args=_ARGUMENTS if headed else _ARGUMENTS + _SAME_PIXELS,
+                chromium_sandbox=sandbox,
+                args=arguments,
                 viewport=viewport,
                 device_scale_factor=1,
                 timezone_id="UTC",
                 locale="en-US",
             )
         except Error as error:
-            cure = "check that there is a screen" if headed else _cure(headed)
-            raise SetupError(f"{program} does not start ({first_line(error)}); {cure}") from error
+            failure = error
+            if "sandbox" not in error.message.replace("--no-sandbox", "").lower():
+                break
+        else:
+            if not sandbox and not _is_root():
+                _log.warning("this system gives Chromium no sandbox, so it runs without one")
+            return context
+    cure = "check that there is a screen" if headed else _cure()
+    raise SetupError(f"{program} does not start ({first_line(failure)}); {cure}") from failure
+
+
+@contextmanager
+def chromium(viewport: ViewportSize, headed: bool) -> Iterator[BrowserContext]:
+    with _playwright() as playwright:
+        context = _launch(playwright, viewport, headed)
         try:
             yield context
         finally:
             if not is_interrupted():
-                with suppress(Error):
+                with suppress(Exception):
                     context.close()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from throttlecheck.errors import SettingsError, SetupError
-from throttlecheck.files import shipped_folder, write_whole
-from throttlecheck.npm import npm
+from throttlecheck.system.files import shipped_folder, write_whole
+from throttlecheck.system.npm import npm
 
 DEFAULT_RELEASE = "5.0.300"
 PINS_SETTING = "THROTTLECHECK_PINS"
@@ -53,7 +53,10 @@ def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release
     if not path.is_file():
         cure = f"use {', '.join(pins)} or a pin's path, or run `throttlecheck releases pin {name}`"
         raise SettingsError(f"the release {name} is not pinned; {cure}")
-    return _read_pin(path)
+    release = _read_pin(path)
+    if gui and not release.gui:
+        raise SettingsError(f"the release {release.name} has no GUI; leave --release out")
+    return release
 
 
 def _read_pin(path: Path) -> Release:

@@ -73,8 +73,7 @@ class Mouse:
 
     def _click(self, is_down: bool) -> None:
         runtime = self._runtime
-        serial = runtime.sensing.pick(self.screen)
-        target = next((each for each in runtime.targets if each.serial == serial), runtime.stage)
+        target = runtime.target_numbered(runtime.sensing.pick(self.screen)) or runtime.stage
         # A draggable sprite is clicked when the button comes up.
         if target.draggable != is_down:
             for opcode in CLICK_HATS:

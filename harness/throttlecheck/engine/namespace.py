@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck import values
-from throttlecheck.engine import (
+from throttlecheck.engine.blocks import (
     bubbles,
     control,
     lists,

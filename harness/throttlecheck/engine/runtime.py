@@ -1,27 +1,27 @@
 """One run of a project, a frame at a time."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
+from throttlecheck import inputs
 from throttlecheck.compiler.program import Program, Script
+from throttlecheck.engine.blocks.makey import Makey
+from throttlecheck.engine.blocks.questions import Questions
 from throttlecheck.engine.chance import Chance
 from throttlecheck.engine.clock import Clock
 from throttlecheck.engine.devices import Keyboard, Mouse
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.layers import Layers
-from throttlecheck.engine.makey import Makey
 from throttlecheck.engine.maths import Maths
 from throttlecheck.engine.monitors import Monitors
 from throttlecheck.engine.namespace import namespace_for
-from throttlecheck.engine.questions import Questions
 from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
-from throttlecheck.inputs import Input, Key
-from throttlecheck.inputs import Mouse as MouseInput
-from throttlecheck.sensing.geometry import quickly
+from throttlecheck.inputs import Input, InputScript
+from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame, TargetState
@@ -33,7 +33,9 @@ class Runtime:
 
     target_type: type[Target] = Target
 
-    def __init__(self, program: Program, settings: Settings, sensing: Sensing) -> None:
+    def __init__(
+        self, program: Program, settings: Settings, sensing: Sensing, script: InputScript = ()
+    ) -> None:
         self.program = program
         self.project = project = program.project
         self.settings = settings
@@ -55,6 +57,8 @@ class Runtime:
         self.ran: list[int] = []
         """For each of the program's segments: how often it ran, or the stamp when it last did."""
         self.frame_number = 0
+        self._script = inputs.by_frame(script)
+        self._is_frame_open = False
         self.outcome = 0, "idle"
         """The last frame's rounds and exit."""
 
@@ -75,17 +79,22 @@ class Runtime:
                 target.set_visible(False)
         self.start_hats("event_whenflagclicked")
 
-    def step(
-        self, inputs: Iterable[Input] = (), after_round: Callable[[int], None] | None = None
-    ) -> None:
+    def open_frame(self) -> None:
+        """Takes the next frame as far as its scripted inputs, so that more can follow them."""
+        if not self._is_frame_open:
+            self._is_frame_open = True
+            self.said = []
+            self.clock.advance_to(self.frame_number + 1)
+            self.sequencer.settle()
+            for entry in self._script.get(self.frame_number + 1, ()):
+                self.deliver(entry)
+
+    def step(self, after_round: Callable[[int], None] | None = None) -> None:
         """Runs the next frame. `after_round` is also called with 0, before the first round."""
         sequencer = self.sequencer
+        self.open_frame()
         self.frame_number += 1
-        self.said = []
-        self.clock.advance_to(self.frame_number)
-        sequencer.settle()
-        for entry in inputs:
-            self.deliver(entry)
+        self._is_frame_open = False
         self.questions.answer_if_open()
         sequencer.settle()
         sequencer.drop_killed()
@@ -102,12 +111,20 @@ class Runtime:
         sequencer.settle()
 
     def deliver(self, entry: Input) -> None:
-        if isinstance(entry, Key):
-            self.keyboard.post(entry.key, entry.down)
-        elif isinstance(entry, MouseInput):
-            self.mouse.post(entry.mouse, entry.down)
-        else:
-            self.questions.typed_ahead.append(entry.answer)
+        match entry:
+            case inputs.Key():
+                self.keyboard.post(entry.key, entry.down)
+            case inputs.Mouse():
+                self.mouse.post(entry.mouse, entry.down)
+            case inputs.Answer():
+                self.questions.typed_ahead.append(entry.answer)
+            case inputs.Place() if target := self.target_numbered(entry.target):
+                target.move_to(*map(float, entry.place))
+            case inputs.SetVariable() if target := self.target_numbered(entry.target):
+                target.variables.assign(entry.variable, entry.value)
+
+    def target_numbered(self, serial: int) -> Target | None:
+        return next((each for each in self.targets if each.serial == serial), None)
 
     def position_of(self, name: Value) -> Point | None:
         """Where the mouse or the sprite called `name` is."""
@@ -169,7 +186,7 @@ class Runtime:
         layers = {item: place for place, item in enumerate(self.layers.drawn)}
         script_orders = {item: place for place, item in enumerate(self.layers.scripted)}
         return [
-            quickly(
+            new_tuple(
                 TargetState,
                 (
                     target.serial,

@@ -98,7 +98,7 @@ class Sequencer:
             if first:
                 if thread.status == RESTING:
                     thread.status = RUNNING
-            elif thread.dozes and thread.status == RUNNING:
+            elif thread.sleeping and thread.status == RUNNING:
                 any_running = True
                 continue
             while thread.status == RUNNING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.engine.motion import glide
+from throttlecheck.engine.blocks.motion import glide
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
@@ -23,7 +23,7 @@ class Stillness:
         found: list[Any] = [runtime.chance.draws]
         for thread in runtime.sequencer.threads:
             found += thread, thread.status
-            steps: Any = None if thread.dozes else thread.steps
+            steps: Any = None if thread.sleeping else thread.steps
             while steps is not None and (frame := steps.gi_frame):
                 if steps.gi_code is glide.__code__:
                     return None

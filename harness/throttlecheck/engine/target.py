@@ -6,7 +6,7 @@ import math
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.engine.pen import Pen
+from throttlecheck.engine.blocks.pen import Pen
 from throttlecheck.engine.variables import Variables
 from throttlecheck.project.model import Sprite
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Bubble

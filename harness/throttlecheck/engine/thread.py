@@ -27,10 +27,10 @@ class ThreadEndedError(Exception):
 class Thread:
     __slots__ = (
         "_callers",
-        "dozes",
         "fuel",
         "killed",
         "position",
+        "sleeping",
         "status",
         "steps",
         "target",
@@ -47,7 +47,7 @@ class Thread:
         """How many more reads of the warp timer will say that there is time."""
         self.woke = False
         """Nothing has run since it was parked. The editor skips a loop's yield then."""
-        self.dozes = False
+        self.sleeping = False
         """It waits for the clock, so a step is of use only in a frame's first round."""
         self.steps: Steps = _NO_STEPS
         self._callers: list[Steps] = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from throttlecheck.project.model import Sprite
 from throttlecheck.project.scope import find
-from throttlecheck.values import Value
+from throttlecheck.values import Value, to_units
 
 
 class Cell:
@@ -56,6 +56,12 @@ class Variables:
             if key[1] == name:
                 return cell
         return None
+
+    def assign(self, name: str, value: Value) -> None:
+        """From outside the project, so `value` may be an `int` or ordinary text."""
+        if cell := self.named(name):
+            value = float(value) if type(value) is int else value
+            cell.value = to_units(value) if isinstance(value, str) else value
 
     def cell_or_new(self, stage: Variables, id: str | None, name: str) -> Cell:
         if found := find(id, name, self.cell_keys, stage.cell_keys):

@@ -1,41 +1,78 @@
-"""Grades a class's rules one at a time, keeping what the next can use."""
+"""Grades a class one rule at a time, so that a rule that hangs costs no other its verdict."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
+from throttlecheck.batch.tasks import Failure, Outcome, Row
 from throttlecheck.compiler.census import block_weights
-from throttlecheck.grading.judge import judge
+from throttlecheck.grading.judge import Grade, judge
 from throttlecheck.grading.rules import rules_in
-from throttlecheck.loading import Loaded, load_content
+from throttlecheck.runners.choice import EditorChoice, runner_for
+from throttlecheck.runners.loading import LoadedProject, load
+from throttlecheck.settings import Settings
 
 if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
-    from throttlecheck.sweep.tasks import Recipe
+
+_rules_in = cache(rules_in)
 
 
-class Grader:
-    def __init__(self) -> None:
-        self._rules_in = cache(rules_in)
-        self._content: bytes | None = None
+class _Opened(NamedTuple):
+    content: bytes
+    loaded: LoadedProject
+    weights: dict[tuple[str, str], int]
 
-    def load(self, content: bytes, editor: Editor | None) -> Loaded:
-        """A project's rules come one after another, and share its compiled code and rasters."""
-        if content != self._content:
-            loaded = load_content(content, editor)
-            if self._content is not None:
-                loaded.wardrobe.borrow(self._loaded.wardrobe)
-            self._content, self._weights = content, block_weights(loaded.project)
-            self._loaded: Loaded = loaded
-        return self._loaded
 
-    def grade(self, recipe: Recipe, editor: Editor | None) -> dict[str, Any]:
-        """By one rule, of the project that was loaded last."""
-        assert recipe.rule
-        file, place, seed_is_given, strict = recipe.rule
-        rule = self._rules_in(Path(file), seed_is_given)[place]
-        grade = judge(rule, self._loaded, recipe.settings, editor, strict)
-        ran = [[*key, weight] for key, weight in self._weights.items() if key in grade.blocks_run]
-        return {"rule": grade.to_json(), "ran": ran, "blocks": sum(self._weights.values())}
+_last_opened: list[_Opened] = []
+
+
+def _open(content: bytes, editor: Editor | None) -> _Opened:
+    """A project's rules come one after another, and share its compiled code and rasters."""
+    if not _last_opened or _last_opened[0].content != content:
+        loaded = load(content, editor)
+        if _last_opened:
+            loaded.costumes.borrow(_last_opened[0].loaded.costumes)
+        _last_opened[:] = [_Opened(content, loaded, block_weights(loaded.project))]
+    return _last_opened[0]
+
+
+class Grader(NamedTuple):
+    rules: Path
+    settings: Settings
+    seed_is_given: bool
+    strict: bool
+    editor: EditorChoice | None
+
+    def grade(self, content: bytes, place: int) -> Row:
+        """By the rule at that place in the file."""
+        editor = self.editor.shared() if self.editor else None
+        _, loaded, weights = _open(content, editor)
+        rule = _rules_in(self.rules, self.seed_is_given)[place]
+        grade = judge(rule, loaded, self.settings, runner_for(editor), self.strict)
+        ran = {key: weights[key] for key in grade.blocks_run & weights.keys()}
+        return {"rule": grade.to_json(), "ran": ran, "blocks": sum(weights.values())}
+
+    def merged(self, names: Sequence[str], outcomes: Sequence[Outcome]) -> Row:
+        """One project's row, from the outcomes of its rules."""
+        results = [each for each in outcomes if not isinstance(each, Failure)]
+        for failure in outcomes:
+            if isinstance(failure, Failure) and (failure.cause != "limits" or not results):
+                return {"error": failure.message}
+        ran = sum({key: n for result in results for key, n in result["ran"].items()}.values())
+        blocks = results[0]["blocks"]
+        return {
+            "knobs": ["muted", "budget"] if self.settings.rounds > 1 else ["budget"],
+            "rules": [
+                Grade.failed(name, each.message).to_json()
+                if isinstance(each, Failure)
+                else each["rule"]
+                for name, each in zip(names, outcomes, strict=True)
+            ],
+            "coverage": round(ran / blocks, 4) if blocks else 1.0,
+            "blocks_run": ran,
+            "blocks": blocks,
+        }

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import random
-import runpy
-import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 from unittest import SkipTest
 
+from throttlecheck.checking.paces import Pace
 from throttlecheck.errors import SettingsError, ThrottleCheckError
-from throttlecheck.grading.game import Game
-from throttlecheck.grading.sessions import Session
-from throttlecheck.players import heeded_inputs
 from throttlecheck.project.model import Project
+from throttlecheck.runners.game import Game
+from throttlecheck.runners.players import heeded_inputs
+from throttlecheck.runners.protocol import Run
 from throttlecheck.settings import Settings
+from throttlecheck.system.plugins import run_script
+from throttlecheck.trace import Frame
 
 _MOST_FRAMES = 18_000
+_WHISKER_PARTS = ("assertions", "sprites", "inputs", "runs", "driver", "suite")
 
 
 @dataclass(frozen=True)
@@ -31,25 +34,42 @@ class Verdict:
     log: list[str] = field(default_factory=list)
 
 
+class History:
+    """What is kept of the frames that a rule runs."""
+
+    def __init__(self, keeps_frames: bool) -> None:
+        self.keeps_frames = keeps_frames
+        self.frames: list[Frame] = []
+        self.paces: set[Pace] = set()
+        self.length = 0
+
+    def add(self, frame: Frame) -> None:
+        self.length = frame.number
+        self.paces.add(Pace.of(frame))
+        if self.keeps_frames:
+            self.frames.append(frame)
+
+
 @dataclass(frozen=True)
 class PythonRule:
     name: str
     function: Callable[[Game], object]
     rounds: ClassVar = 99
-    listens: ClassVar = False
-    frames_read: ClassVar = 1
+    driven: ClassVar = False
 
-    def apply(self, project: Project, session: Session, settings: Settings) -> Verdict:
+    def apply(self, project: Project, run: Run, settings: Settings, history: History) -> Verdict:
         # A rule that draws random numbers must draw the same ones under each knob.
         callers_state = random.getstate()
         random.seed(settings.seed)
         try:
-            self.function(Game(project, session, settings.frames))
+            self.function(Game(project, run, (), settings.frames, history.add))
         except AssertionError as error:
             line = traceback.extract_tb(error.__traceback__)[-1].line
             return Verdict("fail", str(error) or line or "")
         except SkipTest as error:
             return Verdict("skip", str(error))
+        except SettingsError as error:
+            return Verdict("error", str(error))
         except ThrottleCheckError:
             raise
         except (Exception, SystemExit) as error:
@@ -67,13 +87,28 @@ class WhiskerTest:
     seed_is_given: bool
     """If so, it overrides the test's own."""
     rounds: ClassVar = 1
-    listens: ClassVar = True
-    frames_read: ClassVar = 0
+    driven: ClassVar = True
 
-    def apply(self, project: Project, session: Session, settings: Settings) -> Verdict:
-        options = {"index": self.index, "seed_is_given": self.seed_is_given}
-        run = {"seed": settings.seed, "frames": settings.frames, "heeded": heeded_inputs(project)}
-        return Verdict(**session.run_whisker(self.source, options | run))
+    def apply(self, project: Project, run: Run, settings: Settings, history: History) -> Verdict:
+        options = {
+            "index": self.index,
+            "seed_is_given": self.seed_is_given,
+            "seed": settings.seed,
+            "frames": settings.frames,
+            "heeded": heeded_inputs(project),
+        }
+        driver = f"{_whisker_driver()}.runTest"
+        if result := run.drive(driver, [self.source, options], history.add, history.keeps_frames):
+            return Verdict(**result)
+        return Verdict("error", "the test waits for something that never happens")
+
+
+@cache
+def _whisker_driver() -> str:
+    """An expression whose value holds `testNames` and `runTest`."""
+    folder = Path(__file__).with_name("whisker")
+    parts = "".join((folder / f"{name}.js").read_text("utf-8") for name in _WHISKER_PARTS)
+    return f"(() => {{{parts}return {{ testNames, runTest }};}})()"
 
 
 Rule = PythonRule | WhiskerTest
@@ -85,9 +120,7 @@ def usual_settings(kind: type[Rule], profile: str = "editor") -> Settings:
 
 
 def _python_rules(path: Path) -> list[Rule]:
-    # As under pytest, the file can import its neighbours.
-    sys.path.append(str(path.parent))
-    members: dict[str, Any] = runpy.run_path(str(path))
+    members = run_script(path)
     return [
         PythonRule(name, member)
         for name, member in members.items()
@@ -96,10 +129,10 @@ def _python_rules(path: Path) -> list[Rule]:
 
 
 def _whisker_tests(path: Path, seed_is_given: bool) -> list[Rule]:
-    from throttlecheck.grading.embedded import names_in_suite
+    from throttlecheck.runners.embedded import call
 
     source = path.read_text("utf-8-sig")
-    names = names_in_suite(source)
+    names = call(f"{_whisker_driver()}.testNames", source)
     return [WhiskerTest(name, source, index, seed_is_given) for index, name in enumerate(names)]
 
 

@@ -1,15 +1,31 @@
 """Finds project.json and the assets in a file's bytes, whatever the file is called."""
 
 import io
+import json
 import re
 import zipfile
 import zlib
+from pathlib import Path
+from typing import Any
 
 from throttlecheck import limits
 from throttlecheck.errors import LimitError, ProjectError
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _AT_MOST_ONE_FOLDER = re.compile(r"(?:[^/]*/)?([^/]+)")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise ProjectError(f"cannot read the file: {error.strerror}") from error
+
+
+def check_size(size: int) -> None:
+    if size > limits.ARCHIVE_BYTES:
+        raise LimitError(f"the file is over {limits.ARCHIVE_BYTES >> 20} MiB")
 
 
 class Archive:
@@ -23,7 +39,7 @@ class Archive:
             return
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise ProjectError(f"the archive is damaged ({error}); save it again") from error
         members = self._zip.infolist()
         if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
@@ -38,11 +54,16 @@ class Archive:
             raise ProjectError("the archive holds no project.json, so it is not a Scratch project")
         return content
 
+    def document(self) -> dict[str, Any]:
+        """project.json as it was saved, for making a changed copy."""
+        saved: dict[str, Any] = json.loads(self.project_json().decode("utf-8-sig", "replace"))
+        return saved
+
     def read(self, name: str) -> bytes | None:
         member = self._members.get(name)
         try:
             return None if member is None else self._zip.read(member)
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise ProjectError(f"{name} in the archive is damaged ({error})") from error
 
     def with_project_json(self, replacement: bytes) -> bytes:
@@ -56,6 +77,6 @@ class Archive:
                     is_replaced = member is self._members["project.json"]
                     content = replacement if is_replaced else self._zip.read(member)
                     copy.writestr(zipfile.ZipInfo(member.filename), content, zipfile.ZIP_DEFLATED)
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise ProjectError(f"the archive is damaged ({error}); save it again") from error
         return file.getvalue()

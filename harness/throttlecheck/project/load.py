@@ -2,12 +2,9 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
-from throttlecheck import limits
-from throttlecheck.errors import LimitError, ProjectError
-from throttlecheck.memory import collecting_rarely
+from throttlecheck.errors import ProjectError
 from throttlecheck.project.archive import Archive
 from throttlecheck.project.blocks import BlockReader
 from throttlecheck.project.model import (
@@ -29,6 +26,7 @@ from throttlecheck.project.saved import (
     unused_name,
 )
 from throttlecheck.project.turbowarp import unusual_settings
+from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import clamp, wrap
 
 # The editor drops escaped backspaces. Escaped backslashes are matched to step over them.
@@ -37,15 +35,6 @@ _BACKSPACE = re.compile(r"(\\\\)|\\b|\\u0008")
 
 class OlderFormatError(ProjectError):
     """A Scratch 1.4 or 2 project, which only the editor's own loader converts."""
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > limits.ARCHIVE_BYTES:
-            raise LimitError(f"the file is over {limits.ARCHIVE_BYTES >> 20} MiB")
-        return path.read_bytes()
-    except OSError as error:
-        raise ProjectError(f"cannot read the file: {error.strerror}") from error
 
 
 def _refuse_constant(name: str) -> None:

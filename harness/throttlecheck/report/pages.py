@@ -7,17 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.inputs import InputScript
-from throttlecheck.loading import Loaded
 from throttlecheck.report.rendering import write_page
 from throttlecheck.report.sections import Side, record_side, section
+from throttlecheck.report.words import (
+    check_words,
+    diff_words,
+    knob_words,
+    native_knob_words,
+    native_words,
+)
+from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Runner
 from throttlecheck.settings import Settings
 from throttlecheck.sweep.results import flat, read_rows
-from throttlecheck.words import check_words, diff_words, knob_words, native_knob_words, native_words
 
 if TYPE_CHECKING:
-    from throttlecheck.analysis.check import CheckResult
-    from throttlecheck.editor.browser import Editor
-    from throttlecheck.editor.native import NativeRun
+    from throttlecheck.checking.check import CheckResult
+    from throttlecheck.native.run import NativeRun
 
 Row = Mapping[str, Any]
 
@@ -29,9 +36,14 @@ def _write(path: Path, row: Row, summary: Iterable[str], sections: list[dict[str
 
 
 def write_diff_page(
-    path: Path, row: Row, loaded: Loaded, settings: Settings, script: InputScript, editor: Editor
+    path: Path,
+    row: Row,
+    loaded: LoadedProject,
+    settings: Settings,
+    script: InputScript,
+    editor: Runner,
 ) -> None:
-    runners = {"editor": editor, "engine": None}
+    runners = {"editor": editor, "engine": ENGINE}
     sides = [
         record_side(label, loaded, settings, script, runner, row["frame"])
         for label, runner in runners.items()
@@ -57,10 +69,10 @@ def write_check_page(
     path: Path,
     row: Row,
     result: CheckResult,
-    loaded: Loaded,
+    loaded: LoadedProject,
     settings: Settings,
     script: InputScript,
-    editor: Editor | None,
+    runner: Runner,
 ) -> None:
     """A section for each knob that moved anything, or else one for the first knob."""
     moved = [name for name, knob in result.knobs.items() if knob.frame] or list(result.knobs)[:1]
@@ -69,7 +81,7 @@ def write_check_page(
         knob = result.knobs[name]
         runs = {"as saved": settings, name: knob.settings}
         sides = [
-            record_side(label, loaded, chosen, script, editor, knob.frame)
+            record_side(label, loaded, chosen, script, runner, knob.frame)
             for label, chosen in runs.items()
         ]
         guilty = (knob.writer["sprite"], knob.writer["block"]) if knob.writer else (None, None)
@@ -94,7 +106,7 @@ def write_native_page(
     path: Path,
     row: Row,
     runs: Mapping[str, NativeRun],
-    loaded: Loaded,
+    loaded: LoadedProject,
     settings: Settings,
     script: InputScript,
 ) -> None:
@@ -103,7 +115,7 @@ def write_native_page(
         Side(label, run.frames, run.frames[-1], run.picture) for label, run in runs.items()
     )
     predicted = record_side(
-        f"engine, {settings.rounds} rounds", loaded, settings, script, None, None
+        f"engine, {settings.rounds} rounds", loaded, settings, script, ENGINE, None
     )
     sections = [
         section(loaded, "The real clock and the engine's prediction", [], [real, predicted])

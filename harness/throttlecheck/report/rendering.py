@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from throttlecheck import __version__
-from throttlecheck.files import write_whole
+from throttlecheck.system.files import write_whole
 
 _HERE = Path(__file__).parent
 
@@ -30,7 +30,9 @@ def _environment() -> Environment:
     return environment
 
 
+def render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode("utf-8", "replace")
+
+
 def write_page(path: Path, template: str, **values: Any) -> None:
-    write_whole(
-        path, _environment().get_template(template).render(values).encode("utf-8", "replace")
-    )
+    write_whole(path, render(template, **values))

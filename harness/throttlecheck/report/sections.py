@@ -5,20 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from throttlecheck.inputs import InputScript
-from throttlecheck.loading import Loaded
-from throttlecheck.project.load import read_document
 from throttlecheck.report.charts import rounds_chart
-from throttlecheck.runners import start
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Runner
 from throttlecheck.sensing.geometry import RIGHT, TOP, pose_of
 from throttlecheck.sensing.protocol import Body
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
-
-if TYPE_CHECKING:
-    from throttlecheck.editor.browser import Editor
 
 _MOST_REQUESTERS = 12
 _MOST_MARKS = 40
@@ -34,13 +30,13 @@ class Side(NamedTuple):
 
 def record_side(
     label: str,
-    loaded: Loaded,
+    loaded: LoadedProject,
     settings: Settings,
     script: InputScript,
-    editor: Editor | None,
+    runner: Runner,
     shown: int | None,
 ) -> Side:
-    with start(loaded, settings, script, editor, screenshots=True) as run:
+    with runner.start(loaded, settings, script, pixels=True) as run:
         frames = list(run.frames(shown or settings.frames, every_state=False))
         at_that_frame = frames[-1], run.screenshot()
         return Side(
@@ -48,17 +44,17 @@ def record_side(
         )
 
 
-def _marks(loaded: Loaded, frame: Frame, names: Collection[str]) -> list[dict[str, Any]]:
+def _marks(loaded: LoadedProject, frame: Frame, names: Collection[str]) -> list[dict[str, Any]]:
     """Boxes in pixels from the top left."""
     sprites = {sprite.name: sprite for sprite in loaded.project.sprites[1:]}
     marks = []
     for target in [each for each in frame.targets[1:] if each.name in names][:_MOST_MARKS]:
-        rectangle = loaded.wardrobe.skin(sprites[target.name], target.costume).rectangle
+        rectangle = loaded.costumes.skin(sprites[target.name], target.costume).rectangle
         left, right, bottom, top = pose_of(
             cast(Body, SimpleNamespace(**target._asdict())), rectangle
         ).box()
         box = {"x": left + RIGHT, "y": TOP - top, "width": right - left, "height": top - bottom}
-        marks.append(box | {"name": target.name + " (hidden)" * (not target.visible)})
+        marks.append(box | {"name": target.name if target.visible else f"{target.name} (hidden)"})
     return marks
 
 
@@ -70,14 +66,16 @@ def _requesters(sides: list[Side]) -> list[tuple[str, str, list[int]]]:
     return [(*source, [count[source] for count in counts]) for source, _ in busiest]
 
 
-def _script(loaded: Loaded, sprite_name: str | None, block_id: str | None) -> dict[str, Any] | None:
+def _script(
+    loaded: LoadedProject, sprite_name: str | None, block_id: str | None
+) -> dict[str, Any] | None:
     """The saved blocks of the script that holds a block, for the page to draw."""
     project = loaded.project
     numbered = sorted(enumerate(project.sprites), key=lambda each: each[1].name != sprite_name)
     for index, sprite in numbered if block_id else ():
         for top in sprite.scripts:
             if block_id in {block.id for block in sprite.walk(top.id)}:
-                saved = read_document(project.archive)["targets"][index]["blocks"]
+                saved = project.archive.document()["targets"][index]["blocks"]
                 blocks = {
                     block.id: saved[block.id] for block in sprite.walk(top.id) if block.id in saved
                 }
@@ -86,7 +84,7 @@ def _script(loaded: Loaded, sprite_name: str | None, block_id: str | None) -> di
 
 
 def section(
-    loaded: Loaded,
+    loaded: LoadedProject,
     heading: str,
     lines: Iterable[str],
     sides: list[Side],

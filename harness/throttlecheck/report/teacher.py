@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,16 +10,17 @@ from urllib.parse import quote
 from PIL import Image
 
 from throttlecheck import api
-from throttlecheck.analysis.changes import Change
-from throttlecheck.analysis.remarks import with_remarks
-from throttlecheck.files import write_whole
-from throttlecheck.loading import Loaded
+from throttlecheck.batch.manifest import note_written, remove_written
+from throttlecheck.batch.tasks import Failure, Outcome
+from throttlecheck.checking.changes import Change
+from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.report.rendering import write_page
-from throttlecheck.runners import start
+from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.settings import Settings
+from throttlecheck.system.files import write_whole
 from throttlecheck.values import js_number
 
-COPIES = "annotated"
 _THUMBNAIL_FRAME = 15
 _THUMBNAIL_SIZE = 192, 144
 _LONGEST_VALUE = 24
@@ -56,16 +57,17 @@ def _what_changed(change: Change) -> str:
     )
 
 
-def _thumbnail(loaded: Loaded, settings: Settings) -> str:
-    with start(loaded, settings, [], screenshots=True) as run:
-        list(run.frames(_THUMBNAIL_FRAME, every_state=False))
-        picture = Image.open(io.BytesIO(run.screenshot())).resize(_THUMBNAIL_SIZE)
+def _thumbnail(loaded: LoadedProject, settings: Settings) -> str:
+    with ENGINE.start(loaded, settings, pixels=True) as run:
+        run.run_to(_THUMBNAIL_FRAME)
+        picture = Image.fromarray(run.pixels()).resize(_THUMBNAIL_SIZE)
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=85)
     return base64.b64encode(file.getvalue()).decode()
 
 
-def examine(loaded: Loaded, settings: Settings) -> dict[str, Any]:
+def examine(content: bytes) -> dict[str, Any]:
+    loaded, settings = load(content), Settings()
     checked = api.check(loaded, settings, knobs=_WHEN, explain=False)
     findings = api.lint(loaded)
     tried = f"a ten-second try that ran {checked.summary.coverage:.0%} of its blocks"
@@ -85,31 +87,36 @@ def examine(loaded: Loaded, settings: Settings) -> dict[str, Any]:
         )
     else:
         outcome, sentence = "steady", f"It ended the same way at every speed in {tried}."
-    copy = with_remarks(loaded.project, findings)
     return {
         "outcome": outcome,
         "sentence": sentence,
         "comments": len(findings),
         "thumbnail": _thumbnail(loaded, settings),
-        "copy": base64.b64encode(copy).decode(),
+        "copy": with_remarks(loaded.project, findings),
     }
 
 
-def publish(
-    page: Path, named_rows: Iterable[tuple[str, Mapping[str, Any]]]
-) -> list[dict[str, Any]]:
-    """Writes the page, with the copies in a folder beside it, and returns its lines."""
-    lines = []
-    for name, row in named_rows:
-        line = {"project": row["project"], "error": row["error"], **row["result"]}
-        if row["error"]:
-            line |= {
-                "outcome": "unusable",
-                "sentence": f"This file could not be checked: {row['error']}.",
-            }
-        else:
-            write_whole(page.parent / COPIES / f"{name}.sb3", base64.b64decode(line["copy"]))
-            line["copy"] = f"{COPIES}/{quote(name, errors='surrogateescape')}.sb3"
-        lines.append(line)
-    write_page(page, "class.html", title="Does speed change these projects?", lines=lines)
+def publish(page: Path, examined: Iterable[tuple[Path, Path, Outcome]]) -> list[dict[str, Any]]:
+    """Takes each project's path, its copy's and its outcome. Returns the page's lines.
+
+    What an earlier report wrote into the folder is removed once this one is complete.
+    """
+    lines, written = [], []
+    try:
+        for project, copy, outcome in examined:
+            line: dict[str, Any] = {"project": str(project), "error": None}
+            if isinstance(outcome, Failure):
+                sentence = f"This file could not be checked: {outcome.message}."
+                line |= {"error": outcome.message, "outcome": "unusable", "sentence": sentence}
+            else:
+                write_whole(copy, outcome["copy"])
+                written.append(copy)
+                link = quote(copy.relative_to(page.parent).as_posix(), errors="surrogateescape")
+                line |= outcome | {"copy": link}
+            lines.append(line)
+        write_page(page, "class.html", title="Does speed change these projects?", lines=lines)
+        written.append(page)
+        remove_written(page.parent, spared=[*written, *(Path(each["project"]) for each in lines)])
+    finally:
+        note_written(page.parent, written)
     return lines

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from throttlecheck.sensing import geometry
-from throttlecheck.sensing.costumes import Wardrobe
+from throttlecheck.sensing.costumes import CostumeCache
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, Point, Sensing
 
 
 class Boxes(Sensing):
-    def __init__(self, wardrobe: Wardrobe, follows_clicks: bool = True) -> None:
+    def __init__(self, costumes: CostumeCache, follows_clicks: bool = True) -> None:
         """With no script that a click could start, what it hits need not be worked out."""
-        self._wardrobe = wardrobe
-        self._skins = wardrobe.skins
+        self._costumes = costumes
+        self._skins = costumes.skins
         self._follows_clicks = follows_clicks
         self._last_place: tuple[object, ...] = ()
         self._last_pose: geometry.Pose
@@ -21,14 +21,14 @@ class Boxes(Sensing):
         sprite, costume = body.sprite, body.costume
         place = body.x, body.y, body.direction, body.size, body.rotation_style, costume, sprite
         if place != self._last_place:
-            self._last_pose = geometry.pose_of(body, self._wardrobe.worn_by(body).rectangle)
+            self._last_pose = geometry.pose_of(body, self._costumes.worn_by(body).rectangle)
             self._last_place = place
         return self._last_pose
 
     def fence(self, body: Body, x: float, y: float) -> Point:
         skin = self._skins[body.sprite][body.costume]
-        lean = skin.lean * abs(body.size)
-        if abs(x) + lean < geometry.FREE_ACROSS and abs(y) + lean < geometry.FREE_UP:
+        overhang = skin.overhang * abs(body.size)
+        if abs(x) + overhang < geometry.FREE_ACROSS and abs(y) + overhang < geometry.FREE_UP:
             return x, y
         return geometry.fence(body, self._pose(body), x, y)
 

@@ -46,8 +46,8 @@ class Skin(ABC):
         """Rasters, masks and outlines, for as long as the project is loaded."""
 
     @cached_property
-    def lean(self) -> float:
-        return self.rectangle.lean()
+    def overhang(self) -> float:
+        return self.rectangle.overhang()
 
     def raster_scale(self, size: float) -> float:
         """The scale of the raster that is drawn at `size` percent; 0 if it would be empty."""
@@ -139,7 +139,7 @@ class VectorSkin(Skin):
         return self._drawing.raster(int(width), int(height), scale)
 
 
-class _Rail(dict[int, Skin]):
+class _LazySkins(dict[int, Skin]):
     """One sprite's skins, each read when it is first looked up."""
 
     def __init__(self, sprite: Sprite, read: Callable[[Costume], Skin]) -> None:
@@ -149,10 +149,10 @@ class _Rail(dict[int, Skin]):
         return self.setdefault(index, self._read(self._sprite.costumes[index]))
 
 
-class Wardrobe:
+class CostumeCache:
     def __init__(self, project: Project) -> None:
         self._archive = project.archive
-        self.skins = {sprite: _Rail(sprite, self._read) for sprite in project.sprites}
+        self.skins = {sprite: _LazySkins(sprite, self._read) for sprite in project.sprites}
         self.notes: set[str] = set()
         """Whatever we could not draw as the editor would, among the costumes used so far."""
         self._by_content: dict[tuple[object, ...], Skin] = {}
@@ -166,7 +166,7 @@ class Wardrobe:
     def skin(self, sprite: Sprite, index: int) -> Skin:
         return self.skins[sprite][index]
 
-    def borrow(self, other: Wardrobe) -> None:
+    def borrow(self, other: CostumeCache) -> None:
         """A class's projects mostly wear the same costumes. Notes on those stay with `other`."""
         self._borrowed = other._by_content
 

@@ -13,7 +13,7 @@ _FENCE_WIDTH = 15.0
 FREE_ACROSS, FREE_UP = RIGHT - _FENCE_WIDTH - 1, TOP - _FENCE_WIDTH - 1
 """Nothing that reaches inside these is fenced."""
 
-quickly = tuple.__new__
+new_tuple = tuple.__new__
 """Makes a named tuple in a third of the time that its class takes."""
 
 
@@ -30,7 +30,7 @@ class Rectangle(NamedTuple):
     center_x: float
     center_y: float
 
-    def lean(self) -> float:
+    def overhang(self) -> float:
         """Per percent of size, the most that its box's near edge lies beyond the sprite's position,
         however it is turned. The last term allows for rounding."""
         width, height, center_x, center_y = self
@@ -64,7 +64,7 @@ class Pose(NamedTuple):
     def box(self) -> Bounds:
         shape, x, y = self
         across, up = shape.half_width, shape.half_height
-        return quickly(Bounds, (x - across, x + across, y - up, y + up))
+        return new_tuple(Bounds, (x - across, x + across, y - up, y + up))
 
 
 @lru_cache(maxsize=8192)
@@ -84,14 +84,14 @@ def shape_of(rectangle: Rectangle, size: float, direction: float, style: str) ->
     a, b, c, d = single(across * cos, across * sin, up * -sin, up * cos)
     offset_x, offset_y = cos * shift_x - sin * shift_y, sin * shift_x + cos * shift_y
     across, up = abs(0.5 * a) + abs(0.5 * c), abs(0.5 * b) + abs(0.5 * d)
-    return quickly(Shape, (a, b, c, d, offset_x, offset_y, across, up, direction, abs(scale_y)))
+    return new_tuple(Shape, (a, b, c, d, offset_x, offset_y, across, up, direction, abs(scale_y)))
 
 
 def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     """The renderer draws at whole positions only."""
     shape = shape_of(rectangle, body.size, body.direction, body.rotation_style)
     x, y = array("f", (shape[4] + js_round(body.x), shape[5] + js_round(body.y)))
-    return quickly(Pose, (shape, x, y))
+    return new_tuple(Pose, (shape, x, y))
 
 
 def fence(body: Body, pose: Pose, x: float, y: float) -> Point:

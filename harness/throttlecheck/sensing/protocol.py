@@ -3,10 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.project.model import Project, Sprite
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 STAGE_WIDTH = 480
 STAGE_HEIGHT = 360
@@ -16,6 +20,8 @@ NOWHERE = (2**29, -(2**29), 2**29, -(2**29))
 
 Point: TypeAlias = tuple[float, float]
 Color: TypeAlias = tuple[int, int, int]
+Picture: TypeAlias = "NDArray[np.uint8]"
+"""The stage: 360 rows from the top, of 480 pixels, of red, green and blue."""
 
 
 def senses_color(project: Project) -> bool:
@@ -107,9 +113,8 @@ class Sensing(ABC):
         """The function to use for JavaScript's `Math[name]`."""
         return own
 
-    def screenshot(self) -> bytes:
-        """The stage as a PNG file."""
-        raise SettingsError("this run keeps no pixels; start it with screenshots=True")
+    def pixels(self) -> Picture:
+        raise SettingsError("this run keeps no pixels; start it with pixels=True")
 
     def mark(self) -> None:
         """The engine may skip rounds that would repeat the one that starts now."""

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.errors import SettingsError, SetupError
-from throttlecheck.files import write_whole, written_whole
+from throttlecheck.system.files import write_whole, written_whole
+from throttlecheck.system.spreadsheets import write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FILES = ("results.csv", "results.jsonl", "results.parquet")
 
 
 def flat(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,23 +59,6 @@ def load_results(folder: str | Path) -> pd.DataFrame:
     import pandas as pd
 
     return pd.DataFrame(map(flat, read_rows(folder))).convert_dtypes()
-
-
-def write_csv(path: Path, columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-
-    def inert(value: Any) -> Any:
-        return (
-            f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-        )
-
-    with (
-        written_whole(path) as file,
-        io.TextIOWrapper(file, "utf-8", "backslashreplace", "") as text,
-    ):
-        writer = csv.DictWriter(text, list(columns), lineterminator="\n")
-        writer.writerow({name: inert(name) for name in writer.fieldnames})
-        writer.writerows({name: inert(value) for name, value in row.items()} for row in rows)
 
 
 def write_results(folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:

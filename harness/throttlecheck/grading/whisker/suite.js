@@ -37,16 +37,17 @@ async function runTest(host, source, options) {
   const lines = [];
   const log = (...parts) => void lines.push(parts.join(" "));
   const random = seededRandom(options.seed);
-  const { test, skip, seed } = testsOf(source, random, log)[options.index];
-  if (skip) return { outcome: "skip", message: "the suite skips it" };
-  const driver = makeDriver(host, options, random, log);
-  if ((seed ?? null) !== null && !options.seed_is_given) driver.seedScratch(seed);
+  let driver;
   try {
+    const { test, skip, seed } = testsOf(source, random, log)[options.index];
+    if (skip) return { outcome: "skip", message: "the suite skips it" };
+    driver = makeDriver(host, options, random, log);
+    if ((seed ?? null) !== null && !options.seed_is_given) driver.seedScratch(seed);
     await test?.(driver);
     return { outcome: "pass", log: lines };
   } catch (error) {
     return { ...verdictOf(error), log: lines };
   } finally {
-    driver.cancelRun();
+    driver?.cancelRun();
   }
 }

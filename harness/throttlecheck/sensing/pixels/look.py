@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from throttlecheck.sensing.costumes import Skin
-from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, quickly
+from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, new_tuple
 from throttlecheck.values import clamp
 
 
@@ -35,7 +35,7 @@ class Silhouette(NamedTuple):
 
 
 class Look:
-    """Compared by identity, which is quick. The wardrobe keeps one for each pair of parts."""
+    """Compared by identity, which is quick. The costumes keeps one for each pair of parts."""
 
     __slots__ = ("hints", "pose", "reach", "silhouette")
 
@@ -99,7 +99,7 @@ _FAR = 1e9
 def region_around(bounds: Sequence[float]) -> Region | None:
     left, right, bottom, top = bounds
     try:
-        return quickly(
+        return new_tuple(
             Region, (math.floor(left), math.ceil(right), math.floor(bottom), math.ceil(top))
         )
     except OverflowError:
@@ -123,7 +123,9 @@ def shared(a: Region, b: Region | None) -> Region | None:
         bottom if bottom > other_bottom else other_bottom,
         top if top < other_top else other_top,
     )
-    return quickly(Region, (left, right, bottom, top)) if left <= right and bottom <= top else None
+    return (
+        new_tuple(Region, (left, right, bottom, top)) if left <= right and bottom <= top else None
+    )
 
 
 def on_stage(region: Region | None) -> Region | None:
@@ -134,6 +136,6 @@ def on_stage(region: Region | None) -> Region | None:
 
 def spanning(regions: Sequence[Sequence[int]]) -> Region:
     if len(regions) == 1:
-        return quickly(Region, regions[0])
+        return new_tuple(Region, regions[0])
     lefts, rights, bottoms, tops = zip(*regions, strict=True)
-    return quickly(Region, (min(lefts), max(rights), min(bottoms), max(tops)))
+    return new_tuple(Region, (min(lefts), max(rights), min(bottoms), max(tops)))

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from throttlecheck.sensing.costumes import check_area
-from throttlecheck.sensing.geometry import Pose, Shape, quickly, single
+from throttlecheck.sensing.geometry import Pose, Shape, new_tuple, single
 from throttlecheck.sensing.pixels.effects import Floats, distort, stored
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.pixels.sampling import Mask, is_solid
@@ -100,7 +100,7 @@ def tight_bounds(silhouette: Silhouette, pose: Pose) -> Bounds:
     if extent is None:
         return pose.box()
     (left, right, bottom, top), (_, x, y) = extent, pose
-    return quickly(Bounds, single(left + x, right + x, bottom + y, top + y))
+    return new_tuple(Bounds, single(left + x, right + x, bottom + y, top + y))
 
 
 def top_slice(silhouette: Silhouette, pose: Pose) -> Bounds | None:

@@ -1,10 +1,8 @@
 """Draws the whole stage."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
 
 from throttlecheck.sensing.geometry import RIGHT, TOP
 from throttlecheck.sensing.pixels import balloons
@@ -17,7 +15,7 @@ _RIM_COLOR = 0xFFD9D9D9
 _TEXT_COLOR = 0xFF575E75
 
 
-def stage_png(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> bytes:
+def draw_stage(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> Pixels:
     canvas = Canvas(STAGE, 255)
     with np.errstate(all="ignore"):
         for layer in back_to_front:
@@ -25,9 +23,7 @@ def stage_png(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> bytes:
                 canvas.draw(layer)
             else:
                 _draw_balloon(canvas.pixels, *layer)
-    file = io.BytesIO()
-    Image.fromarray(canvas.pixels[..., :3]).save(file, "PNG")
-    return file.getvalue()
+    return canvas.pixels[..., :3].copy()
 
 
 def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from throttlecheck.project.model import Sprite
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.boxes import Boxes
-from throttlecheck.sensing.costumes import Wardrobe
+from throttlecheck.sensing.costumes import CostumeCache
 from throttlecheck.sensing.pixels.balloons import Balloon, Placement
 from throttlecheck.sensing.pixels.look import (
     STAGE,
@@ -26,7 +26,16 @@ from throttlecheck.sensing.pixels.look import (
 )
 from throttlecheck.sensing.pixels.pen_layer import Line, PenLayer, Stamp
 from throttlecheck.sensing.pixels.scans import WHITE, Scan, coarse
-from throttlecheck.sensing.protocol import NOWHERE, Body, Bounds, Bubble, Color, PenStyle, Point
+from throttlecheck.sensing.protocol import (
+    NOWHERE,
+    Body,
+    Bounds,
+    Bubble,
+    Color,
+    PenStyle,
+    Picture,
+    Point,
+)
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
@@ -75,11 +84,11 @@ def _searched(region: Region, near: list[Body]) -> Region:
 class Pixels(Boxes):
     """The fence and the size limits are those of `Boxes`."""
 
-    def __init__(self, wardrobe: Wardrobe, keeps_pen: bool, follows_clicks: bool) -> None:
+    def __init__(self, costumes: CostumeCache, keeps_pen: bool, follows_clicks: bool) -> None:
         """Without `keeps_pen`, nothing reads the pen layer."""
-        super().__init__(wardrobe, follows_clicks)
+        super().__init__(costumes, follows_clicks)
         self._keeps_pen = keeps_pen
-        self._look_of = wardrobe.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
+        self._look_of = costumes.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
         self._pen = PenLayer()
         self._growths = self._tracings = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
@@ -91,7 +100,7 @@ class Pixels(Boxes):
     def _answers(self) -> "Answers":
         from throttlecheck.sensing.pixels.answers import Answers
 
-        kept = self._wardrobe.derived
+        kept = self._costumes.derived
         answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
         return answers
 
@@ -119,10 +128,10 @@ class Pixels(Boxes):
 
     def _silhouette(self, body: Body) -> Silhouette:
         skin = self._skins[body.sprite][body.costume]
-        effects = geometry.quickly(Effects, body.effects)
+        effects = geometry.new_tuple(Effects, body.effects)
         self._rasterise(body, max(abs(body.size), 100.0) if effects.pixelate else body.size)
         largest = self._largest_size.get((body.sprite, body.costume), 0.0)
-        return geometry.quickly(Silhouette, (skin, skin.raster_scale(largest), effects))
+        return geometry.new_tuple(Silhouette, (skin, skin.raster_scale(largest), effects))
 
     def _posed(self, body: Body) -> _View:
         view = body.view or _view(body)
@@ -285,7 +294,7 @@ class Pixels(Boxes):
 
     def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
         if self._keeps_pen:
-            self._pen.add(geometry.quickly(Line, (style, start, end)))
+            self._pen.add(geometry.new_tuple(Line, (style, start, end)))
 
     def pen_stamp(self, body: Body) -> None:
         self._rasterise(body, 100.0)
@@ -295,22 +304,22 @@ class Pixels(Boxes):
             self._rasterise(body, body.size)
         if self._keeps_pen:
             view = self._posed(body)
-            skin = self._wardrobe.worn_by(body)
+            skin = self._costumes.worn_by(body)
             look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
             self._pen.add(Stamp(look, _outline(body)))
 
     def pen_clear(self) -> None:
         self._pen.clear()
 
-    def screenshot(self) -> bytes:
-        from throttlecheck.sensing.pixels.screenshot import stage_png
+    def pixels(self) -> Picture:
+        from throttlecheck.sensing.pixels.screenshot import draw_stage
 
         layers = [
             (self._balloon(body.owner), body.text) if isinstance(body, Bubble) else self._look(body)
             for body in self.layers
             if isinstance(body, Bubble) or body.visible
         ]
-        return stage_png([layers[0], self._pen.look, *layers[1:]])
+        return draw_stage([layers[0], self._pen.look, *layers[1:]])
 
 
 class DrawnBoxes(Pixels):

@@ -18,8 +18,9 @@ def load_drawing() -> type[Drawing]:
     try:
         from throttlecheck.sensing.svg.drawing import Drawing
     except ImportError as error:
-        cure = "on Debian, apt-get install libegl1 libgl1"
+        from throttlecheck.system.cures import cure_for
+
         raise SetupError(
-            f"Skia, which draws vector costumes, cannot load ({error}); {cure}"
+            f"Skia, which draws vector costumes, cannot load ({error}); {cure_for('skia')}"
         ) from error
     return Drawing

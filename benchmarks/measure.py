@@ -1,0 +1,399 @@
+"""Measures the tables in results/, whose README.md gives the methods.
+
+Each step keeps its raw rows in the work folder and skips what is there, so a run can be resumed.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+import throttlecheck
+from grading import grading
+from measuring import HERE, command, find_projects, for_each, kept, save
+from page import write_page
+from throttlecheck import Settings
+from throttlecheck.diffing.compare import first_mismatch
+from throttlecheck.editor.pins import known_pins, pinned_release
+from throttlecheck.linting.remarks import with_remarks
+from throttlecheck.native.run import run_natively
+from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.runners.editor import EditorRunner
+from throttlecheck.runners.loading import load
+from throttlecheck.runners.players import script_for
+from throttlecheck.sweep.results import read_rows
+from throttlecheck.sweep.tables import tables, without_constants
+
+PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
+LIMIT_SECONDS = 30
+NATIVE_SECONDS = 3
+SHRINK_FRAMES = 90
+SCALE_PROJECTS = 5000
+BUDGETS = (24, 99, 399, 1599)
+DIFFS = [
+    *(
+        (corpus, {"profile": profile, "player": player})
+        for corpus, profile, player in product(
+            ("games", "stories"), ("editor", "paper"), ("explore", "keys")
+        )
+    ),
+    ("games", {"seed": 2}),
+    ("games", {"seed": 3}),
+    ("games", {"sensing": "boxes"}),
+    ("games", {"frames": 1800}),
+    ("odd", {}),
+    ("more", {}),
+]
+
+
+def agreement(folders, work):
+    runs, answers, differences = [], [], []
+    for corpus, options in DIFFS:
+        arguments = [f"--{name}={value}" for name, value in options.items()]
+        rows = kept(
+            work / f"diff {corpus} {' '.join(arguments)}.jsonl",
+            partial(command, "diff", folders[corpus], "--time-limit=3600", *arguments),
+        )
+        run = {"corpus": corpus, "options": " ".join(arguments)}
+        ran = pd.DataFrame(row for row in rows if "error" not in row)
+        runs.append(
+            run
+            | {
+                "projects": len(rows),
+                "editor_failed": len(rows) - len(ran),
+                "equal_on_tape": (~ran.verdict.isin(["gate", "semantics"])).sum(),
+                "match": (ran.verdict == "match").sum(),
+                "median_coverage": round(ran.coverage.median(), 2),
+                "lowest_coverage": round(ran.coverage.min(), 2),
+            }
+        )
+        sensing = options.get("sensing", Settings.of(options.get("profile", "editor")).sensing)
+        if options.get("profile") != "paper":
+            answers += [
+                {"sensing": sensing, **each} for row in rows for each in row.get("answers", ())
+            ]
+        for row in rows:
+            if row.get("verdict") != "match" and sensing == "pixels":
+                cause = row.get("error") or (row["question"] or row["difference"])["field"]
+                found = {
+                    "verdict": row.get("verdict", "error"),
+                    "frame": row.get("frame"),
+                    "cause": cause,
+                }
+                differences.append(run | {"project": Path(row["project"]).name} | found)
+    save("agreement", runs)
+    save("differences", pd.DataFrame(differences).convert_dtypes())
+    table = pd.DataFrame(answers).fillna({"answer": ""}).astype({"answer": str})
+    save("answers", table.groupby(["sensing", "kind", "answer"], as_index=False).sum())
+
+
+def watched_and_not(path):
+    """Whether logging changes the end state, a second run the trace, or the lint's copy either."""
+    original, settings = throttlecheck.load(path), Settings()
+    script = script_for(original, settings)
+    copy = load(with_remarks(original.project, throttlecheck.lint(original, everything=True)))
+
+    def frames(loaded, logs=True, **options):
+        runner = EditorRunner(EditorChoice.of().shared(), logs)
+        with runner.start(loaded, settings, script, **options) as run:
+            return list(run.frames(settings.frames))
+
+    first, unlogged = frames(original, tape=True), frames(original, logs=False)[-1]
+    for name in ("rounds", "exit", "requests", "said"):
+        setattr(unlogged, name, getattr(first[-1], name))
+    return {
+        "same_end_state_without_logs": first_mismatch(first[-1], unlogged) is None,
+        "same_trace_twice": not any(map(first_mismatch, first, frames(original))),
+        "same_trace_when_annotated": not any(map(first_mismatch, first, frames(copy))),
+    }
+
+
+def repeatability(folders, work):
+    rows = pd.DataFrame(
+        kept(work / "repeatability.jsonl", partial(for_each, watched_and_not, folders["games"]))
+    )
+    save(
+        "repeatability",
+        [
+            {"test": name, "games": len(rows), "passed": rows[name].sum()}
+            for name in rows.columns[1:]
+        ],
+    )
+
+
+def check(folders, work):
+    arguments = "check", folders["games"], "--brief", *(f"--knob={knob}" for knob in PAPER_KNOBS)
+    engine = kept(work / "check engine.jsonl", partial(command, *arguments))
+    editor = kept(work / "check editor.jsonl", partial(command, *arguments, "--editor"))
+    table = []
+    for knob in PAPER_KNOBS:
+        ours, theirs = (
+            pd.DataFrame(row["knobs"][knob] for row in rows) for rows in (engine, editor)
+        )
+        same = ours.verdict == theirs.verdict
+        same_frame = same & (ours.frame.fillna(0) == theirs.frame.fillna(0))
+        verdicts = {
+            each: (theirs.verdict == each).sum()
+            for each in ("unmoved", "reconverged", "rate-sensitive")
+        }
+        table.append(
+            {
+                "knob": knob,
+                "games": len(same),
+                "same_verdict": same.sum(),
+                "same_frame_too": same_frame.sum(),
+                **verdicts,
+            }
+        )
+    save("check", table)
+
+
+def sweep(out, *arguments):
+    """Projects that pass the time limit are the tables' exclusions."""
+    call = "sweep", "--out", out, f"--time-limit={LIMIT_SECONDS}", *arguments
+    subprocess.run([sys.executable, "-m", "throttlecheck", *map(str, call)], check=False)
+    return {table.name: table.rows for table in tables(read_rows(out))}
+
+
+def lint(folders, work):
+    found = {
+        corpus: sweep(work / f"lint {corpus}", folders[corpus], "--command=lint", "--confirm")
+        for corpus in ("games", "more")
+    }
+    for name in ("loops", "lint"):
+        parts = {corpus: without_constants(each[name])[0] for corpus, each in found.items()}
+        save(name, pd.concat(parts, names=["corpus"]).reset_index(level=0))
+
+
+def study(folders, work):
+    knobs = (f"--knob={knob}" for knob in PAPER_KNOBS)
+    found = sweep(
+        work / "study", folders["games"], "--profile=paper", "--players=idle,keys", *knobs
+    )
+    for name in ("divergence", "kinds", "free-running-frames"):
+        save(name, without_constants(found[name])[0])
+
+
+def budgets(folders, work):
+    grid = f"--frames={30 * NATIVE_SECONDS}", f"--budgets={','.join(map(str, BUDGETS))}"
+    found = sweep(work / "budgets", folders["games"], "--knob=muted", *grid)
+    save("budgets", without_constants(found["divergence"])[0])
+
+
+def releases(folders, work):
+    games = find_projects([folders["games"]])[::6]
+    table = []
+    for name in known_pins():
+        rows = kept(
+            work / f"validate {name}.jsonl", partial(command, "releases", "validate", name, *games)
+        )
+        row = {"release": name}
+        for group, tried in (
+            ("rules", [r for r in rows if r["probe"]]),
+            ("games", [r for r in rows if not r["probe"]]),
+        ):
+            row |= {
+                group: len(tried),
+                f"{group}_unchanged": sum(r["outcome"] == "unchanged" for r in tried),
+            }
+        if pinned_release(name).gui:
+            traces = [work / f"traces {name} {host}" for host in ("--editor", "--gui")]
+            for folder, host in zip(traces, ("--editor", "--gui"), strict=True):
+                kept(
+                    Path(f"{folder}.jsonl"),
+                    partial(command, "run", *games, host, "--release", name, "--trace", folder),
+                )
+            row["same_trace_in_gui"] = sum(
+                file.read_bytes() == (traces[1] / file.name).read_bytes()
+                for file in traces[0].iterdir()
+            )
+        table.append(row)
+    save("releases", pd.DataFrame(table).convert_dtypes())
+
+
+def example_counts():
+    """With and without logs in turn, so that a drift in the machine's speed falls on both."""
+    with throttlecheck.Editor(gui=True) as editor:
+        for name, logs in [
+            ("cat-and-apple", True),
+            *[("cat-and-hidden-apple", logs) for logs in (True, False, False, True, True, False)],
+        ]:
+            project = throttlecheck.load(HERE.parent / f"examples/{name}.sb3").project
+            run = run_natively(editor, project, Settings(), [], 10, logs=logs)
+            count = int(run.frames[-1].targets[0].variables["n"])
+            yield {"example": name, "logs": logs, "frames": len(run.frames), "count": count}
+
+
+def native(folders, work):
+    save("native-example", kept(work / "native example.jsonl", example_counts))
+    arguments = f"--seconds={NATIVE_SECONDS}", "--knob=muted", "--repeats=2"
+    rows = kept(work / "native.jsonl", partial(command, "native", folders["games"], *arguments))
+    real = pd.DataFrame(
+        {
+            "project": row["project"],
+            "frames": row["references"][0]["frames"],
+            "held_30": row["references"][0]["held_30"],
+            "same_exit": row["predicted"]["same_exit"],
+            "moved_native": bool(row["knobs"]["muted"]["moved"]),
+        }
+        for row in rows
+    )
+    exits = {
+        "games": len(real),
+        "held_30_frames_a_second": real.held_30.sum(),
+        "frames_with_same_exit": round((real.same_exit * real.frames).sum() / real.frames.sum(), 3),
+        "median_game": round(real.same_exit.median(), 3),
+        "games_over_90_percent": (real.same_exit > 0.9).sum(),
+    }
+    save("native-exits", [exits])
+    both = (
+        throttlecheck.load_results(work / "budgets")
+        .dropna(subset="muted")
+        .merge(real, on="project")
+    )
+    both["moved_budgeted"] = both.muted == "rate-sensitive"
+    both["same_verdict"] = both.moved_budgeted == both.moved_native
+    counts = both.assign(games=1).groupby("rounds", as_index=False)
+    save(
+        "native-budgets", counts[["games", "moved_native", "moved_budgeted", "same_verdict"]].sum()
+    )
+
+
+def timed_sweep(folder, jobs):
+    """The time, and the memory of the sweep and its workers at each quarter of a second."""
+    with tempfile.TemporaryDirectory() as out:
+        arguments = folder, "--out", out, "--command=run", "--frames=30", f"--jobs={jobs}"
+        started, memory = time.perf_counter(), []
+        process = psutil.Popen(
+            [sys.executable, "-m", "throttlecheck", "sweep", *map(str, arguments)]
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                memory.append(
+                    sum(each.memory_info().rss for each in (process, *process.children())) >> 20
+                )
+            time.sleep(0.25)
+        seconds = round(time.perf_counter() - started, 1)
+        quarters = {
+            f"MiB_quarter_{number}": int(part.max())
+            for number, part in enumerate(np.array_split(memory, 4), 1)
+        }
+        return {
+            "jobs": jobs,
+            "rows": len(throttlecheck.load_results(out)),
+            "seconds": seconds,
+            **quarters,
+        }
+
+
+def scale(folders, work):
+    def measure():
+        # The smallest games, each made different by a comment at the end of its archive.
+        games = sorted(find_projects([folders["games"]]), key=lambda path: path.stat().st_size)[:10]
+        with tempfile.TemporaryDirectory() as folder:
+            for number in range(SCALE_PROJECTS):
+                with zipfile.ZipFile(
+                    shutil.copyfile(games[number % 10], f"{folder}/{number}.sb3"), "a"
+                ) as copy:
+                    copy.comment = str(number).encode()
+            return [timed_sweep(folder, jobs) for jobs in (1, 2)]
+
+    save("scale", kept(work / "scale.jsonl", measure))
+
+
+def shrinking(folders, work):
+    """The first ten games that `muted` flags within `SHRINK_FRAMES` frames."""
+    options = f"--frames={SHRINK_FRAMES}", "--knob=muted"
+
+    def measure():
+        checked = command("check", folders["games"], "--brief", *options)
+        flagged = [
+            row["project"]
+            for row in checked
+            if row["knobs"]["muted"]["verdict"] == "rate-sensitive"
+        ]
+        rows = command("shrink", *flagged[:10], *options, "-o", work / "shrunk")
+        again = command("check", *(row["copy"] for row in rows), "--brief", "--editor", *options)
+        for row, confirmed in zip(rows, again, strict=True):
+            yield {
+                "game": Path(row["project"]).stem,
+                **{name: row[name] for name in ("blocks_before", "blocks")},
+                "verdict_in_editor": confirmed["knobs"]["muted"]["verdict"],
+            }
+
+    save("shrink", kept(work / "shrink.jsonl", measure))
+
+
+def fuzzed(name, work, count, *arguments):
+    """Half on each core, each half with its own seed."""
+
+    def measure():
+        calls = (
+            [
+                sys.executable,
+                HERE.parent / f"tests/{name}.py",
+                count // 2,
+                work / f"{name} {half}",
+                *arguments,
+            ]
+            for half in (1, 2)
+        )
+        runs = [subprocess.Popen(list(map(str, call)), stdout=subprocess.PIPE) for call in calls]
+        return [json.loads(run.communicate()[0]) for run in runs]
+
+    return kept(work / f"{name}.jsonl", measure)
+
+
+def generated(folders, work):
+    halves = fuzzed("generated", work, 10_000)
+    counts = pd.DataFrame(halves).drop(columns=["opcodes", "opcodes_not_run"]).sum().astype(int)
+    missed = set.intersection(*(set(half["opcodes_not_run"]) for half in halves))
+    opcodes = {"opcodes": halves[0]["opcodes"], "opcodes_run": halves[0]["opcodes"] - len(missed)}
+    save("generated", [dict(counts) | opcodes])
+
+
+def damaged(folders, work):
+    halves = fuzzed(
+        "damaged", work, 5_000, *(folders[name] for name in ("games", "stories", "odd"))
+    )
+    save("damaged", [pd.DataFrame(halves).sum()])
+
+
+STEPS = {
+    step.__name__: step
+    for step in (
+        *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
+        *(grading, generated, damaged, shrinking),
+    )
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
+    parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
+    parser.add_argument("--ase", type=Path, required=True, help="a copy of se2p/artifact-ase2020")
+    parser.add_argument("--work", type=Path, required=True, help="a folder for the raw rows")
+    parser.add_argument("--only", choices=STEPS, action="append")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    folders = {name: options.corpus / name for name in ("games", "stories", "odd")}
+    for name in options.only or STEPS:
+        STEPS[name](folders | {"more": options.more, "ase": options.ase}, options.work)
+    write_page()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""Everything that reads frames, and so works on either runner."""

@@ -1,0 +1,1 @@
+"""Finds the projects of a call and works through them, so that a fault costs only its own."""

@@ -1,0 +1,1 @@
+"""Does a project's result depend on the throttle?"""

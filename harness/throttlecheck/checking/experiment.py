@@ -1,0 +1,110 @@
+"""Runs a project under several settings beside its reference run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+
+from throttlecheck.checking.changes import Change, changes
+from throttlecheck.checking.knobs import chosen_sprites
+from throttlecheck.checking.paces import Pace, could_matter
+from throttlecheck.inputs import InputScript
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Run, Runner
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+
+@dataclass
+class Outcome:
+    """A run under other settings, against the reference."""
+
+    settings: Settings
+    left_out: frozenset[str]
+    frame: int | None = None
+    """The first whose state differs."""
+    first: list[Change] = field(default_factory=list)
+    random_frame: int | None = None
+    """The first by whose end the runs had drawn different amounts of random numbers."""
+    last: Frame | None = None
+    """None if the settings could not matter, so that nothing was run."""
+    end: list[Change] = field(default_factory=list)
+    blocks_run: Mapping[tuple[str, str], int] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str:
+        return "rate-sensitive" if self.end else "unmoved" if self.frame is None else "reconverged"
+
+
+class Experiment:
+    def __init__(
+        self, loaded: LoadedProject, settings: Settings, script: InputScript, runner: Runner
+    ) -> None:
+        self.loaded = loaded
+        self.settings = settings
+        self._script = script
+        self._runner = runner
+        self.paces: set[Pace] = set()
+        self.exits: Counter[str] = Counter()
+        self.blocks_run: Mapping[tuple[str, str], int] = {}
+        self.last: Frame
+        self.notes: Collection[str] = ()
+        self._counted: dict[tuple[Settings, int], Counter[tuple[str, str]]] = {}
+
+    def start(self, settings: Settings) -> AbstractContextManager[Run]:
+        return self._runner.start(self.loaded, settings, self._script, counts=True)
+
+    def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
+        """A variant starts at the first frame where it could matter, and is compared frame by
+        frame only until it parts from the reference. So no frames are kept."""
+        outcomes = {each: Outcome(each, chosen_sprites(self.settings, each)) for each in variants}
+        runs: dict[Settings, Run] = {}
+        draws = [0]
+        with self.start(self.settings) as reference, ExitStack() as stack:
+            for frame in reference.frames(self.settings.frames):
+                pace = Pace.of(frame)
+                self.paces.add(pace)
+                self.exits[frame.exit] += 1
+                draws.append(frame.random_draws)
+                for settings, outcome in outcomes.items():
+                    if settings not in runs and could_matter([pace], self.settings, settings):
+                        runs[settings] = stack.enter_context(self.start(settings))
+                    if settings in runs and outcome.frame is None:
+                        turned = self._advance(runs[settings], frame.number, outcome, draws)
+                        outcome.first = list(changes(frame, turned, outcome.left_out))
+                        outcome.frame = frame.number if outcome.first else None
+            self.last, self.blocks_run = frame, reference.blocks_run()
+            self.notes = reference.notes()
+            for settings, run in runs.items():
+                outcome = outcomes[settings]
+                turned = self._advance(run, frame.number, outcome, draws)
+                outcome.end = list(changes(frame, turned, outcome.left_out))
+                outcome.blocks_run = run.blocks_run()
+        return outcomes
+
+    def _advance(self, run: Run, last: int, outcome: Outcome, draws: list[int]) -> Frame:
+        for frame in run.frames(last, every_state=False):
+            outcome.last = frame
+            if outcome.random_frame is None and frame.random_draws != draws[frame.number]:
+                outcome.random_frame = frame.number
+        assert outcome.last is not None
+        return outcome.last
+
+    def ends_differently(self, turned: Settings, left_out: Collection[str]) -> bool:
+        if not could_matter(self.paces, self.settings, turned):
+            return False
+        with self.start(turned) as run:
+            last = run.run_to(self.settings.frames)
+        return any(changes(self.last, last, left_out))
+
+    def blocks_run_in(self, settings: Settings, number: int) -> Counter[tuple[str, str]]:
+        """How often each block ran in that one frame."""
+        if (settings, number) not in self._counted:
+            with self.start(settings) as run:
+                run.run_to(number - 1)
+                before = Counter(run.blocks_run())
+                run.run_to(number)
+                self._counted[settings, number] = Counter(run.blocks_run()) - before
+        return self._counted[settings, number]

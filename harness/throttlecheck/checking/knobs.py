@@ -1,0 +1,62 @@
+"""Knobs change one setting before the flag, and never the blocks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeAlias
+
+from throttlecheck.project.model import Project
+from throttlecheck.settings import Settings
+from throttlecheck.system.plugins import built_in_or_imported
+
+Knob: TypeAlias = Callable[[Project, Settings], Settings]
+"""The sprites that a knob hides or mutes are left out of the comparison."""
+
+_DRAWING = ("motion_", "looks_", "pen_")
+
+
+def drawing_sprites(project: Project) -> frozenset[str]:
+    """Saved visible, and holding any motion, looks or pen block, even a loose one."""
+    return frozenset(
+        sprite.name
+        for sprite in project.sprites[1:]
+        if sprite.visible
+        and any(block.opcode.startswith(_DRAWING) for block in sprite.blocks.values())
+    )
+
+
+def hidden(project: Project, settings: Settings) -> Settings:
+    return replace(settings, hidden=settings.hidden | drawing_sprites(project))
+
+
+def muted(project: Project, settings: Settings) -> Settings:
+    return replace(settings, muted=settings.muted | drawing_sprites(project))
+
+
+def budget(project: Project, settings: Settings) -> Settings:
+    """A machine four times as fast."""
+    return replace(settings, rounds=4 * (settings.rounds + 1) - 1)
+
+
+def no_gate(project: Project, settings: Settings) -> Settings:
+    return replace(settings, gate=False)
+
+
+def paced(project: Project, settings: Settings) -> Settings:
+    return replace(settings, rounds=1)
+
+
+KNOBS: dict[str, Knob] = {
+    "hidden": hidden,
+    "muted": muted,
+    "budget": budget,
+    "no-gate": no_gate,
+    "paced": paced,
+}
+
+
+def knob_named(name: str) -> Knob:
+    return built_in_or_imported("knob", name, KNOBS)
+
+
+def chosen_sprites(reference: Settings, turned: Settings) -> frozenset[str]:
+    return (turned.hidden - reference.hidden) | (turned.muted - reference.muted)

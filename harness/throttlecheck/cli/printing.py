@@ -1,0 +1,43 @@
+"""Prints a call's rows as they arrive, and gives its exit status."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+
+from throttlecheck.batch.progress import write_line
+from throttlecheck.batch.tasks import Row
+from throttlecheck.cli.jobs import Call, Job
+from throttlecheck.cli.status import exit_status
+from throttlecheck.report.words import printable
+
+
+def print_error(row: Row) -> None:
+    write_line(printable(f"{row['project']}: {row['error']}"), sys.stderr)
+
+
+def run_batch(
+    call: Call,
+    work: Callable[[Job], Row],
+    describe: Callable[[Row], Iterable[str]],
+    summarise: Callable[[list[Row]], Iterable[str]],
+    is_finding: Callable[[Row], bool] = lambda row: False,
+) -> int:
+    as_json = call.options.json
+    usable, unusable, found = [], 0, False
+    with call.rows(work) as rows:
+        for row in rows:
+            if as_json:
+                write_line(json.dumps(row), sys.stdout)
+            if "error" in row:
+                unusable += 1
+                print_error(row)
+                continue
+            found = found or is_finding(row)
+            if not as_json:
+                write_line("\n".join(map(printable, describe(row))), sys.stdout)
+                usable.append(row)
+    if not call.is_alone and not as_json:
+        print("", *(summarise(usable) if usable else ()), sep="\n")
+        if unusable:
+            print(f"{unusable} could not be used.")
+    return exit_status(unusable, found)

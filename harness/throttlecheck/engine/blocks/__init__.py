@@ -1,0 +1,1 @@
+"""What the blocks do. Generated code calls these modules by name."""

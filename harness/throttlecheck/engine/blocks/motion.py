@@ -1,0 +1,107 @@
+"""The motion blocks."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from throttlecheck.engine.blocks.waits import Again, evaluate
+from throttlecheck.engine.target import Target
+from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Point
+from throttlecheck.values import Value, js_round
+
+_RIGHT, _TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
+_LEAST_REBOUND = 0.2
+
+
+def _heading(target: Target) -> Point:
+    radians = (90 - target.direction) * math.pi / 180
+    maths = target.runtime.maths
+    return maths.cos(radians), maths.sin(radians)
+
+
+def move(target: Target, steps: float) -> None:
+    across, up = _heading(target)
+    target.move_to(target.x + steps * across, target.y + steps * up)
+
+
+def _place(target: Target, name: Value) -> Point | None:
+    runtime = target.runtime
+    if name != "_random_":
+        return runtime.position_of(name)
+    x = js_round(STAGE_WIDTH * (runtime.chance.draw() - 0.5))
+    return x, js_round(STAGE_HEIGHT * (runtime.chance.draw() - 0.5))
+
+
+def go_to(target: Target, name: Value) -> None:
+    if place := _place(target, name):
+        target.move_to(*place)
+
+
+def point_towards(target: Target, name: Value) -> None:
+    runtime = target.runtime
+    if name == "_random_":
+        target.point(js_round(runtime.chance.draw() * 360) - 180)
+    elif place := runtime.position_of(name):
+        radians = runtime.maths.atan2(place[1] - target.y, place[0] - target.x)
+        target.point(90 - radians * 180 / math.pi)
+
+
+def glide(
+    thread: Thread, warp: bool, again: Again, seconds: float, end_x: float, end_y: float
+) -> Steps:
+    """It stops short if `again` gives None."""
+    target = thread.target
+    clock = target.runtime.clock
+    started, x, y = clock.now, target.x, target.y
+    while seconds > 0:
+        if thread.gives_way(warp):
+            yield
+        if again and (yield from evaluate(again())) is None:
+            return
+        if not clock.now - started < seconds * 1000:
+            break
+        share = (clock.now - started) / (seconds * 1000)
+        target.move_to(x + share * (end_x - x), y + share * (end_y - y))
+    target.move_to(end_x, end_y)
+
+
+def glide_to(thread: Thread, warp: bool, inputs: Callable[[], Any]) -> Steps:
+    """The place is looked up at every turn, though only the first look sets the course."""
+
+    def course() -> Steps:
+        seconds, name = yield from evaluate(inputs())
+        end = _place(thread.target, name)
+        return end and (seconds, *end)
+
+    if first := (yield from course()):
+        yield from glide(thread, warp, course, *first)
+
+
+def bounce(target: Target) -> None:
+    sensing = target.runtime.sensing
+    left, right, bottom, top = sensing.bounds(target)
+    gaps = (_RIGHT + left, _TOP - top, _RIGHT - right, _TOP + bottom)
+    edge = next((index for index, gap in enumerate(gaps) if gap <= 0), None)
+    if edge is None:
+        return
+    across, up = _heading(target)
+    down = -up
+    away = 1 if edge < 2 else -1
+    if edge % 2:
+        down = away * max(_LEAST_REBOUND, abs(down))
+    else:
+        across = away * max(_LEAST_REBOUND, abs(across))
+    target.point(target.runtime.maths.atan2(down, across) * 180 / math.pi + 90)
+    left, right, bottom, top = sensing.bounds(target)
+    target.move_to(target.x + _push(left, right, _RIGHT), target.y + _push(bottom, top, _TOP))
+
+
+def _push(low: float, high: float, limit: float) -> float:
+    return (-limit - low if low < -limit else 0.0) + (limit - high if high > limit else 0.0)
+
+
+def reported(coordinate: float) -> float:
+    """A position as its reporter gives it: whole, if only rounding error keeps it from that."""
+    whole = js_round(coordinate)
+    return whole if abs(coordinate - whole) < 1e-9 else coordinate

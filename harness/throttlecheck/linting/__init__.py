@@ -1,0 +1,1 @@
+"""Which loops have no steady speed?"""

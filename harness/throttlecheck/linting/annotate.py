@@ -1,0 +1,54 @@
+"""Writes a copy of a project with comments beside some of its blocks."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from throttlecheck.linting.layout import Area, Layout
+from throttlecheck.project.model import Project
+from throttlecheck.project.saved import optional
+
+_WIDTH, _HEIGHT = 260, 170
+
+
+class Remark(NamedTuple):
+    sprite: str
+    block: str
+    text: str
+
+
+def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
+    """The file's bytes with the remarks added. One that is there already is not added again."""
+    document = project.archive.document()
+    remarks = list(remarks)
+    for sprite, saved in zip(project.sprites, document["targets"], strict=True):
+        own = [
+            each
+            for each in remarks
+            if each.sprite == sprite.name and each.block in saved.get("blocks", ())
+        ]
+        if own:
+            saved["comments"] = optional(saved, "comments", {})
+            layout = Layout(sprite, saved)
+            for remark in own:
+                _add(saved, layout, remark)
+    return project.archive.with_project_json(json.dumps(document, separators=(",", ":")).encode())
+
+
+def _add(saved: dict[str, Any], layout: Layout, remark: Remark) -> None:
+    comments, block = saved["comments"], saved["blocks"][remark.block]
+    comment_id = "throttlecheck-" + remark.block.encode("utf-8", "surrogatepass").hex()
+    present = comments.get(block.get("comment"))
+    if comment_id in comments or (present and present.get("text") == remark.text):
+        return
+    area: Area = layout.take_room_beside(remark.block, _WIDTH, _HEIGHT)
+    # A block holds one comment, so beside a user's own, ours is loose.
+    attached = None if present else remark.block
+    comments[comment_id] = {
+        "blockId": attached,
+        **area._asdict(),
+        "minimized": False,
+        "text": remark.text,
+    }
+    if attached:
+        block["comment"] = comment_id

@@ -1,0 +1,1 @@
+"""What does the editor do on the real clock?"""

@@ -1,0 +1,1 @@
+"""Has a Scratch release changed?"""

@@ -1,0 +1,117 @@
+"""The editor as a runner: in lockstep, on the virtual clock."""
+
+import base64
+import io
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from throttlecheck import inputs
+from throttlecheck.editor.browser import Editor, EditorPage
+from throttlecheck.editor.records import RecordDecoder
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Run
+from throttlecheck.sensing.protocol import Color, Picture, senses_color
+from throttlecheck.sensing.tape import Entry
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+
+class EditorRun(Run):
+    """Calls into `instrumentation/lockstep.js`."""
+
+    def __init__(self, page: EditorPage) -> None:
+        self._call = page.call
+        self._decode = RecordDecoder().decode
+        self._frame = 0
+
+    def taped_frames(
+        self, last: int, every_state: bool = True
+    ) -> Iterator[tuple[Frame, list[Entry]]]:
+        while self._frame < last:
+            for frame, tape in self._decode(self._call("run.run", last, every_state)):
+                self._frame = frame.number
+                yield frame, tape
+
+    def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
+        return (frame for frame, _ in self.taped_frames(last, every_state))
+
+    def next_frame_in_detail(self) -> list[tuple[Frame, list[Entry]]]:
+        """Records from before the first round, after each round, and the frame's end."""
+        self._frame += 1
+        return list(self._decode(self._call("run.runInDetail")))
+
+    def state(self) -> Frame:
+        return next(self._decode(self._call("run.state")))[0]
+
+    def deliver(self, entry: inputs.Input) -> None:
+        self._call("run.deliver", *inputs.to_json([entry]))
+
+    def touches(self, serial: int, name: str) -> bool:
+        return bool(self._call("run.touches", serial, name))
+
+    def touches_color(self, serial: int, color: Color) -> bool:
+        return bool(self._call("run.touchesColor", serial, color))
+
+    def blocks_run(self) -> dict[tuple[str, str], int]:
+        # A reporter is listed under the block that holds it, with the same count.
+        return {
+            (name, block): runs for name, block, runs in json.loads(self._call("run.blocksRun"))
+        }
+
+    def pixels(self) -> Picture:
+        import numpy as np
+        from PIL import Image
+
+        return np.array(Image.open(io.BytesIO(self.screenshot())).convert("RGB"))
+
+    def screenshot(self) -> bytes:
+        return base64.b64decode(self._call("run.screenshot"))
+
+    def drive(
+        self,
+        driver: str,
+        arguments: Sequence[Any],
+        on_frame: Callable[[Frame], None],
+        every_state: bool,
+    ) -> Any:
+        result, records = self._call("drive", driver, arguments, every_state)
+        for frame, _ in self._decode(records):
+            on_frame(frame)
+        return result
+
+
+def run_options(settings: Settings, script: inputs.InputScript, logs: bool) -> dict[str, Any]:
+    knobs = {"hidden": sorted(settings.hidden), "muted": sorted(settings.muted)}
+    return {"settings": vars(settings) | knobs, "inputs": inputs.to_json(script), "logs": logs}
+
+
+class EditorRunner:
+    def __init__(self, editor: Editor, logs: bool = True) -> None:
+        """Without `logs` only the clocks, chance and the outside world are replaced, each page
+        is a fresh one, and frames hold nothing but the state."""
+        self.editor = editor
+        self._logs = logs
+
+    @contextmanager
+    def start(
+        self,
+        loaded: LoadedProject,
+        settings: Settings,
+        script: inputs.InputScript = (),
+        *,
+        pixels: bool = False,
+        counts: bool = False,
+        driven: bool = False,
+        tape: bool = False,
+        taped_maths: Collection[str] = (),
+    ) -> Iterator[EditorRun]:
+        options = run_options(settings, script, self._logs) | {
+            "tape": tape,
+            "taped_maths": sorted(taped_maths),
+            "pen_is_read": pixels or senses_color(loaded.project),
+        }
+        with self.editor.page(loaded.project.archive.content, warm=self._logs) as page:
+            page.start("lockstep", options)
+            yield EditorRun(page)

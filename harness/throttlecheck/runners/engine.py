@@ -1,0 +1,87 @@
+"""The engine as a runner."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from throttlecheck.engine.blocks import senses
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.inputs import Input, InputScript
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Run
+from throttlecheck.sensing.protocol import Color, Picture
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+from throttlecheck.values import to_units
+
+
+class EngineRun(Run):
+    def __init__(self, loaded: LoadedProject, runtime: Runtime) -> None:
+        self._loaded = loaded
+        self.runtime = runtime
+
+    def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
+        runtime = self.runtime
+        for number in range(runtime.frame_number + 1, last + 1):
+            runtime.step()
+            yield runtime.record(every_state or number == last)
+
+    def state(self) -> Frame:
+        return self.runtime.record()
+
+    def deliver(self, entry: Input) -> None:
+        self.runtime.open_frame()
+        self.runtime.deliver(entry)
+
+    def touches(self, serial: int, name: str) -> bool:
+        target = self.runtime.target_numbered(serial)
+        return target is not None and senses.touching(target, to_units(name))
+
+    def touches_color(self, serial: int, color: Color) -> bool:
+        target = self.runtime.target_numbered(serial)
+        return target is not None and self.runtime.sensing.touching_color(target, color, None)
+
+    def blocks_run(self) -> dict[tuple[str, str], int]:
+        return self.runtime.blocks_run()
+
+    def pixels(self) -> Picture:
+        return self.runtime.sensing.pixels()
+
+    def drive(
+        self,
+        driver: str,
+        arguments: Sequence[Any],
+        on_frame: Callable[[Frame], None],
+        every_state: bool,
+    ) -> Any:
+        from throttlecheck.runners.controls import Controls
+        from throttlecheck.runners.embedded import drive
+
+        controls = Controls(self.runtime, lambda: on_frame(self.runtime.record(every_state)))
+        return drive(controls, driver, arguments)
+
+    def notes(self) -> Collection[str]:
+        return self._loaded.costumes.notes
+
+
+class EngineRunner:
+    def start(
+        self,
+        loaded: LoadedProject,
+        settings: Settings,
+        script: InputScript = (),
+        *,
+        pixels: bool = False,
+        counts: bool = False,
+        driven: bool = False,
+    ) -> AbstractContextManager[EngineRun]:
+        kind = Runtime
+        if driven:
+            from throttlecheck.engine.watched import WatchedRuntime
+
+            kind = WatchedRuntime
+        program, sensing = loaded.program(counts, driven), loaded.sensing(settings.sensing, pixels)
+        return nullcontext(EngineRun(loaded, kind(program, settings, sensing, script)))
+
+
+ENGINE = EngineRunner()

@@ -1,0 +1,78 @@
+"""Opens a project of any age. What a run needs beyond its blocks is made on first use."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from throttlecheck.compiler.opcodes import CLICK_HATS
+from throttlecheck.project.archive import check_size, read_file
+from throttlecheck.project.load import OlderFormatError, parse_project
+from throttlecheck.project.model import Project
+
+if TYPE_CHECKING:
+    from throttlecheck.compiler.program import Program
+    from throttlecheck.editor.browser import Editor
+    from throttlecheck.sensing.costumes import CostumeCache
+    from throttlecheck.sensing.protocol import Sensing
+
+
+class LoadedProject:
+    """A project with the compiled code and the rasters that its runs share."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._programs: dict[tuple[bool, bool], Program] = {}
+
+    def program(self, counts: bool = False, watched: bool = False) -> Program:
+        from throttlecheck.compiler.program import Program
+
+        if (counts, watched) not in self._programs:
+            self._programs[counts, watched] = Program(self.project, watched, counts)
+        return self._programs[counts, watched]
+
+    @cached_property
+    def costumes(self) -> CostumeCache:
+        from throttlecheck.sensing.costumes import CostumeCache
+
+        return CostumeCache(self.project)
+
+    def sensing(self, name: str, pixels: bool = False, every_click: bool = False) -> Sensing:
+        heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
+        follows_clicks = pixels or every_click or heeds_clicks
+        if name == "boxes" and not pixels:
+            from throttlecheck.sensing.boxes import Boxes
+
+            return Boxes(self.costumes, follows_clicks)
+        from throttlecheck.sensing.pixels.stage import DrawnBoxes, Pixels
+        from throttlecheck.sensing.protocol import senses_color
+
+        keeps_pen = pixels or senses_color(self.project)
+        kind = DrawnBoxes if name == "boxes" else Pixels
+        return kind(self.costumes, keeps_pen, follows_clicks)
+
+
+def load(source: str | Path | bytes, editor: Editor | None = None) -> LoadedProject:
+    """Opens a file, or its bytes. The first time, a Scratch 1.4 or 2 project needs the editor."""
+    content = bytes(source) if isinstance(source, bytes | bytearray) else read_file(Path(source))
+    check_size(len(content))
+    try:
+        return LoadedProject(parse_project(content))
+    except OlderFormatError:
+        return LoadedProject(parse_project(_converted(content, editor)))
+
+
+def _converted(content: bytes, editor: Editor | None) -> bytes:
+    """Always by the default release, so that a file is the same project under every release."""
+    from throttlecheck.editor.pins import DEFAULT_RELEASE
+    from throttlecheck.system.cache import cached
+
+    def convert() -> bytes:
+        from throttlecheck.editor.browser import editor_or_new
+
+        is_default = editor is not None and editor.release.name == DEFAULT_RELEASE
+        with editor_or_new(editor if is_default else None) as browser:
+            return browser.convert(content)
+
+    return cached(f"converted/{DEFAULT_RELEASE}", content, convert)

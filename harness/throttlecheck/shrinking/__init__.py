@@ -1,0 +1,1 @@
+"""What is the smallest project with the same verdict?"""

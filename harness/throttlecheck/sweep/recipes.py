@@ -1,0 +1,65 @@
+"""What a sweep does to each project, and the name under which it keeps the result."""
+
+import json
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from throttlecheck import __version__
+from throttlecheck.batch.tasks import Row
+from throttlecheck.inputs import InputScript, to_json
+from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.settings import Settings
+from throttlecheck.system.files import sha256
+
+
+class Recipe(NamedTuple):
+    command: str
+    profile: str
+    settings: Settings
+    script: InputScript | None
+    editor: EditorChoice | None
+    """Always for `diff`, and for `run` or `check` in place of the engine."""
+    knobs: tuple[str, ...]
+    confirm: bool
+    user_files: tuple[str, ...]
+    """Hashes of the user's players, knobs and Scratch builds, so that an edit is noticed."""
+
+    def key(self, content_hash: str) -> str:
+        """Another version of the tool does the work again."""
+        described = self._asdict() | {"script": self.script and to_json(self.script)}
+        return sha256(json.dumps([__version__, content_hash, described], default=_plain).encode())
+
+    def columns(self) -> Row:
+        shown = ("player", "seed", "rounds", "frames", "sensing")
+        settings = {name: getattr(self.settings, name) for name in shown}
+        settings |= {"player": "script"} if self.script is not None else {}
+        runner = "both" if self.command == "diff" else "editor" if self.editor else "engine"
+        return {"command": self.command, "runner": runner, "profile": self.profile, **settings}
+
+    def apply(self, content: bytes) -> Row:
+        from throttlecheck import api
+        from throttlecheck.linting.confirm import confirm
+        from throttlecheck.linting.lint import all_loops
+        from throttlecheck.runners.loading import load
+        from throttlecheck.runners.players import script_for
+
+        editor = self.editor.shared() if self.editor else None
+        loaded = load(content, editor)
+        given = loaded, self.settings, self.script
+        match self.command:
+            case "run":
+                result = api.run(*given, editor=editor).to_json()
+            case "diff":
+                result = api.diff(*given, editor=editor).to_json()
+            case "check":
+                result = api.check(*given, knobs=self.knobs, editor=editor, explain=False).to_json()
+            case _:
+                loops = all_loops(loaded.project)
+                if self.confirm:
+                    loops = confirm(loops, loaded, self.settings, script_for(*given))
+                result = {"loops": list(map(asdict, loops))}
+        return result | ({"browser": editor.browser_version} if editor else {})
+
+
+def _plain(value: Settings | frozenset[str]) -> Any:
+    return sorted(value) if isinstance(value, frozenset) else vars(value)

@@ -1,0 +1,177 @@
+"""A class folder as people hand it in."""
+
+import io
+import json
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+import throttlecheck
+from support import EVERY_COMMAND, EXAMPLES, RULES
+from throttlecheck.authoring.blocks import *
+from throttlecheck.authoring.projects import project, sprite
+from throttlecheck.batch.submissions import Search
+
+
+def game(mark):
+    return project(sprite("A", flag(put("mark", mark), forever(change("n")))))
+
+
+def zipped(**members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def projects(done):
+    return [row["project"] for row in done.rows if not row.get("probe")]
+
+
+@pytest.mark.parametrize("command", EVERY_COMMAND, ids=lambda call: call[0])
+def test_every_submission_gets_a_row(cli, tmp_path, command):
+    handed_in = zipped(**{"x/one.sb3": game(1), "__MACOSX/x/._one.sb3": b"", "essay.txt": b""})
+    files = {"ann/game.sb3.zip": game(2), "bob/game": game(3), "cy.zip": handed_in}
+    others = {"notes.docx": zipped(word=b""), "__MACOSX/bob/game.sb3": b"", ".DS_Store": b""}
+    write(tmp_path / "class", files | others)
+    write(tmp_path, {"elsewhere/di.sb3": game(4)})
+    (tmp_path / "class/di").symlink_to("../elsewhere")
+    (tmp_path / "class/ann/back").symlink_to("..")
+    done = cli(*command, "class", "--json")
+    assert projects(done) == [
+        *("class/ann/game.sb3.zip", "class/bob/game", "class/cy.zip/x/one.sb3", "class/di/di.sb3")
+    ]
+    assert [row for row in done.rows if "error" in row] == []
+    assert done.stderr == "Passed over 2 other files, such as class/cy.zip/essay.txt.\n"
+
+
+def test_unpacked_nested_and_damaged_submissions(tmp_path):
+    with zipfile.ZipFile(io.BytesIO(game(1))) as archive:
+        archive.extractall(tmp_path / "unpacked")
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    two = {f"{who}/{name}": content for who in "ab" for name, content in parts.items()}
+    files = {
+        "cut.sb3.zip": game(2)[:-30],
+        "deep.zip": zipped(**{"inner.zip": zipped(game=game(3))}),
+        "folder.sb3": zipped(**{f"a/{name}": content for name, content in parts.items()}),
+        "two.zip": zipped(**two),
+    }
+    write(tmp_path, files)
+    (tmp_path / "gone.sb3").symlink_to("nowhere")
+    found = {str(each.path.relative_to(tmp_path)): each for each in Search([tmp_path]).submissions}
+    assert list(found) == [
+        *("cut.sb3.zip", "deep.zip/inner.zip/game", "folder.sb3", "gone.sb3"),
+        *("two.zip/a", "two.zip/b", "unpacked"),
+    ]
+    for name, submission in found.items():
+        if name in ("cut.sb3.zip", "gone.sb3"):
+            with pytest.raises(throttlecheck.ThrottleCheckError):
+                throttlecheck.load(submission.read())
+        else:
+            assert throttlecheck.run(submission.read()).summary.notes == []
+
+
+def test_a_zip_that_nests_without_end_gets_one_error(cli, tmp_path):
+    content = game(1)
+    for _ in range(6):
+        content = zipped(**{"again.zip": content})
+    write(tmp_path, {"class.zip": content})
+    (row,) = cli("run", "class.zip", "--json").rows
+    assert "unpack it first" in row["error"]
+
+
+def test_the_command_that_shows_a_finding_runs_as_printed(cli, tmp_path):
+    movers = (sprite(name, flag(forever(turn(1)))) for name in ("a\u3000b", "it's\x1b"))
+    inner = project(sprite("Cat", flag(forever(change("n")))), *movers)
+    write(tmp_path, {"class.zip": zipped(**{"Zoë/my game.sb3": inner, "other.sb3": game(1)})})
+    printed = cli("check", "class.zip", "--knob=muted").stdout
+    command = printed.partition("To see it: ")[2].splitlines()[0]
+    done = subprocess.run(
+        ["bash", "-c", f"{cli.program} {command.removeprefix('throttlecheck')}"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert "n = 24" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "suffix"),
+    [
+        (["run", "--frames=1", "--trace"], ".jsonl"),
+        (["check", "--frames=1", "--save-input"], ".json"),
+        (["lint", "-o"], ".sb3"),
+        (["grade", RULES, "--tap"], ".tap"),
+    ],
+)
+def test_outputs_are_named_by_path(cli, tmp_path, command, suffix):
+    long = "あ" * 83
+    hostile = zipped(**{"../../up.sb3": game(1), "x" * 400: game(2)})
+    files = {"bob/P.sb3": game(3), f"{long}.sb3": game(4), "z.zip": hostile}
+    write(tmp_path / "class", files | {"G.sb3": game(5), "g": game(6)})
+
+    def names(out):
+        assert cli(*command, out, "class").returncode in (0, 1)
+        return {
+            each.relative_to(tmp_path / out) for each in (tmp_path / out).rglob(f"[!.]*{suffix}")
+        }
+
+    before = names("first")
+    write(tmp_path, {"class/ann/P.sb3": game(7)})
+    assert list(map(str, names("second") - before)) == [f"ann/P{suffix}"]
+    assert len({str(name).casefold() for name in before}) == 6
+
+
+def test_a_pupils_trace_stays_theirs(cli, tmp_path):
+    write(tmp_path, {"class/ann/P.sb3": game("ann"), "class/bob/P.sb3": game("bob")})
+    cli("run", "class/bob/P.sb3", "class/ann/P.sb3", "--frames=1", "--trace=out")
+    for name in ("ann", "bob"):
+        line = json.loads((tmp_path / f"out/{name}/P.jsonl").read_text())
+        assert line["targets"][0]["variables"]["mark"] == name
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [["report"], ["report", "--out=."], ["lint", "-o", "copies"], ["shrink", "--knob=budget"]],
+    ids=" ".join,
+)
+def test_our_own_copies_are_not_graded(cli, tmp_path, writer):
+    write(tmp_path, {"ann.sb3": game(1), "あ" * 80 + ".sb3": game(2)})
+    for _ in range(2):
+        assert cli(*writer, ".").returncode in (0, 1)
+    assert len(list(tmp_path.rglob("*.sb3"))) == 4
+    done = cli("grade", RULES, ".", "--json")
+    assert (len(done.rows), done.stderr) == (2, "")
+
+
+def test_a_folder_of_copies_can_be_named(cli):
+    cli("lint", EXAMPLES / "boat-race/class", "-o", "copies")
+    assert len(cli("run", "copies", "--json").rows) == 3
+
+
+def test_a_second_report_removes_only_the_first(cli, tmp_path):
+    write(tmp_path, {"a/ann/x.sb3": game(1), "a/amy.sb3": game(2), "b/bob.sb3": game(3)})
+    cli("report", "a", "--out=out")
+    shutil.copy(EXAMPLES / "pong.sb3", tmp_path / "out/annotated/amy.sb3")
+    write(tmp_path, {"out/annotated/marks.txt": b"mine"})
+    cli("report", "b", "--out=out")
+    left = sorted(each.name for each in (tmp_path / "out/annotated").iterdir())
+    assert left == ["amy.sb3", "bob.sb3", "marks.txt"]
+
+
+def test_a_forged_list_of_our_files_deletes_nothing_outside(cli, tmp_path):
+    write(tmp_path, {"a.sb3": game(1), "precious": b""})
+    empty = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+    forged = json.dumps({"files": {"../precious": empty, str(tmp_path / "precious"): empty}})
+    write(tmp_path, {"out/.throttlecheck.json": forged.encode()})
+    cli("report", "a.sb3", "--out=out")
+    assert (tmp_path / "precious").exists()
