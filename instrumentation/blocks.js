@@ -1,7 +1,7 @@
 // Notes which blocks run and, on request, which block last wrote each part of the state.
 
 import { encode } from "./encode.js";
-import { wrapBlocks } from "./hooks.js";
+import { wrap, wrapBlocks } from "./hooks.js";
 import { fieldsOf } from "./state.js";
 
 /** Returns a function that lists [sprite name, stack block id, runs] for all that has run. */
@@ -18,7 +18,18 @@ export function watchBlocksRun(runtime) {
       return block(args, util);
     },
   );
-  return () => JSON.stringify([...counts.values()]);
+  // A block with no function shows only in that the VM looks for one when it first gets there.
+  const reached = [];
+  wrap(runtime, "getOpcodeFunction", (lookUp) => (opcode) => {
+    const found = lookUp.call(runtime, opcode);
+    const thread = runtime.sequencer.activeThread;
+    const id = thread?.peekStack();
+    if (!found && thread?.target.blocks.getBlock(id)?.opcode === opcode) {
+      reached.push([thread.target.getName(), id, 1]);
+    }
+    return found;
+  });
+  return () => JSON.stringify([...reached, ...counts.values()]);
 }
 
 const LIST_WRITERS = /^data_(addto|deleteof|deleteallof|insertat|replaceitemof)list$/;

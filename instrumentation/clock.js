@@ -47,7 +47,11 @@ export class Clock {
 
   /** Returns whether any timer fired. */
   advanceTo(frame) {
-    this.now = Math.floor((1000 * frame) / 30);
+    return this.advance(Math.floor((1000 * frame) / 30));
+  }
+
+  advance(now) {
+    this.now = now;
     const due = [...this.#timers].filter(([, timer]) => timer.due <= this.now);
     for (const [id, timer] of due.sort(([, a], [, b]) => a.due - b.due)) {
       if (!this.#timers.has(id)) continue;

@@ -5,6 +5,9 @@ export class HookError extends Error {}
 /** The browser broke down, whatever the project is. */
 export class BrowserError extends Error {}
 
+/** A build of Scratch does not load. */
+export class SetupError extends Error {}
+
 export function need(owner, name) {
   if (owner?.[name] === undefined) throw new HookError(`hook does not fit: ${name}`);
   return owner[name];

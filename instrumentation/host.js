@@ -1,14 +1,18 @@
 // Hosts Scratch, as bare bundles or as the whole editor, cut off from the outside world.
 // With an `audioEngine` of ours the run is in lockstep; without one, Scratch runs itself.
 
-import { need, onReset } from "./hooks.js";
+import { BrowserError, SetupError, need, onReset } from "./hooks.js";
 
 let scriptsLoaded = null;
 
 async function loadScripts(urls) {
   const load = (src) =>
     new Promise((onload, reject) => {
-      const onerror = () => reject(new Error(`cannot load ${src}`));
+      const onerror = () => reject(new BrowserError(`cannot load ${src}`));
+      // A script that throws still counts as loaded.
+      addEventListener("error", ({ message, filename, lineno }) => {
+        if (filename.endsWith(src)) reject(new SetupError(`${src}, line ${lineno}: ${message}`));
+      });
       const script = Object.assign(document.createElement("script"), { src, onload, onerror });
       document.head.append(script);
     });

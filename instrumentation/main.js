@@ -2,9 +2,10 @@
 
 import { silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
+import { measureConstants } from "./constants.js";
 import { Controls } from "./controls.js";
 import { encode } from "./encode.js";
-import { BrowserError, reset } from "./hooks.js";
+import { reset } from "./hooks.js";
 import { startEditor } from "./host.js";
 import { Lockstep } from "./lockstep.js";
 import { runNatively } from "./native.js";
@@ -48,6 +49,14 @@ window.throttlecheck = {
     return [result, `[${records.join()}]`];
   },
 
+  async constants(options) {
+    const clock = new Clock();
+    clock.takeIntervals();
+    const vm = await open(options, silentAudioEngine(false));
+    delete vm.start;
+    return measureConstants(vm, clock);
+  },
+
   async native(options) {
     const vm = await open(options, null);
     // The first draw compiles shaders, and the GUI lays its blocks out, before a child would click.
@@ -78,7 +87,6 @@ window.call = async (text) => {
   try {
     return { value: await owner[name](...given) };
   } catch (error) {
-    const failure = String(error?.message ?? error);
-    return { failure, is_browsers_fault: error instanceof BrowserError };
+    return { failure: String(error?.message ?? error), kind: error?.constructor?.name };
   }
 };

@@ -4,6 +4,7 @@ import { seedChance } from "./chance.js";
 import { Devices } from "./devices.js";
 import { Encoded, encode } from "./encode.js";
 import { currentBlock, need, wrap } from "./hooks.js";
+import { MediaLog } from "./media.js";
 import { interceptRequests } from "./requests.js";
 import { Serials } from "./serials.js";
 import { StateReader, bubbleOf } from "./state.js";
@@ -26,6 +27,7 @@ export class Recorder {
     this.state = new StateReader(runtime, this.serials);
     this.devices = new Devices(vm, this.serials);
     this.chance = seedChance(runtime, settings.seed);
+    this.media = options.media ? new MediaLog(runtime) : null;
     if (options.logs) this.#listen();
     if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();
   }
@@ -74,6 +76,7 @@ export class Recorder {
     this.frame += 1;
     this.#requests.clear();
     this.#said = [];
+    this.media?.clear();
   }
 
   deliverInputs() {
@@ -93,6 +96,7 @@ export class Recorder {
       withState ? this.state.read() : [],
       this.tape?.take() ?? [],
       [...this.writers].map(([key, block]) => [new Encoded(key), block]),
+      this.media?.read() ?? [[], []],
     ]);
   }
 }

@@ -10,6 +10,21 @@ HIDE = b"util.target.setVisible(false);"
 PATCHES = {
     "hide-redraws": (0, HIDE, HIDE + b" this.runtime.requestRedraw();"),
     "wider-fence": (1, b"FENCE_WIDTH = 15", b"FENCE_WIDTH = 20"),
+    "round-floors": (
+        0,
+        b"Math.round(Cast.toNumber(args.NUM))",
+        b"Math.floor(Cast.toNumber(args.NUM))",
+    ),
+    "fewer-clones": (0, b"MAX_CLONES() {\n    return 300", b"MAX_CLONES() {\n    return 100"),
+    "less-work": (
+        0,
+        b"0.75 * this.runtime.currentStepTime",
+        b"0.05 * this.runtime.currentStepTime",
+    ),
+    "less-warp": (0, b"WARP_TIME() {\n    return 500", b"WARP_TIME() {\n    return 400"),
+    "sixty-frames": (0, b"return 1000 / 30;", b"return 1000 / 60;"),
+    "crashes": (0, b"Math.round(Cast.toNumber(args.NUM))", b"args.no.such"),
+    "broken": (0, HIDE, b"oops oops"),
     "renamed-method": (0, b"setRotationStyle", b"chooseRotationStyle"),
 }
 

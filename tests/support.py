@@ -66,7 +66,7 @@ class Seen:
 
 def in_engine(*parts, inputs=(), frames=5, **settings):
     game = parts[0] if isinstance(parts[0], LoadedProject) else loaded(*parts)
-    with ENGINE.start(game, Settings.of(frames=frames, **settings), inputs) as run:
+    with ENGINE.start(game, Settings.of(frames=frames, **settings), inputs, media=True) as run:
         return Seen(list(run.frames(frames)))
 
 

@@ -20,7 +20,7 @@ def test_run_prints_the_last_line_of_its_trace(cli, tmp_path):
     (row,) = cli("run", CAT, "--frames", 3, "--trace", "t.jsonl", "--json").rows
     lines = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()]
     assert [line["frame"] for line in lines] == [1, 2, 3]
-    assert lines[-1].items() <= row.items()
+    assert lines[-1].items() <= (row | {"pen": [], "sounds": []}).items()
     stage = {"name": "Stage", "clone": False, "x": 0, "y": 0, "direction": 90, "size": 100}
     assert row["targets"][0] == stage | {
         "costume": 0,

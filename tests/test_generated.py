@@ -1,20 +1,25 @@
 import pytest
-from hypothesis import assume
 
-from generated import compare, seeded
-from throttlecheck.errors import EditorError, LimitError
+from generated import FAILURES, compare
+from throttlecheck import Limits, load
+from throttlecheck.authoring.generated import generated
+from throttlecheck.compiler.sharing import shared_reporters
+from throttlecheck.engine.runtime import Runtime
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_generated_projects_match_on_the_tape(editor, seed):
-    @seeded(40, seed)
-    def attempt(case):
-        try:
-            result = compare(case, editor)
-        except (EditorError, LimitError) as error:
-            # The editor crashes or hangs on a few, and then there is nothing to match.
-            assume("it crashes" not in str(error) and "time limit" not in str(error))
-            raise
-        assert result.verdict in ("match", "sensing"), result.difference
+@pytest.mark.parametrize("batch", [1, 2])
+def test_generated_projects_match_on_the_tape(editor, batch):
+    cases = [generated(f"{batch} {number}") for number in range(40)]
+    outcomes = [compare(case, editor, Limits(seconds=20)) for case in cases]
+    assert [each for each in outcomes if each[0] in FAILURES] == []
+    assert sum(verdict == "match" for verdict, _ in outcomes) >= 36
+    assert any(shared_reporters(each) for case in cases for each in load(case[0]).project.sprites)
 
-    attempt()
+
+def test_a_project_that_hangs_only_the_engine_is_a_failure(editor, monkeypatch):
+    def hang(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr(Runtime, "step", hang)
+    assert compare(generated(1), editor, Limits(seconds=8))[0] == "only_the_engine_stopped"

@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -8,7 +9,7 @@ import pytest
 import throttlecheck
 from support import EXAMPLES, loaded
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import box, project, sprite
+from throttlecheck.authoring.projects import box, drawing, project, sprite
 from throttlecheck.runners.names import find_name
 
 RACE = EXAMPLES / "boat-race"
@@ -72,7 +73,7 @@ def test_a_rule_can_steer_and_read(runner):
     )
 
     def rule(game):
-        cat = game.sprite("cat")
+        cat = game.sprite("super-cat")
         assert not cat.touches("wall") and not cat.touches_color("#0000ff")
         game.tap("space")
         (twin,) = cat.clones
@@ -95,19 +96,30 @@ def test_a_rule_can_steer_and_read(runner):
         ("cat", ["Cat", "cat"], "cat"),
         ("high score", ["Score", "HighScore"], "HighScore"),
         ("apfel", ["Äpfel", "Banane"], "Äpfel"),
-        ("bowl", ["myBowl2", "Owl"], "myBowl2"),
-        ("banana", ["Bananna"], "Bananna"),
-        ("猫", ["狗", "猫 1"], "猫 1"),
+        ("猫1", ["狗", "猫 １"], "猫 １"),  # noqa: RUF001 - a wide digit
+        (re.compile("(?i)bowl"), ["myBowl2", "Owl"], "myBowl2"),
     ],
 )
 def test_names_match_forgivingly(wanted, names, found):
     assert find_name("sprite", [wanted], names) == found
 
 
-@pytest.mark.parametrize("names", [["player2"], ["Red player 1", "Blue player 1"]])
-def test_a_miss_or_a_tie_lists_the_names(names):
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        ("y speed", ["x speed"]),
+        ("Player B", ["Player A"]),
+        ("lives", ["likes"]),
+        ("score", ["high score"]),
+        ("level 1.5", ["level 15"]),
+        ("かき", ["かぎ"]),
+        ("x+", ["x"]),
+        ("player1", ["Player 1", "player_1"]),
+    ],
+)
+def test_a_near_miss_or_a_tie_fails_with_the_names(wanted, names):
     with pytest.raises(AssertionError) as caught:
-        find_name("sprite", ["player1"], names)
+        find_name("sprite", [wanted], names)
     assert all(name in str(caught.value) for name in names)
 
 
@@ -234,3 +246,81 @@ def test_the_example_suite_says_that_muting_did_not_apply(cli):
     done = cli("grade", RACE / "suite.js", RACE / "class/right.sb3")
     assert done.returncode == 0
     assert "Muting did not apply" in done.stdout
+
+
+ODD_RULES = """
+import pytest
+async def test_async_passes(game): game.step()
+async def test_async_fails(game): assert game.frame
+def test_returns_false(game): return game.frame == 1
+def test_pytest_fail(game): pytest.fail("no")
+def test_pytest_skip(game): pytest.skip("later")
+def test_wraps_a_generator(game): return (game.step() for _ in "a")
+class Base:
+    def test_inherited(self, game): assert False
+class TestClass(Base):
+    def test_method(self, game): assert game.frame == 0
+"""
+
+
+def test_every_rule_really_runs(cli, tmp_path):
+    (tmp_path / "rules.py").write_text(ODD_RULES)
+    (row,) = cli("grade", "rules.py", RACE / "class/right.sb3", "--json").rows
+    assert [(rule["name"].partition("test_")[2], rule["outcome"]) for rule in row["rules"]] == [
+        *(("async_passes", "pass"), ("async_fails", "fail"), ("returns_false", "fail")),
+        *(("pytest_fail", "fail"), ("pytest_skip", "skip"), ("wraps_a_generator", "error")),
+        *(("inherited", "fail"), ("method", "pass")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.py", "def test_odd(game): yield"),
+        ("r.py", "import pytest\n@pytest.mark.skip\ndef test_odd(game): pass"),
+        ("r.py", "import unittest\nclass Test_odd(unittest.TestCase):\n def test(self): pass"),
+        ("r.py", "class Test_odd:\n def setup_method(self): pass\n def test(self, game): pass"),
+        ("s.js", "module.exports = [{name: 'test_odd', tset: async () => {}}]"),
+        ("s.js", "module.exports = [function* test_odd() {}]"),
+    ],
+)
+def test_a_rule_that_cannot_run_is_refused_by_name(cli, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    done = cli("grade", name, RACE / "class")
+    assert (done.returncode, done.stderr.count("\n"), "est_odd" in done.stderr) == (2, 1, True)
+
+
+UNKNOWN = block("someExtension_jump")
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        (flag(UNKNOWN), "unsupported"),
+        (flag(when(UNKNOWN, move(1))), "unsupported"),
+        ([block("someExtension_whenShaken"), move(1)], "unsupported"),
+        (on_key("a", UNKNOWN), "pass"),
+        ([UNKNOWN, move(1)], "pass"),
+    ],
+)
+def test_an_unknown_block_that_is_reached_is_no_plain_verdict(runner, script, outcome):
+    (result,) = throttlecheck.grade([lambda game: game.step()], loaded(script), editor=runner)
+    assert (result.outcome, result.as_saved.outcome) == (outcome, "pass")
+
+
+def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
+    odd = drawing(40, 40, '<text y="30" font-family="Wingdings">x</text>')
+    game = project(sprite("A", flag(UNKNOWN, bounce()), costumes=[odd]))
+    for name in ("a", "b"):
+        (tmp_path / f"{name}.sb3").write_bytes(game + name.encode())
+    (tmp_path / "rules.py").write_text("def test_it(game): game.step()")
+    files = "--csv=g.csv", "--junit=g.xml", "--tap=tap", "--html=g.html"
+    both = "a.sb3", "b.sb3", "--jobs=1"
+    texts = [cli("grade", "rules.py", *both, *files).stdout, cli("report", *both, "--json").stdout]
+    cli("sweep", *both, "--out=out")
+    written = "g.csv", "g.xml", "g.html", "out/results.csv", "throttlecheck-report/index.html"
+    for text in texts + [(tmp_path / name).read_text() for name in written]:
+        assert min(text.count("someExtension_jump"), text.count("Wingdings")) >= 2
+    assert "Wingdings" in (tmp_path / "tap/b.tap").read_text()
+    assert '"outcome": "unsupported"' in texts[1]
+    assert "someExtension_jump" in cli("lint", "a.sb3").stdout

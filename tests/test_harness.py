@@ -15,7 +15,7 @@ from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.editor.bundles import bundle_files
 from throttlecheck.editor.pins import pinned_release
 from throttlecheck.errors import EditorError, SetupError
-from throttlecheck.releases.probes import GATE_PROBES, gate_probe
+from throttlecheck.releases.probes.gate import GATE_PROBES, gate_probe
 from throttlecheck.runners.editor import EditorRunner
 from throttlecheck.runners.players import script_for
 

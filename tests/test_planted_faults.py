@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import pytest
 
+import throttlecheck
+from support import loaded
+from throttlecheck import Mouse, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import disc, sprite
+from throttlecheck.authoring.projects import assemble, box, disc, pack, sprite
 from throttlecheck.compiler.opcodes import OPS
-from throttlecheck.diffing import diff as analysis
+from throttlecheck.diffing import lockstep
 from throttlecheck.engine import maths
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.sequencer import Sequencer
-from throttlecheck.releases.probes import GATE_PROBES, gate_probe
+from throttlecheck.releases.probes.gate import GATE_PROBES, gate_probe
+from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.trace import REQUEST_KINDS
 
 
@@ -142,6 +146,115 @@ def test_boxes_get_the_sensing_verdict_with_the_question(ways, tmp_path):
 
 def test_another_maths_library_gets_the_numeric_verdict(ways, monkeypatch):
     monkeypatch.setitem(maths.FUNCTIONS, "cos", lambda angle: math.nextafter(math.cos(angle), 0))
-    monkeypatch.setattr(analysis, "differing_maths", analysis.differing_maths.__wrapped__)
+    monkeypatch.setattr(lockstep, "differing_maths", lockstep.differing_maths.__wrapped__)
     result = ways.diff(flag(say("hi"), forever(turn(7), move(3))))
     assert (result.verdict, result.question.field[:3]) == ("numeric", "cos")
+
+
+ARTIST = sprite(
+    "A",
+    flag(
+        block("pen_setPenColorToColor", COLOR="#ff0000"),
+        block("pen_setPenSizeTo", SIZE=4),
+        block("pen_penDown"),
+        move(9),
+        block("pen_stamp"),
+        block("sound_seteffectto", EFFECT="PAN", VALUE=20),
+        block("sound_play", SOUND_MENU="pop"),
+    ),
+    sounds={"pop": 1},
+)
+
+
+@pytest.mark.parametrize(
+    ("opcode", "code", "field"),
+    [
+        ("pen_setPenColorToColor", "None", "red of pen call 1"),
+        ("pen_setPenSizeTo", "None", "size of pen call 1"),
+        ("pen_penDown", "target.requests['pen'] += 2", "pen call 1"),
+        ("pen_stamp", "target.requests['pen'] += 1", "pen call 3"),
+        ("sound_play", "None", "sound 1"),
+        ("sound_seteffectto", "waits.until_next_frame(thread)", "pan of sound 1"),
+    ],
+)
+def test_what_is_drawn_and_heard_is_compared(ways, monkeypatch, opcode, code, field):
+    seen = ways.both(ARTIST)
+    assert seen.lines[0]["pen"][1] == ["line", 0, 0, 9, 0, 4, 1, 0, 0, 1]
+    assert seen.lines[1]["sounds"] == [["A", "pop", 100, 0, 20]]
+    plant(monkeypatch, opcode, code)
+    result = ways.diff(ARTIST)
+    assert (result.verdict, result.difference.field) == ("semantics", field)
+
+
+def pixelated_and_clicked():
+    hit = when(touching("B"), change("hits"))
+    row = put("x", -9), repeat(19, go_to(variable("x"), variable("y")), hit, change("x"))
+    cleared = block("looks_cleargraphiceffects")
+    return (
+        sprite(
+            "B", flag(effect("pixelate", 10), wait(0.1), cleared), costumes=[disc(130)], size=10
+        ),
+        sprite(
+            "A",
+            flag(wait(0.2), put("y", -9), call("scan")),
+            define("scan", repeat(19, *row, change("y")), warp=True),
+            costumes=[box(1, 1)],
+            x=99,
+        ),
+    )
+
+
+def test_a_click_that_starts_no_script_still_redraws_a_sprite(ways, monkeypatch):
+    options = {"inputs": [Mouse(2, (0, 0), True)], "frames": 9}
+    hits = ways.both(*pixelated_and_clicked(), **options)("hits")
+    monkeypatch.setattr(LoadedProject, "_clicks_matter", False)
+    game = loaded(*pixelated_and_clicked())
+    wrong = throttlecheck.run(game, Settings(9), options["inputs"]).last.targets[0].variables
+    assert wrong["hits"] != hits
+    assert ways.diff(*pixelated_and_clicked(), **options).verdict == "semantics"
+
+
+def test_sensing_names_the_answer_that_caused_the_difference(ways):
+    # The boxes differ from the discs in a click, a harmless touch, the cause and a later touch.
+    steps = when(touching("B")), wait(0), put("hit", touching("C")), when(touching("B"))
+    others = (sprite(name, costumes=[disc()], x=x, y=35) for name, x in (("B", 35), ("C", -35)))
+    result = ways.diff(
+        sprite("A", flag(*steps), costumes=[disc()]),
+        *others,
+        inputs=[Mouse(1, (19, -19), True)],
+        sensing="boxes",
+    )
+    assert (result.question.frame, result.question.field) == (2, "touching C")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda: flag(repeat(3, change("n", operate("add", 1, 1)), change("n", random(5, 9)))),
+        lambda: flag(repeat(2, log(operate("join", variable("n"), variable("n"))), change("n"))),
+        lambda: flag(
+            repeat(
+                2,
+                call("p", k=operate("add", variable("n"), 1)),
+                change("n"),
+                log(0),
+                move(operate("add", 0, 0)),
+            )
+        ),
+    ],
+)
+def test_a_reporter_with_two_parents_reports_to_the_later(ways, script):
+    document, assets = assemble(
+        sprite("A", script(), define("p", log(argument("k")), parameters="k"))
+    )
+    blocks = document["targets"][1]["blocks"].values()
+    slots = [
+        slot
+        for each in blocks
+        for name, slot in each["inputs"].items()
+        if slot[0] == 2 and name in ("VALUE", "STRING1", "STRING2", "k", "STEPS")
+    ]
+    alone = ways.both(pack(document, assets)).lines[-1]["targets"][0]
+    slots[1][1] = slots[0][1]
+    shared = ways.both(pack(document, assets)).lines[-1]["targets"][0]
+    assert shared != alone

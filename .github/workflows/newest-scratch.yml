@@ -15,14 +15,10 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/setup
-      - name: Pin and validate the newest release
-        run: |
-          pin=$(.venv/bin/throttlecheck releases pin latest --dir report)
-          .venv/bin/throttlecheck releases validate "$pin" examples \
-            --markdown report/report.md --junit report/junit.xml
-      - if: ${{ !cancelled() && hashFiles('report/report.md') != '' }}
-        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: ./
+        with:
+          projects: examples
+          out: report
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

@@ -1,7 +1,7 @@
 // Two of the window rules, as a Whisker suite.
 
 async function reachesTheIsland(t) {
-  const boat = t.getSprite("My Boat");
+  const boat = t.getSprite("Boat");
   let landed = false;
   t.onSpriteMoved(() => {
     landed ||= boat.isTouchingSprite("Island");

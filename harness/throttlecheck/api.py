@@ -20,7 +20,7 @@ from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole, written_whole
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.system.watchdog import within
-from throttlecheck.trace import Frame, encoded_line, trace_line
+from throttlecheck.trace import Frame, encoded_line, end_line
 
 if TYPE_CHECKING:
     from throttlecheck.checking.check import CheckResult
@@ -58,8 +58,8 @@ class RunResult:
     summary: Summary
 
     def to_json(self) -> dict[str, Any]:
-        """The last line of the trace, and how much ran."""
-        return trace_line(self.last, last=True) | self.summary.to_json()
+        """The last line of the trace without the pen and sounds, and how much ran."""
+        return end_line(self.last) | self.summary.to_json()
 
 
 def run(
@@ -76,8 +76,11 @@ def run(
     exits: Counter[str] = Counter()
     with _opened(project, editor, limits, (trace, screenshot)) as loaded, ExitStack() as stack:
         script = script_for(loaded, settings, inputs)
-        started = runner_for(editor).start(loaded, settings, script, pixels=bool(screenshot))
-        running = stack.enter_context(started)
+        running = stack.enter_context(
+            runner_for(editor).start(
+                loaded, settings, script, pixels=bool(screenshot), media=bool(trace)
+            )
+        )
         lines = stack.enter_context(written_whole(Path(trace))) if trace else None
         for frame in running.frames(settings.frames, every_state=lines is not None):
             exits[frame.exit] += 1
@@ -118,11 +121,12 @@ def diff(
 ) -> DiffResult:
     """Compares the engine with the editor. Pass an `editor` to share one browser between calls."""
     from throttlecheck.diffing.diff import diff
+    from throttlecheck.diffing.lockstep import Lockstep
     from throttlecheck.editor.browser import editor_or_new
 
     with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
         script = script_for(loaded, settings, inputs)
-        return diff(loaded, settings, script, browser, Path(out) if out else None)
+        return diff(Lockstep(loaded, settings, script, browser), Path(out) if out else None)
 
 
 def check(
@@ -169,7 +173,8 @@ def grade(
 ) -> list[Grade]:
     """`rules` is a file of rules, a Whisker suite or functions. `settings.frames` caps a rule."""
     from throttlecheck.grading.judge import Grade, judge
-    from throttlecheck.grading.rules import PythonRule, rules_in, usual_settings
+    from throttlecheck.grading.python_rules import PythonRule
+    from throttlecheck.grading.rules import rules_in, usual_settings
 
     chosen = (
         rules_in(Path(rules))

@@ -28,6 +28,15 @@ REQUEST_KINDS = (
 )
 
 
+PEN_FIELDS = {
+    "line": ("from x", "from y", "to x", "to y", "size", "red", "green", "blue", "alpha"),
+    "stamp": ("sprite", "x", "y", "direction", "size", "costume", *EFFECTS),
+    "clear": (),
+}
+_MEDIA = ("pen", "sounds")
+SOUND_FIELDS = ("sprite", "sound", "volume", "pitch", "pan")
+
+
 class TargetState(NamedTuple):
     """The stage, a sprite or a clone at one moment."""
 
@@ -70,6 +79,10 @@ class Frame:
     targets: list[TargetState]
     blocks: dict[tuple[int | str, str], str] = field(default_factory=dict)
     """Where known, the block behind a request (name, kind) or a write (serial, field)."""
+    pen: Sequence[Sequence[Value]] = ()
+    """The pen's calls, in a run that was started with `media`. Each starts with its kind."""
+    sounds: Sequence[Sequence[Value]] = ()
+    """The same for the sounds that started."""
 
 
 def json_value(value: Value) -> int | Value:
@@ -88,8 +101,15 @@ def trace_line(frame: Frame, last: bool) -> dict[str, Any]:
         "exit": frame.exit,
         "said": [list(saying) for saying in frame.said],
         "requests": [[*source, count] for source, count in sorted(frame.requests.items())],
+        "pen": [list(map(json_value, call)) for call in frame.pen],
+        "sounds": [list(map(json_value, sound)) for sound in frame.sounds],
         "targets": [_target_json(target, last) for target in frame.targets],
     }
+
+
+def end_line(frame: Frame) -> dict[str, Any]:
+    """The last line of a trace, less what only some runs record."""
+    return {name: each for name, each in trace_line(frame, True).items() if name not in _MEDIA}
 
 
 def encoded_line(frame: Frame, last: bool) -> bytes:

@@ -69,8 +69,12 @@ def _identity(path: Path) -> object:
 
 class Outputs:
     def __init__(self, inputs: Iterable[Path | None]) -> None:
-        self._inputs = {_identity(path) for path in inputs if path}
+        self._inputs: set[object] = set()
         self._owners: dict[object, str] = {}
+        self.protect(inputs)
+
+    def protect(self, inputs: Iterable[Path | None]) -> None:
+        self._inputs.update(_identity(path) for path in inputs if path)
 
     def claim(self, path: Path | None, option: str) -> None:
         """Refuses an output that would replace an input, or another option's output."""

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 
@@ -13,10 +14,12 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_page_option,
     add_run_options,
+    refuse,
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.report.words import counted, diff_words, under_project
+from throttlecheck.errors import SettingsError
+from throttlecheck.report.words import against_words, counted, diff_words, under_project
 from throttlecheck.runners.choice import runner_for
 
 _SAVED_FILES = ("editor.jsonl", "engine.jsonl", "engine-on-tape.jsonl", "inputs.json", "editor.png")
@@ -25,10 +28,32 @@ _SAVED_FILES = ("editor.jsonl", "engine.jsonl", "engine-on-tape.jsonl", "inputs.
 def add_options(parser: argparse.ArgumentParser) -> None:
     help_text = "save the traces, the inputs and the editor's screenshot, in a folder per project"
     parser.add_argument("--out", type=Path, metavar="DIR", help=help_text)
+    help_text = "compare this trace with the editor, in place of the engine's"
+    parser.add_argument("--against", type=Path, metavar="TRACE", help=help_text)
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
     add_limit_options(parser)
+
+
+def _against(job: Job) -> Row:
+    from throttlecheck.diffing.against import against, read_trace
+
+    trace, loaded = read_trace(job.options.traces[job.project]), job.load()
+    if late := job.options.frames and [each for each in trace if each > job.options.frames]:
+        raise SettingsError(f"the trace has frame {late[0]}, which is past --frames")
+    settings = replace(job.options.settings, frames=max(trace))
+    with runner_for(job.editor).start(
+        loaded, settings, job.script(loaded, settings), media=True
+    ) as run:
+        difference, fields = against(run, trace)
+    return {
+        "verdict": "differs" if difference else "match",
+        "frame": difference and difference.frame,
+        "difference": difference and asdict(difference),
+        "fields": fields,
+        "frames": len(trace),
+    }
 
 
 def work(job: Job) -> Row:
@@ -46,7 +71,7 @@ def work(job: Job) -> Row:
 
 
 def describe(row: Row) -> Iterator[str]:
-    return under_project(row, diff_words(row))
+    return under_project(row, against_words(row) if "fields" in row else diff_words(row))
 
 
 def summarise(rows: list[Row]) -> Iterator[str]:
@@ -55,15 +80,25 @@ def summarise(rows: list[Row]) -> Iterator[str]:
     verdicts = Counter(row["verdict"] for row in rows).most_common()
     tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts)
     yield f"{counted(len(rows), 'project')}: {tally}."
-    yield f"In the median project, {median(row['coverage'] for row in rows):.0%} of blocks ran."
+    if "coverage" in rows[0]:
+        yield f"In the median project, {median(row['coverage'] for row in rows):.0%} of blocks ran."
 
 
 def main(options: argparse.Namespace) -> int:
+    if options.against:
+        refuse(options, ["out", "html", "sensing"], "with --against")
     settle_options(options, needs_editor=True)
     call = Call(options)
+    if options.against:
+        traces = call.inputs_for_each(options.against, ".jsonl")
+        options.traces = dict(zip(map(str, call.paths), traces, strict=True))
     call.claim_each("--html", options.html, ".html")
     for folder, name in product(call.claim_each("--out", options.out, ""), _SAVED_FILES):
         call.claim("--out", folder / name)
     return run_batch(
-        call, work, describe, summarise, lambda row: row["verdict"] in ("gate", "semantics")
+        call,
+        _against if options.against else work,
+        describe,
+        summarise,
+        lambda row: row["verdict"] in ("gate", "semantics", "differs"),
     )

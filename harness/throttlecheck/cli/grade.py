@@ -24,7 +24,7 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import exit_status
 from throttlecheck.limits import Limits
-from throttlecheck.report.words import GRADE_MARKS, grade_words, printable
+from throttlecheck.report.words import GRADE_MARKS, caveat_words, grade_words, indented, printable
 from throttlecheck.settings import PROFILES, SENSINGS, Settings
 from throttlecheck.system.files import write_whole
 
@@ -82,9 +82,10 @@ def _describe(rows: Sequence[Row]) -> Iterator[str]:
 
     usable = [row for row in rows if "error" not in row]
     for row in usable:
-        if missed := [rule for rule in row["rules"] if rule["outcome"] != "pass"]:
-            yield f"{row['project']}:"
-            yield from (f"  {rule['name']}: {grade_words(rule)}" for rule in missed)
+        missed = [rule for rule in row["rules"] if rule["outcome"] != "pass"]
+        lines = [*(f"{rule['name']}: {grade_words(rule)}" for rule in missed), *caveat_words(row)]
+        if lines:
+            yield from (f"{row['project']}:", *indented(lines))
     table = []
     for row in usable:
         outcomes = [rule["outcome"] for rule in row["rules"]]
@@ -104,7 +105,13 @@ def _write_files(options: argparse.Namespace, names: list[str], rows: list[Row],
     if options.html:
         from throttlecheck.report.rendering import write_page
 
-        values = {"names": names, "rows": rows, "note": note, "words": grade_words}
+        values = {
+            "names": names,
+            "rows": rows,
+            "note": note,
+            "words": grade_words,
+            "caveats": caveat_words,
+        }
         write_page(options.html, "grades.html", title=f"Grades by {options.rules.name}", **values)
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
     from throttlecheck.inputs import InputScript
     from throttlecheck.runners.loading import LoadedProject
+    from throttlecheck.settings import Settings
 
 
 class Job(NamedTuple):
@@ -46,12 +47,12 @@ class Job(NamedTuple):
 
         return load(self.content, self.editor)
 
-    def script(self, loaded: LoadedProject) -> InputScript:
+    def script(self, loaded: LoadedProject, settings: Settings | None = None) -> InputScript:
         """The script of the call, which is saved if the call asks for that."""
         from throttlecheck.inputs import dump_inputs
         from throttlecheck.runners.players import script_for
 
-        script = script_for(loaded, self.options.settings, self.options.script)
+        script = script_for(loaded, settings or self.options.settings, self.options.script)
         if path := self.outputs.get("--save-input"):
             write_whole(path, dump_inputs(script))
         return script
@@ -101,6 +102,17 @@ class Call:
     def names(self) -> list[PurePath]:
         return output_names(self.options.paths, self.paths)
 
+    def _for_each(self, given: Path, suffix: str) -> list[Path]:
+        if self.is_alone and suffix and not given.is_dir():
+            return [given]
+        return [given / f"{name}{suffix}" for name in self.names]
+
+    def inputs_for_each(self, given: Path, suffix: str) -> list[Path]:
+        """An input of each project, named as an output would be."""
+        paths = self._for_each(given, suffix)
+        self._outputs.protect(paths)
+        return paths
+
     def claim(self, option: str, path: Path | None) -> None:
         """An output of the whole call."""
         self._outputs.claim(path, option)
@@ -109,10 +121,7 @@ class Call:
         """An output of each project. With no `suffix`, it is a folder."""
         if given is None:
             return []
-        if self.is_alone and suffix and not given.is_dir():
-            paths = [given]
-        else:
-            paths = [given / f"{name}{suffix}" for name in self.names]
+        paths = self._for_each(given, suffix)
         for own, path in zip(self._own_outputs, paths, strict=True):
             self.claim(option, path)
             own[option] = path

@@ -14,7 +14,7 @@ from throttlecheck.cli.options import (
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.report.words import counted, listed
+from throttlecheck.report.words import caveat_words, counted, indented, listed
 
 _HABITS = {"accumulates": "adds to", "sets": "sets"}
 _CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}
@@ -41,6 +41,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def work(job: Job) -> Row:
     from throttlecheck.linting.lint import lint
+    from throttlecheck.runners.summary import caveats_of
 
     options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
     findings = lint(loaded.project, options.all)
@@ -53,7 +54,11 @@ def work(job: Job) -> Row:
         from throttlecheck.system.files import write_whole
 
         write_whole(copy, with_remarks(loaded.project, findings))
-    return {"findings": [finding.to_json() for finding in findings], "copy": copy and str(copy)}
+    return {
+        "findings": [finding.to_json() for finding in findings],
+        "copy": copy and str(copy),
+        **caveats_of(loaded.project),
+    }
 
 
 def describe(row: Row) -> Iterator[str]:
@@ -69,6 +74,7 @@ def describe(row: Row) -> Iterator[str]:
             does += f" and writes {listed(names[1:])}"
         where = f'{finding["sprite"]}, "{finding["script"]}"'
         yield f"  {where}: {what} {does}{_CONFIRMED[finding['confirmed']]}"
+    yield from indented(caveat_words(row))
     if row["copy"]:
         yield f"  wrote {row['copy']}"
 

@@ -42,8 +42,9 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     from inspect import signature
 
     from throttlecheck.api import grade
-    from throttlecheck.grading.rules import PythonRule, usual_settings
-    from throttlecheck.report.words import grade_words
+    from throttlecheck.grading.python_rules import PythonRule
+    from throttlecheck.grading.rules import usual_settings
+    from throttlecheck.report.words import caveat_words, grade_words
     from throttlecheck.runners.choice import EditorChoice
 
     given = {name: pyfuncitem.funcargs[name] for name in signature(pyfuncitem.obj).parameters}
@@ -61,6 +62,8 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         limits=Limits(option("scratch_time_limit"), option("scratch_memory_limit")),
     )
     words = f"{grade_words(result.to_json())} ({settings.rounds} rounds, seed {settings.seed})"
+    if result.caveats and (caveats := "; ".join(caveat_words(result.caveats))):
+        pyfuncitem.warn(pytest.PytestWarning(caveats))
     if result.outcome == "skip":
         pytest.skip(words)
     if result.outcome != "pass":

@@ -2,26 +2,37 @@
 
 import argparse
 import json
+import os
+import re
 import sys
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
-from throttlecheck.batch.tasks import Row, Task
+from throttlecheck.batch.tasks import Failure, Row, Task
 from throttlecheck.cli.jobs import Call, Job, as_row, outcomes_of
 from throttlecheck.cli.options import (
     RUN_OPTIONS,
     add_editor_options,
     add_limit_options,
     add_run_options,
+    as_arguments,
     choose_editor,
+    count,
     refuse,
     settle_options,
 )
-from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNUSABLE
-from throttlecheck.errors import EditorError, HookError, SettingsError
+from throttlecheck.cli.printing import print_error
+from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNUSABLE, exit_status
+from throttlecheck.errors import HookError, SettingsError
+from throttlecheck.limits import Limits
+from throttlecheck.report.words import counted, printable
 from throttlecheck.runners.choice import EditorChoice
-from throttlecheck.runners.loading import load
+from throttlecheck.system.files import write_whole
+
+T = TypeVar("T")
 
 _STATUS = {
     "unchanged": NOTHING_FOUND,
@@ -49,12 +60,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     compare = actions.add_parser("compare", help="which rules and projects run differently now?")
     compare.add_argument("old", metavar="OLD", help=_RELEASE_HELP)
     compare.add_argument("new", metavar="NEW", help=_RELEASE_HELP)
+    probes = actions.add_parser("probes", help="write the probes, with the editor's traces")
+    probes.add_argument("--out", type=Path, required=True, metavar="DIR")
+    probes.add_argument("--jobs", type=count, metavar="N", help="default: one per core")
+    probes.set_defaults(action=_write_probes, usual_jobs=os.cpu_count() or 1)
+    add_editor_options(probes)
+    add_limit_options(probes, "probe", Limits().seconds)
+    for action in (validate, compare, probes):
+        only = "take only the rules whose name holds this"
+        action.add_argument("--only", action="append", metavar="TEXT", help=only)
     for action in (validate, compare):
         action.add_argument(
             "--markdown", type=Path, metavar="FILE", help="also write the report here"
         )
-        only = "try only the rules whose name holds this"
-        action.add_argument("--only", action="append", metavar="TEXT", help=only)
         action.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
         add_editor_options(action, release=False)
         add_run_options(action, paths="*")
@@ -81,18 +99,6 @@ def _pin(options: argparse.Namespace) -> int:
     return NOTHING_FOUND
 
 
-def _try_probe(options: argparse.Namespace, content: bytes) -> Row:
-    from throttlecheck.releases import validate
-
-    loaded, (*old, new) = load(content), (each.shared() for each in options.editors)
-    try:
-        if old:
-            return validate.compare(loaded, validate.PROBE_SETTINGS, [], old[0], new)
-        return validate.validate_probe(loaded, new)
-    except EditorError as error:
-        raise HookError(new.release.name, f"something that the probe uses ({error})") from error
-
-
 def _try_project(job: Job) -> Row:
     from throttlecheck.releases import validate
 
@@ -100,13 +106,44 @@ def _try_project(job: Job) -> Row:
     given = loaded, job.options.settings, job.script(loaded)
     if old:
         return validate.compare(*given, old[0], new)
-    return validate.validate_project(*given, new, reference=EditorChoice.of().shared())
+    return validate.validate(*given, new, reference=EditorChoice.of().shared())
+
+
+def _chosen(rules: dict[str, T], only: list[str] | None) -> dict[str, T]:
+    chosen = {name: rules[name] for name in rules if any(each in name for each in only or [""])}
+    if not chosen:
+        raise SettingsError(f"no rule's name holds {' or '.join(only or ())}")
+    return chosen
+
+
+def _write_probes(options: argparse.Namespace) -> int:
+    from throttlecheck.releases.export import export
+    from throttlecheck.releases.probes import all_probes
+
+    settle_options(options, needs_editor=True)
+    probes = _chosen(all_probes(), options.only)
+    stems = [re.sub(r"\W+", "-", rule) for rule in probes]
+    tasks = (
+        Task(partial(export, probe, options.chosen_editor, options.out / stem), options.limits)
+        for stem, probe in zip(stems, probes.values(), strict=True)
+    )
+    index = []
+    with outcomes_of(tasks, len(probes), options.jobs) as outcomes:
+        for rule, stem, outcome in zip(probes, stems, outcomes, strict=True):
+            if isinstance(outcome, Failure):
+                print_error(as_row(rule, outcome))
+                continue
+            settings = probes[rule].settings
+            arguments = as_arguments(replace(settings, player="explore"), settings.frames, "editor")
+            index.append({"rule": rule, "name": stem, "options": arguments, **outcome})
+    write_whole(options.out / "probes.json", json.dumps(index, indent=1).encode())
+    print(printable(f"Wrote {counted(len(index), 'probe')}; see {options.out / 'probes.json'}"))
+    return exit_status(len(index) < len(probes), False)
 
 
 def _try_release(options: argparse.Namespace) -> int:
-    from throttlecheck.releases.probes import all_probes
+    from throttlecheck.releases.suite import suite
     from throttlecheck.report.releases import junit_of, markdown
-    from throttlecheck.system.files import write_whole
 
     if not options.paths:
         refuse(options, RUN_OPTIONS, "without projects")
@@ -114,24 +151,23 @@ def _try_release(options: argparse.Namespace) -> int:
         refuse(options, ["sensing"], "between two editors")
     settle_options(options, needs_editor=True)
     options.editors = [choose_editor(options, each) for each in (options.old, options.new) if each]
-    call, probes = Call(options), all_probes()
-    if options.only:
-        probes = {
-            name: probes[name] for name in probes if any(map(name.__contains__, options.only))
-        }
-        if not probes:
-            raise SettingsError(f"no rule's name holds {' or '.join(options.only)}")
+    *old, new = options.editors
+    call, probes = Call(options), _chosen(suite(old[0] if old else None, new), options.only)
     call.claim("--markdown", options.markdown)
     call.claim("--junit", options.junit)
     tasks = chain(
-        (Task(partial(_try_probe, options, each), options.limits) for each in probes.values()),
+        (Task(work, options.limits) for work in probes.values()),
         call.tasks(_try_project),
     )
     names, rows = [*probes, *call.paths], list[Row]()
     try:
         with outcomes_of(tasks, len(names), options.jobs) as outcomes:
-            for row in map(as_row, names, outcomes):
-                rows.append({"outcome": "unusable", "probe": len(rows) < len(probes), **row})
+            for name, outcome in zip(names, outcomes, strict=True):
+                is_probe = len(rows) < len(probes)
+                # A probe ends in a moment, unless this Scratch never finishes it.
+                hangs = is_probe and isinstance(outcome, Failure) and outcome.cause == "limits"
+                kind = "changed" if hangs else "unusable"
+                rows.append({"outcome": kind, "probe": is_probe, **as_row(name, outcome)})
     except HookError as error:
         found = {"outcome": "hook", "hook": error.hook, "release": error.release}
         rows.append({"probe": len(rows) < len(probes), **as_row(names[len(rows)], found)})

@@ -42,6 +42,21 @@ def unknown_opcodes(project: Project) -> list[str]:
     return sorted({block.opcode for block in blocks if not block.shadow} - known)
 
 
+def opcodes_reached(project: Project, ran: Collection[tuple[str, str]]) -> set[str]:
+    """The stack blocks that ran, with their reporters; and every hat that is over some block."""
+    reached = set()
+    for sprite in project.sprites:
+        for block in sprite.blocks.values():
+            if (sprite.name, block.id) in ran:
+                held = (each for name, each in block.inputs.items() if "SUBSTACK" not in name)
+                reached.add(block.opcode)
+                reached.update(inner.opcode for first in held for inner in sprite.walk(first))
+        # Nothing but its name tells an unknown hat from a loose block.
+        tops = (top.opcode for top in sprite.scripts if top.next)
+        reached.update(opcode for opcode in tops if "when" in opcode.lower())
+    return reached
+
+
 def custom_reporters(project: Project) -> bool:
     """Whether a custom block sits in an input, as only TurboWarp allows."""
     return any(

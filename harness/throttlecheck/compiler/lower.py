@@ -40,8 +40,9 @@ class Lowering:
         self._sprite = sprite
         self._procedure = procedure
         self._procedures = program.procedures(sprite)
+        self._shared = program.shared_reporters(sprite)
         arguments = procedure.signature.argument_names if procedure else ()
-        self._reporters = Reporters(program.project, sprite, arguments, can_wait=True)
+        self._reporters = Reporters(program.project, sprite, self._shared, arguments, can_wait=True)
         self._warp = _static_warp(procedure)
         self._warp_mode: Expr = Code("warp") if self._warp is None else Const(self._warp)
         self._depth = 0
@@ -88,7 +89,7 @@ class Lowering:
                 self._program.quiet.add(number)
                 statements.append(self._count(number))
             segment.append(block.id)
-            if block.opcode not in _ONLY_TEST:
+            if block.opcode not in _ONLY_TEST or self._shared:
                 self._program.quiet.discard(number)
             statements += self._with_calls_in_inputs(block)
             if not self._always_goes_on(block):
@@ -247,7 +248,7 @@ class Lowering:
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
         first_segment = len(self._program.segments)
         body = self._branch(block)
-        if block.opcode not in _ONLY_TEST:
+        if block.opcode not in _ONLY_TEST or self._shared:
             # A loop that counts changes its count, whatever its body does.
             if len(self._program.segments) == first_segment:
                 body = (self._count(self._program.new_segment(self._sprite, [])), *body)
@@ -280,7 +281,8 @@ class Lowering:
     def _arguments(self, block: Block) -> Generator[Statement, None, list[Expr]]:
         callee = self._procedures.called_by(block)
         signature = callee.signature if callee else None
-        inputs = self._reporters.inputs(block, signature.argument_ids if signature else ())
+        used = (signature.argument_ids, signature.argument_defaults) if signature else ((), ())
+        inputs = self._reporters.inputs(block, *used)
         yield from map(_evaluate, inputs.first)
         if signature is None:
             return []

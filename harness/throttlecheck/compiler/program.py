@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from types import CodeType
 from typing import Any
 
@@ -15,6 +15,7 @@ from throttlecheck.compiler.lower import Lowering
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
+from throttlecheck.compiler.sharing import shared_reporters
 from throttlecheck.compiler.tune import tune
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.system.garbage import collecting_rarely
@@ -60,7 +61,8 @@ class Program:
         """Runs of blocks that always execute together: the sprite's name and the block ids."""
         self.quiet: set[int] = set()
         """The segments that only test, and so can change nothing."""
-        self._procedures: dict[Sprite, Procedures] = {}
+        self.procedures = cache(Procedures)
+        self.shared_reporters = cache(shared_reporters)
         self._compiled: dict[str, CodeType] = {}
 
     def _index_hats(self, sprite: Sprite) -> dict[tuple[str, Value], list[Script]]:
@@ -73,11 +75,6 @@ class Program:
                 key = block.opcode, upper(option) if isinstance(option, str) else option
                 hats.setdefault(key, []).append(self.scripts[-1])
         return hats
-
-    def procedures(self, sprite: Sprite) -> Procedures:
-        if sprite not in self._procedures:
-            self._procedures[sprite] = Procedures(sprite)
-        return self._procedures[sprite]
 
     def procedure_name(self, sprite: Sprite, procedure: Procedure) -> str:
         return f"procedure{self.project.sprites.index(sprite)}_{procedure.number}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from string import Formatter
 from typing import NamedTuple
@@ -12,9 +12,11 @@ from typing import NamedTuple
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import Code, Const, Expr, Type, cast, code, is_noticeable, type_of
 from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS, Op
+from throttlecheck.compiler.sharing import held_by
 from throttlecheck.project.model import Block, Field, Project, Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import (
+    Value,
     comparable,
     from_units,
     lower,
@@ -59,8 +61,15 @@ class Inputs(NamedTuple):
 
 class Reporters:
     def __init__(
-        self, project: Project, sprite: Sprite, arguments: Sequence[str], can_wait: bool
+        self,
+        project: Project,
+        sprite: Sprite,
+        shared: Collection[str],
+        arguments: Sequence[str],
+        can_wait: bool,
     ) -> None:
+        """`shared` has the ids of the reporters that sit in more than one input."""
+        self._shared = shared
         self._project = project
         self._sprite = sprite
         self._arguments = {name: slot for slot, name in enumerate(arguments)}
@@ -69,8 +78,13 @@ class Reporters:
         self._waits_seen = 0
         self._held = itertools.count()
 
-    def inputs(self, block: Block, used: Sequence[str] = ()) -> Inputs:
-        """`used` names the inputs that the caller will evaluate, in the order that it will."""
+    def inputs(
+        self, block: Block, used: Sequence[str] = (), defaults: Sequence[Value] = ()
+    ) -> Inputs:
+        """`used` names the inputs that the caller will evaluate, in the order that it will.
+
+        `defaults` has their values for as long as a shared reporter has given them none.
+        """
         values: dict[str, Expr] = {name: Const(field.value) for name, field in block.fields.items()}
         unused, evaluated = [], []
         waits_before = self._waits_seen
@@ -86,16 +100,30 @@ class Reporters:
                 unused.append(name)
         noticed = [name for name, value in evaluated if is_noticeable(value)]
         in_order = noticed == [name for name in used if name in noticed and name not in unused]
-        if in_order and self._waits_seen == waits_before:
+        shares = bool(self._shared) and self._holds_shared(block)
+        if in_order and self._waits_seen == waits_before and not shares:
             return Inputs(values, ())
-        first = []
+        first = [self._sharing("link", block.id)] if shares else []
         for name, value in evaluated:
-            if not isinstance(value, Const):
+            if block.inputs[name] in self._shared:
+                first.append(self._sharing("report", block.inputs[name], value))
+                default = Const(dict(zip(used, defaults, strict=False)).get(name))
+                values[name] = self._sharing("read", block.id, Const(name), default)
+            elif not isinstance(value, Const):
                 holder = f"held{next(self._held)}"
                 first.append(code(f"({holder} := {{0}})", value))
                 if name not in unused:
                     values[name] = Code(holder, type=type_of(value))
         return Inputs(values, tuple(first))
+
+    def _holds_shared(self, block: Block) -> bool:
+        below = (self._sprite.walk(held.id) for _, held in held_by(self._sprite, block))
+        return any(inner.id in self._shared for inner in itertools.chain(*below))
+
+    def _sharing(self, method: str, block_id: str, *more: Expr) -> Code:
+        sprite = Const(float(self._project.sprites.index(self._sprite)))
+        operands = ir.tuple_of(sprite, Const(block_id), *more)
+        return code(f"shared.{method}{{0}}", operands, noticeable=True)
 
     def once_more(self, block: Block, arguments: Sequence[str] | None = None) -> Expr | None:
         """The block's inputs evaluated for their side effects, or None if they have none."""
@@ -104,7 +132,7 @@ class Reporters:
 
     def in_lambda(self, arguments: Sequence[str] | None = None, can_wait: bool = True) -> Reporters:
         """A lambda that waits is a generator, which `waits.evaluate` runs."""
-        other = Reporters(self._project, self._sprite, arguments or (), can_wait)
+        other = Reporters(self._project, self._sprite, self._shared, arguments or (), can_wait)
         if arguments is None:
             other._arguments = self._arguments
         other._held = self._held

@@ -1,9 +1,10 @@
 """Finds where two frames differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from throttlecheck.trace import EFFECTS, Frame, TargetState, json_value
+from throttlecheck.trace import EFFECTS, PEN_FIELDS, SOUND_FIELDS, Frame, TargetState, json_value
 from throttlecheck.values import Value, to_text
 
 STATE_FIELDS = ("x", "y", "direction", "size", "costume", "visible")
@@ -89,6 +90,20 @@ def target_mismatches(
         yield Mismatch(field, *values, a.name, a.serial, a.clone, (a.serial, part))
 
 
+def _media_mismatches(
+    noun: str, a: Sequence[Sequence[Value]], b: Sequence[Sequence[Value]]
+) -> Iterator[Mismatch]:
+    for number, (one, other) in enumerate(zip_longest(a, b) if a != b else (), 1):
+        if one is None or other is None or (noun != "sound" and one[0] != other[0]):
+            calls = [each and list(map(json_value, each)) for each in (one, other)]
+            yield Mismatch(f"{noun} {number}", calls[0], calls[1])
+            return
+        names = SOUND_FIELDS if noun == "sound" else ("kind", *PEN_FIELDS[str(one[0])])
+        for name, first, second in zip(names, one, other, strict=False):
+            if not same_value(first, second):
+                yield Mismatch(f"{name} of {noun} {number}", json_value(first), json_value(second))
+
+
 def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
     """Everything that `diff` compares, apart from the gate."""
     cast_a, cast_b = ([(each.name, each.serial) for each in frame.targets] for frame in (a, b))
@@ -107,6 +122,8 @@ def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
         for first, second in zip(a.targets, b.targets, strict=True):
             if not is_plainly_same(first, second):
                 yield from target_mismatches(first, second)
+    yield from _media_mismatches("pen call", a.pen, b.pen)
+    yield from _media_mismatches("sound", a.sounds, b.sounds)
     if a.said != b.said:
         yield Mismatch("said", a.said, b.said)
     if a.monitors != b.monitors:

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from throttlecheck.diffing import compare
-from throttlecheck.diffing.difference import Describer, Difference
-from throttlecheck.diffing.numeric import differing_maths
-from throttlecheck.editor.browser import Editor
-from throttlecheck.engine.runtime import Runtime
-from throttlecheck.inputs import InputScript, dump_inputs
-from throttlecheck.runners.editor import EditorRun, EditorRunner
-from throttlecheck.runners.engine import EngineRun
-from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.diffing.compare import (
+    Mismatch,
+    first_mismatch,
+    gate_mismatches,
+    state_mismatches,
+)
+from throttlecheck.diffing.difference import Difference
+from throttlecheck.diffing.reference import Reference
+from throttlecheck.inputs import dump_inputs
 from throttlecheck.runners.summary import Summary
-from throttlecheck.sensing.protocol import Sensing
-from throttlecheck.sensing.replay import CheckedReplay, OffTapeError, Replay
+from throttlecheck.sensing.relay import Corrected
+from throttlecheck.sensing.replay import CheckedReplay, Disagreement, OffTapeError, Replay
 from throttlecheck.sensing.tape import Entry
-from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole, written_whole
 from throttlecheck.trace import Frame, encoded_line
 
@@ -34,7 +34,7 @@ class DiffResult:
     difference: Difference | None
     """Where the traces first differ."""
     question: Difference | None
-    """For `sensing` and `numeric`, the first question that was answered differently."""
+    """For `sensing` and `numeric`, the question whose other answer caused it."""
     summary: Summary
     """Of the editor's run."""
     answers: list[dict[str, Any]]
@@ -55,135 +55,79 @@ class DiffResult:
         }
 
 
-class _PartedError(Exception):
-    def __init__(self, verdict: str, difference: Difference) -> None:
-        super().__init__(verdict, difference)
-        self.verdict = verdict
-        self.difference = difference
-
-
 class _Comparison:
-    """Runs the engine twice beside the editor: on its tape, and with the engine's own sensing.
+    """Runs the engine twice beside the editor: on its tape, and just as `run` does."""
 
-    Up to the first answer that differs the two would be one run, so the second starts only then.
-    """
-
-    def __init__(
-        self, loaded: LoadedProject, settings: Settings, script: InputScript, editor: Editor
-    ) -> None:
-        self._loaded, self._settings, self._script, self._editor = loaded, settings, script, editor
-        self._maths = differing_maths(editor)
-        self._describer = Describer(loaded.project)
-        self._replay = CheckedReplay(
-            loaded.sensing(settings.sensing, every_click=True), self._maths
-        )
-        self._taped = self._engine_run(self._replay)
-        self._own: EngineRun | None = None
-        self._questions: dict[str, Difference] = {}
-        self.fault: _PartedError | None = None
+    def __init__(self, reference: Reference) -> None:
+        self._reference, self._describer = reference, reference.describer
+        sensing = reference.loaded.sensing(reference.settings.sensing, every_click=True)
+        self._replay = Replay(reference.maths)
+        self._checked = CheckedReplay(self._replay, sensing, reference.maths)
+        self._taped, self._own = reference.engine_run(self._checked), reference.own_run()
+        self._disagreements: list[tuple[int, Disagreement]] = []
+        """With their frames, up to the drift."""
+        self._fault: Difference | None = None
         """Where the engine left the editor even on the tape."""
-        self.drift: _PartedError | None = None
+        self._drift: tuple[Frame, Mismatch] | None = None
         """Where it left with its own sensing."""
-        self.question: Difference | None = None
-
-    def editor_run(self, pixels: bool = False) -> AbstractContextManager[EditorRun]:
-        given = self._loaded, self._settings, self._script
-        runner = EditorRunner(self._editor)
-        return runner.start(*given, tape=True, taped_maths=self._maths, pixels=pixels)
-
-    def _engine_run(self, sensing: Sensing) -> EngineRun:
-        runtime = Runtime(self._loaded.program(), self._settings, sensing, self._script)
-        return EngineRun(self._loaded, runtime)
-
-    def own_run(self) -> EngineRun:
-        return self._engine_run(self._loaded.sensing(self._settings.sensing))
 
     def follow(self, frame: Frame, tape: list[Entry]) -> Frame | None:
         """Takes the editor's next frame. Returns the engine's on the tape, while it has one."""
-        if self.fault:
+        if self._fault:
             return None
         self._describer.learn(frame)
+        # This one goes first, so that it finds in the shared caches only what `run` would.
+        own = None if self._drift else self._own.run_to(frame.number)
         self._replay.feed(tape)
         try:
-            ours = next(self._taped.frames(frame.number))
+            ours = self._taped.run_to(frame.number)
             self._replay.expect_end()
         except OffTapeError as error:
-            self.fault = _PartedError("semantics", self._describer.off_tape(frame.number, error))
+            self._fault = self._describer.off_tape(frame.number, error)
             return None
-        if found := compare.first_mismatch(frame, ours):
-            self.fault = _PartedError("semantics", self._describer.mismatch(frame, found))
-        elif not self.drift:
-            self._follow_with_own_sensing(frame)
+        if found := first_mismatch(frame, ours):
+            self._fault = self._describer.mismatch(frame, found)
+        elif own:
+            self._disagreements += ((frame.number, each) for each in self._checked.disagreements)
+            if found := first_mismatch(frame, own):
+                self._drift = frame, found
+        self._checked.disagreements.clear()
         return ours
 
-    def _follow_with_own_sensing(self, frame: Frame) -> None:
-        for disagreement in self._replay.take_disagreements():
-            verdict = "numeric" if disagreement.question.kind == "math" else "sensing"
-            if verdict not in self._questions:
-                self._questions[verdict] = self._describer.disagreement(frame.number, disagreement)
-            self._own = self._own or self.own_run()
-        if self._own is None:
-            return
-        ours = self._own.run_to(frame.number)
-        if found := compare.first_mismatch(frame, ours):
-            verdict = "sensing" if "sensing" in self._questions else "numeric"
-            self.question = self._questions[verdict]
-            self.drift = _PartedError(verdict, self._describer.mismatch(frame, found))
+    def _cause(self, frame: Frame, found: Mismatch) -> tuple[int, Disagreement] | None:
+        """The editor's answers are put in one after another. The cause is the one with which the
+        difference goes away."""
+        reference = self._reference
 
-    def locate(self, fault: _PartedError) -> _PartedError:
-        """Runs both again, and compares the faulty frame round by round.
-
-        A wrong request cannot change the state until the next round. So if the first round that
-        differs ends in the same state, the gate is at fault; if not, a block is.
-        """
-        number = fault.difference.frame
-        replay = Replay(self._maths)
-        engine = self._engine_run(replay)
-        with self.editor_run() as editor:
-            for _, tape in editor.taped_frames(number - 1, every_state=False):
-                replay.feed(tape)
-                engine.runtime.step()
-            *rounds, (end, _) = editor.next_frame_in_detail()
-        compared = -1
-
-        def after_round(done: int) -> None:
-            nonlocal compared
-            replay.expect_end()
-            theirs, ours = rounds[done][0], engine.runtime.record()
-            self._blame(
-                "semantics", theirs, next(compare.state_mismatches(theirs, ours), None), done
+        def is_cured(last: int) -> bool:
+            answers = {each.number: each.answer for _, each in self._disagreements[: last + 1]}
+            own = reference.loaded.sensing(reference.settings.sensing)
+            ours = reference.engine_run(Corrected(own, reference.maths, answers)).run_to(
+                frame.number
             )
-            self._blame("gate", theirs, next(compare.request_mismatches(theirs, ours), None), done)
-            compared = done
-            for _, tape in rounds[done + 1 : done + 2]:
-                replay.feed(tape)
+            left = chain(state_mismatches(frame, ours), gate_mismatches(frame, ours))
+            return all((each.field, each.sprite) != (found.field, found.sprite) for each in left)
 
-        replay.feed(rounds[0][1])
-        try:
-            with suppress(_ExtraRoundError):
-                engine.runtime.step(_up_to(len(rounds), after_round))
-                self._blame(
-                    "gate", end, next(compare.gate_mismatches(end, engine.runtime.record()), None)
-                )
-                return fault
-        except OffTapeError as error:
-            if compared + 1 < len(rounds):
-                difference = self._describer.off_tape(number, error)
-                return _PartedError("semantics", replace(difference, round=compared + 1))
-        except _PartedError as located:
-            return located
-        return _PartedError("gate", Difference(number, "rounds", end.rounds, f"over {end.rounds}"))
+        count = len(self._disagreements)
+        if not count or not is_cured(count - 1):
+            return None
+        return self._disagreements[bisect_left(range(count - 1), True, key=is_cured)]
 
-    def _blame(
-        self, verdict: str, editor: Frame, found: compare.Mismatch | None, round: int | None = None
-    ) -> None:
-        if found:
-            raise _PartedError(
-                verdict, replace(self._describer.mismatch(editor, found), round=round)
-            )
+    def verdict(self) -> tuple[str, Difference | None, Difference | None]:
+        """With the difference, and the question that caused it."""
+        if self._fault:
+            return *self._reference.locate(self._fault), None
+        if not self._drift:
+            return "match", None, None
+        difference = self._describer.mismatch(*self._drift)
+        if (cause := self._cause(*self._drift)) is None:
+            # No answer explains it, so one of the engine's shortcuts is wrong.
+            return "semantics", difference, None
+        verdict = "numeric" if cause[1].question.kind == "math" else "sensing"
+        return verdict, difference, self._describer.disagreement(*cause)
 
     def answers(self) -> list[dict[str, Any]]:
-        tally = self._replay.tally
+        tally = self._checked.tally
         return [
             {
                 "kind": kind,
@@ -195,56 +139,24 @@ class _Comparison:
         ]
 
 
-class _ExtraRoundError(Exception):
-    """The engine ran a round that the editor did not."""
-
-
-def _up_to(count: int, after_round: Callable[[int], None]) -> Callable[[int], None]:
-    def checked(done: int) -> None:
-        if done >= count:
-            raise _ExtraRoundError
-        after_round(done)
-
-    return checked
-
-
-def diff(
-    loaded: LoadedProject,
-    settings: Settings,
-    script: InputScript,
-    editor: Editor,
-    out: Path | None = None,
-) -> DiffResult:
-    comparison = _Comparison(loaded, settings, script, editor)
+def diff(reference: Reference, out: Path | None = None) -> DiffResult:
+    comparison, last = _Comparison(reference), reference.settings.frames
     exits: Counter[str] = Counter()
-    with comparison.editor_run() as run, ExitStack() as files:
-        names = ("editor.jsonl", "engine-on-tape.jsonl") if out else ()
-        traces = [files.enter_context(written_whole(out / name)) for name in names if out]
-        for frame, tape in run.taped_frames(settings.frames):
+    with ExitStack() as stack:
+        names = ("editor.jsonl", "engine-on-tape.jsonl")
+        traces = [stack.enter_context(written_whole(out / name)) for name in names if out]
+        for frame, tape in stack.enter_context(closing(reference.taped_frames())):
             exits[frame.exit] += 1
             for trace, each in zip(traces, (frame, comparison.follow(frame, tape)), strict=False):
                 if each:
-                    trace.write(encoded_line(each, each.number == settings.frames))
-        summary = Summary.of(loaded.project, run.blocks_run(), exits, loaded.costumes.notes)
-    parted = comparison.locate(comparison.fault) if comparison.fault else comparison.drift
-    result = DiffResult(
-        parted.verdict if parted else "match",
-        parted.difference if parted else None,
-        None if comparison.fault else comparison.question,
-        summary,
-        comparison.answers(),
-    )
+                    trace.write(encoded_line(each, each.number == last))
+    loaded = reference.loaded
+    summary = Summary.of(loaded.project, reference.blocks_run, exits, loaded.costumes.notes)
+    result = DiffResult(*comparison.verdict(), summary, comparison.answers())
     if out:
-        _save(out, comparison, script, settings.frames, result.frame or settings.frames)
+        write_whole(out / "inputs.json", dump_inputs(reference.script))
+        with written_whole(out / "engine.jsonl") as trace:
+            for frame in reference.own_run().frames(last):
+                trace.write(encoded_line(frame, frame.number == last))
+        write_whole(out / "editor.png", reference.screenshot(result.frame or last))
     return result
-
-
-def _save(out: Path, comparison: _Comparison, script: InputScript, last: int, shown: int) -> None:
-    write_whole(out / "inputs.json", dump_inputs(script))
-    with written_whole(out / "engine.jsonl") as trace:
-        trace.writelines(
-            encoded_line(f, f.number == last) for f in comparison.own_run().frames(last)
-        )
-    with comparison.editor_run(pixels=True) as run:
-        run.run_to(shown)
-        write_whole(out / "editor.png", run.screenshot())

@@ -1,6 +1,7 @@
 """What `diff` reports about the first place where the runners part."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from throttlecheck.diffing.compare import Mismatch
@@ -79,6 +80,17 @@ class Describer:
             answers = [entry[2] if entry[3] is None else entry[3] for entry in (one, other)]
             if not same(*answers):
                 return self.disagreement(frame, Disagreement(Question(*one[:3]), one[4], *answers))
+        return None
+
+    def other_question(
+        self, frame: int, first: list[Entry], second: list[Entry]
+    ) -> Difference | None:
+        """The first place where two tapes ask something else."""
+        for one, other in zip_longest(first, second):
+            if not same(one and one[:3], other and other[:3]):
+                return self.off_tape(
+                    frame, OffTapeError(Question(*other[:3]) if other else None, one)
+                )
         return None
 
     def _answer(self, question: Question, answer: Any) -> Any:

@@ -31,6 +31,7 @@ from throttlecheck.errors import (
     EditorError,
     HookError,
     LimitError,
+    SetupError,
     ThrottleCheckError,
 )
 from throttlecheck.system.files import shipped_folder
@@ -69,7 +70,9 @@ class EditorPage:
         if "failure" not in answer:
             return answer.get("value")
         reason = answer["failure"].partition("\n")[0][:300]
-        if answer["is_browsers_fault"]:
+        if answer.get("kind") == "SetupError":
+            raise SetupError(f"Scratch {self._release} does not load: {reason}")
+        if answer.get("kind") == "BrowserError":
             raise BrowserError(f"the browser failed: {reason}")
         if _HOOK_FAILURE in reason:
             raise HookError(self._release, reason.partition(_HOOK_FAILURE)[2])

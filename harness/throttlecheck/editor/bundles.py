@@ -20,12 +20,17 @@ def script_name(package: Package) -> str:
 
 def bundle_files(package: Package) -> dict[str, bytes]:
     """The package's script and what it loads, by their paths from the script's folder."""
-    pin = f"{package.integrity} {package.script}".encode()
-    with zipfile.ZipFile(io.BytesIO(cached("bundles", pin, lambda: _fetched(package)))) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
+    files = {}
+    if package.integrity:
+        pin = f"{package.integrity} {package.script}".encode()
+        content = cached("bundles", pin, lambda: _fetched(package))
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
     if package.file:
         try:
             files[script_name(package)] = Path(package.file).read_bytes()
+            chunks = Path(package.file).with_name(_CODE_CHUNKS).glob("*.js")
+            files |= {f"{_CODE_CHUNKS}/{each.name}": each.read_bytes() for each in chunks}
         except OSError as error:
             raise SetupError(
                 f"cannot read {package.file}, which a pin names: {error.strerror}"

@@ -13,6 +13,7 @@ from throttlecheck.system.npm import npm
 DEFAULT_RELEASE = "5.0.300"
 PINS_SETTING = "THROTTLECHECK_PINS"
 _FORMAT = 1
+_PARTS = ("scratch-vm", "scratch-render", "scratch-storage", "scratch-svg-renderer")
 _VERSION = re.compile(r"latest|[0-9][\w.+-]*")
 
 
@@ -60,18 +61,37 @@ def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release
 
 
 def _read_pin(path: Path) -> Release:
+    """What a pin leaves out is the default release's."""
+
     def package(saved: dict[str, str]) -> Package:
-        read = Package(**saved)
-        return read._replace(file=read.file and str(path.resolve().parent / read.file))
+        file = str(path.resolve().parent / saved["file"]) if "file" in saved else None
+        if file and "integrity" not in saved:
+            return Package(saved["name"], "local", "", f"{_short(saved['name'])}.js", file)
+        return Package(**saved)._replace(file=file)
 
     try:
         pin = json.loads(path.read_bytes())
-        if pin["format"] != _FORMAT:
+        if pin.get("format", _FORMAT) != _FORMAT:
             raise SettingsError(f"{path} is a pin of format {pin['format']}; upgrade ThrottleCheck")
+        listed = list(map(package, [pin] if "file" in pin else pin["packages"]))
         gui = package(pin["gui"]) if pin.get("gui") else None
-        return Release(path.stem, tuple(map(package, pin["packages"])), package(pin["audio"]), gui)
-    except (ValueError, KeyError, TypeError) as error:
+        if len(listed) >= len(_PARTS) and "audio" in pin:
+            return Release(path.stem, tuple(listed), package(pin["audio"]), gui)
+        given = {_short(each.name): each for each in listed}
+        if strange := given.keys() - _PARTS:
+            raise SettingsError(f"{path} names {min(strange)}; use {', '.join(_PARTS)}")
+        usual = _read_pin(shipped_folder("editor_bundles") / f"{DEFAULT_RELEASE}.json")
+        packages = tuple(given.get(_short(each.name), each) for each in usual.packages)
+        audio = package(pin["audio"]) if "audio" in pin else usual.audio
+        return Release(path.stem, packages, audio, gui)
+    except SettingsError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise SettingsError(f"{path} is not a release pin ({error!r})") from error
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("@scratch/")
 
 
 def write_pin(release: Release, folder: Path) -> Path:
@@ -104,7 +124,7 @@ def _published(name: str, wanted: str) -> dict[str, Any] | None:
 
 def _package(published: dict[str, Any], script: str = "dist/web/{}.js") -> Package:
     name = published["name"]
-    script = script.format(name.removeprefix("@scratch/"))
+    script = script.format(_short(name))
     return Package(name, published["version"], published["dist.integrity"], script)
 
 
@@ -122,7 +142,7 @@ def resolve_release(version: str) -> Release:
                 return found
         raise SettingsError(f"scratch-vm {vm['version']} names no {name} that can be fetched")
 
-    parts = vm, *map(dependency, ("scratch-render", "scratch-storage", "scratch-svg-renderer"))
+    parts = vm, *map(dependency, _PARTS[1:])
     gui = _published("@scratch/scratch-gui-standalone", vm["version"])
     audio = _package(dependency("scratch-audio"), "dist.js")
     return Release(

@@ -21,7 +21,8 @@ class RecordDecoder:
 
     def decode(self, text: str) -> Iterator[tuple[Frame, list[Entry]]]:
         for record in json.loads(text, parse_int=float):
-            number, rounds, exit_, requests, said, draws, monitors, targets, tape, writers = record
+            number, rounds, exit_, requests, said, draws, monitors, targets, *rest = record
+            tape, writers, (pen, sounds) = rest
             if targets:
                 self._states = {sent[0]: self._target(*sent) for sent in targets}
             frame = Frame(
@@ -35,6 +36,8 @@ class RecordDecoder:
                 targets=list(self._states.values()) if targets else [],
                 blocks={(name, kind): block for name, kind, _, block in requests}
                 | {(int(serial), field): block for (serial, field), block in writers},
+                pen=pen,
+                sounds=sounds,
             )
             yield frame, tape
 

@@ -18,6 +18,7 @@ from throttlecheck.engine.blocks import (
     sounds,
     waits,
 )
+from throttlecheck.engine.shared import SharedReporters
 from throttlecheck.engine.thread import ThreadEndedError
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         "maths": runtime.maths,
         "keyboard": runtime.keyboard,
         "mouse": runtime.mouse,
+        "shared": SharedReporters(runtime.project.sprites),
         "ran": runtime.ran,
         "stamp": 1,
         **{f"stage_cell{slot}": cell for slot, cell in enumerate(stage.variables.cells)},

@@ -14,6 +14,7 @@ from throttlecheck.engine.devices import Keyboard, Mouse
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.layers import Layers
 from throttlecheck.engine.maths import Maths
+from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.monitors import Monitors
 from throttlecheck.engine.namespace import namespace_for
 from throttlecheck.engine.sequencer import Sequencer
@@ -40,6 +41,7 @@ class Runtime:
         self.project = project = program.project
         self.settings = settings
         self.sensing = sensing
+        self.media: MediaLog | None = None
         self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
         self.sequencer = Sequencer(settings, self.gate)
         self._stillness = Stillness(self)
@@ -84,6 +86,8 @@ class Runtime:
         if not self._is_frame_open:
             self._is_frame_open = True
             self.said = []
+            if self.media:
+                self.media.clear()
             self.clock.advance_to(self.frame_number + 1)
             self.sequencer.settle()
             for entry in self._script.get(self.frame_number + 1, ()):
@@ -119,7 +123,7 @@ class Runtime:
             case inputs.Answer():
                 self.questions.typed_ahead.append(entry.answer)
             case inputs.Place() if target := self.target_numbered(entry.target):
-                target.move_to(*map(float, entry.place))
+                target.drag_to(*map(float, entry.place))
             case inputs.SetVariable() if target := self.target_numbered(entry.target):
                 target.variables.assign(entry.variable, entry.value)
 
@@ -172,7 +176,7 @@ class Runtime:
 
     def record(self, with_state: bool = True) -> Frame:
         """The frame that ran last."""
-        return Frame(
+        frame = Frame(
             self.frame_number,
             *self.outcome,
             requests=self.gate.requests(),
@@ -181,6 +185,9 @@ class Runtime:
             monitors=self.monitors.shown_variables(),
             targets=self._states() if with_state else [],
         )
+        if self.media:
+            frame.pen, frame.sounds = self.media.pen.copy(), self.media.sounds.copy()
+        return frame
 
     def _states(self) -> list[TargetState]:
         layers = {item: place for place, item in enumerate(self.layers.drawn)}

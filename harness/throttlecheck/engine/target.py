@@ -48,7 +48,17 @@ class Target:
     __slots__ = (
         *("runtime", "sprite", "family", "name", "requests", "is_stage", "is_clone", "serial"),
         *("x", "y", "direction", "size", "costume", "visible", "draggable", "rotation_style"),
-        *("effects", "variables", "edge_values", "pen", "pitch", "volume", "threads", "deleted"),
+        *(
+            "effects",
+            "variables",
+            "edge_values",
+            "pen",
+            "pitch",
+            "pan",
+            "volume",
+            "threads",
+            "deleted",
+        ),
         *("saying", "sayings", "bubble", "changes", "shape_changes", "view", "box"),
     )
 
@@ -74,19 +84,20 @@ class Target:
         self.rotation_style: str = like.rotation_style
         if parent:
             # The editor copies effects through JSON, which has no infinity. It takes the pen
-            # and the pitch from the original, not the parent, and leaves the volume behind.
+            # and the sound effects from the original, not the parent, and leaves the volume behind.
             self.effects: list[float] = [e if math.isfinite(e) else 0.0 for e in parent.effects]
             self.variables: Variables = parent.variables.copy()
             self.edge_values: dict[Script, bool] = parent.edge_values.copy()
             self.pen: Pen = family.members[0].pen.copy()
             self.pitch: float = family.members[0].pitch
+            self.pan: float = family.members[0].pan
             self.volume: float = 100.0
         else:
             self.effects = [0.0] * len(EFFECTS)
             self.variables = Variables.saved_in(sprite)
             self.edge_values = {}
             self.pen = Pen()
-            self.pitch = 0.0
+            self.pitch = self.pan = 0.0
             self.volume = sprite.volume
         self.threads: dict[Script, Thread] = {}
         """The latest thread of each script."""
@@ -124,6 +135,12 @@ class Target:
             sensing.pen_line(self.pen.style, start, end)
             self.requests["pen"] += 1
 
+    def drag_to(self, x: float, y: float) -> None:
+        """A move from outside the project, which draws no line."""
+        was_down, self.pen.is_down = self.pen.is_down, False
+        self.move_to(x, y)
+        self.pen.is_down = was_down
+
     def point(self, direction: float) -> None:
         if not self.is_stage and math.isfinite(direction):
             self.direction = (
@@ -151,7 +168,9 @@ class Target:
 
     def wear(self, index: float) -> None:
         if type(index) is not int:
-            index = int(js_round(index)) if math.isfinite(index) else 0
+            # Past 2**53 the editor's wrapping rounds, and can even miss the range.
+            last = len(self.sprite.costumes) - 1.0
+            index = int(wrap(js_round(index), 0.0, last)) if math.isfinite(index) else 0
         costume = index % len(self.sprite.costumes)
         self.shape_changes += costume != self.costume
         self.costume = costume

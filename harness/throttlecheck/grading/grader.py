@@ -13,6 +13,7 @@ from throttlecheck.grading.judge import Grade, judge
 from throttlecheck.grading.rules import rules_in
 from throttlecheck.runners.choice import EditorChoice, runner_for
 from throttlecheck.runners.loading import LoadedProject, load
+from throttlecheck.runners.summary import CAVEATS
 from throttlecheck.settings import Settings
 
 if TYPE_CHECKING:
@@ -54,7 +55,12 @@ class Grader(NamedTuple):
         rule = _rules_in(self.rules, self.seed_is_given)[place]
         grade = judge(rule, loaded, self.settings, runner_for(editor), self.strict)
         ran = {key: weights[key] for key in grade.blocks_run & weights.keys()}
-        return {"rule": grade.to_json(), "ran": ran, "blocks": sum(weights.values())}
+        return {
+            "rule": grade.to_json(),
+            "ran": ran,
+            "blocks": sum(weights.values()),
+            **grade.caveats,
+        }
 
     def merged(self, names: Sequence[str], outcomes: Sequence[Outcome]) -> Row:
         """One project's row, from the outcomes of its rules."""
@@ -75,4 +81,8 @@ class Grader(NamedTuple):
             "coverage": round(ran / blocks, 4) if blocks else 1.0,
             "blocks_run": ran,
             "blocks": blocks,
+            **{
+                name: sorted({each for result in results for each in result.get(name, ())})
+                for name in CAVEATS
+            },
         }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,9 +11,11 @@ from throttlecheck.checking import knobs
 from throttlecheck.checking.changes import changes
 from throttlecheck.checking.paces import could_matter
 from throttlecheck.errors import EditorError, LimitError
-from throttlecheck.grading.rules import History, Rule, Verdict
+from throttlecheck.grading.rules import Rule
+from throttlecheck.grading.verdicts import History, Verdict
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Runner
+from throttlecheck.runners.summary import caveats_of
 from throttlecheck.settings import Settings
 
 _MOST_CHANGES_LISTED = 10
@@ -23,11 +26,13 @@ _KNOBS = {"muted": knobs.muted, "budget": knobs.budget}
 class Grade:
     name: str
     outcome: str
-    """`pass`, `fail`, `rate-sensitive`, `skip` or `error`."""
+    """`pass`, `fail`, `rate-sensitive`, `unsupported`, `skip` or `error`."""
     as_saved: Verdict
     witness: dict[str, Any] | None = None
     frames: int = 0
     blocks_run: frozenset[tuple[str, str]] = frozenset()
+    caveats: Mapping[str, list[str]] = field(default_factory=dict)
+    """The project's `unknown_opcodes`, `unknown_reached` and `notes`."""
 
     @staticmethod
     def failed(name: str, message: str) -> Grade:
@@ -61,11 +66,17 @@ def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
 def judge(
     rule: Rule, loaded: LoadedProject, settings: Settings, runner: Runner, strict: bool
 ) -> Grade:
+    reached: set[tuple[str, str]] = set()
+    notes: set[str] = set()
+
     def trial(chosen: Settings, keeps_frames: bool) -> _Trial:
         history = History(keeps_frames)
         with runner.start(loaded, chosen, pixels=True, driven=rule.driven) as run:
             verdict = rule.apply(loaded.project, run, chosen, history)
-            return _Trial(verdict, history, frozenset(run.blocks_run()))
+            blocks_run = frozenset(run.blocks_run())
+            reached.update(blocks_run)
+            notes.update(run.notes())
+            return _Trial(verdict, history, blocks_run)
 
     knob, witness = None, None
     try:
@@ -89,4 +100,8 @@ def judge(
         # A run that broke off says nothing about the rule, so it flips no verdict.
         return Grade.failed(rule.name, f"under {knob}, {error}" if knob else str(error))
     outcome = "rate-sensitive" if witness else saved.verdict.outcome
-    return Grade(rule.name, outcome, saved.verdict, witness, saved.history.length, saved.blocks_run)
+    caveats = caveats_of(loaded.project, reached, notes)
+    if caveats["unknown_reached"] and outcome in ("pass", "fail"):
+        outcome = "unsupported"
+    ran = saved.history.length, saved.blocks_run
+    return Grade(rule.name, outcome, saved.verdict, witness, *ran, caveats)

@@ -16,8 +16,9 @@ from throttlecheck.inputs import InputScript
 from throttlecheck.native.run import NativeRun, run_natively
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.summary import Summary
 from throttlecheck.settings import Settings
-from throttlecheck.trace import EXITS, Frame, trace_line
+from throttlecheck.trace import EXITS, Frame, end_line
 from throttlecheck.values import comparable
 
 REFERENCE = "real clock"
@@ -93,16 +94,17 @@ def _measured(run: NativeRun) -> dict[str, Any]:
 
 def _prediction(
     loaded: LoadedProject, settings: Settings, script: InputScript, run: NativeRun
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], Summary]:
     with ENGINE.start(loaded, settings, script) as engine:
         exits = [frame.exit for frame in engine.frames(len(run.frames), every_state=False)]
+        summary = Summary.of(loaded.project, engine.blocks_run(), Counter(exits), engine.notes())
     pairs = list(zip(exits, (frame.exit for frame in run.frames), strict=True))
     return {
         "rounds": settings.rounds,
         "exits": dict.fromkeys(EXITS, 0) | Counter(exits),
         "same_exit": round(sum(ours == real for ours, real in pairs) / len(pairs), 4),
         "throttled_in_both": pairs.count(("redraw", "redraw")),
-    }
+    }, summary
 
 
 def native(
@@ -144,10 +146,12 @@ def native(
                 "moved": [change.to_json() for change in expected.end if not change.clone],
             },
         }
+    prediction, summary = _prediction(loaded, settings, script, first)
     report = {
-        "end": trace_line(first.frames[-1], last=True),
+        "end": end_line(first.frames[-1]),
         "references": list(map(_measured, references)),
-        "predicted": _prediction(loaded, settings, script, first),
+        "predicted": prediction,
         "knobs": results,
+        **summary.caveats(),
     }
     return report, {REFERENCE: first, **runs}

@@ -7,19 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from throttlecheck.report.junit import Case, Suite, junit
-from throttlecheck.report.words import grade_words, printable
+from throttlecheck.report.words import caveat_words, grade_words, printable
 from throttlecheck.system.spreadsheets import write_csv
 
 Row = Mapping[str, Any]
 _COUNT_COLUMNS = {"passed": "pass", "failed": "fail", "error": "error", "skip": "skip"}
-_JUNIT_TAGS = {"fail": "failure", "rate-sensitive": "failure", "error": "error", "skip": "skipped"}
+_JUNIT_TAGS = {
+    "fail": "failure",
+    "rate-sensitive": "failure",
+    "unsupported": "error",
+    "error": "error",
+    "skip": "skipped",
+}
 
 
 def write_sheet(path: Path, names: Sequence[str], rows: Sequence[Row], source: bytes) -> None:
     """Whisker's columns, then ours. The duration is Scratch's time, which never varies."""
     before = ["projectName", "seed", "assertions", "generationAlgorithm"]
     after = [*_COUNT_COLUMNS, "totalBlocks", "coveredBlocks", "coverage", "duration"]
-    after += ["rate-sensitive", "rounds", "profile", "problem"]
+    after += ["rate-sensitive", "rounds", "profile", "problem", "unsupported", "notes"]
     assertions = sum(b"assert" in line for line in source.splitlines())
     headings: list[str] = []
     for name in names:
@@ -42,6 +48,8 @@ def write_sheet(path: Path, names: Sequence[str], rows: Sequence[Row], source: b
             "coverage": round(row["coverage"], 2),
             "duration": round(sum(rule["frames"] for rule in row["rules"]) / 30, 2),
             "rate-sensitive": outcomes.count("rate-sensitive"),
+            "unsupported": outcomes.count("unsupported"),
+            "notes": "; ".join(caveat_words(row)),
         }
 
     write_csv(path, [*before, *headings, *after], map(line, rows))
@@ -62,10 +70,12 @@ def junit_of(rows: Sequence[Row]) -> bytes:
             for rule in row["rules"]
         ]
 
-    settings = ("rounds", "seed", "profile")
-    return junit(
-        [Suite(row["project"], cases(row), {name: row[name] for name in settings}) for row in rows]
-    )
+    def properties(row: Row) -> dict[str, Any]:
+        settings = {name: row[name] for name in ("rounds", "seed", "profile")}
+        notes = "; ".join(caveat_words(row)) if "rules" in row else ""
+        return settings | {"notes": notes} if notes else settings
+
+    return junit([Suite(row["project"], cases(row), properties(row)) for row in rows])
 
 
 def _tap_lines(row: Row) -> Iterator[str]:
@@ -91,6 +101,7 @@ def _tap_lines(row: Row) -> Iterator[str]:
     yield f"# summary: {json.dumps(counts)}"
     yield f"# coverage: {row['coverage']:.2f} ({row['blocks_run']}/{row['blocks']})"
     yield from (f"# {name}: {row[name]}" for name in ("rounds", "seed", "profile"))
+    yield from (f"# {caveat}" for caveat in caveat_words(row))
 
 
 def tap_of(row: Row) -> bytes:

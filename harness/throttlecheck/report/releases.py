@@ -14,14 +14,15 @@ _JUNIT_TAGS = {"changed": "failure", "unusable": "error", "hook": "error"}
 def _detail(row: Row) -> str:
     if row["outcome"] == "hook":
         return f"the hook on {row['hook']} does not fit {row['release']}"
-    if row["outcome"] == "unusable":
+    if "error" in row:
         return str(row["error"])
     places = [
         place_words(row[part], row["sides"]) for part in ("question", "difference") if row[part]
     ]
     if not places and row.get("verdict") not in (None, "match"):
         return f"the engine differs ({row['verdict']}), as it does from the default release"
-    return "; then ".join(places)
+    where = "; then ".join(places)
+    return f"{row['case']}: {where}" if row.get("case") else where
 
 
 def _headline(rows: list[Row]) -> str:

@@ -15,6 +15,7 @@ from throttlecheck.batch.tasks import Failure, Outcome
 from throttlecheck.checking.changes import Change
 from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.report.rendering import write_page
+from throttlecheck.report.words import caveat_words, listed
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.settings import Settings
@@ -75,6 +76,8 @@ def examine(content: bytes) -> dict[str, Any]:
         name, changes = moved[0]
         change = min(changes, key=lambda each: each.part.kind != "variable")
         outcome, sentence = "depends", f"{_what_changed(change)} {_WHEN[name]}."
+    elif unknown := checked.summary.unknown_reached:
+        outcome, sentence = "unsupported", f"It uses blocks that we cannot run: {listed(unknown)}."
     elif findings:
         loops = (
             "one loop has no steady speed"
@@ -90,6 +93,7 @@ def examine(content: bytes) -> dict[str, Any]:
     return {
         "outcome": outcome,
         "sentence": sentence,
+        **checked.summary.caveats(),
         "comments": len(findings),
         "thumbnail": _thumbnail(loaded, settings),
         "copy": with_remarks(loaded.project, findings),
@@ -114,7 +118,13 @@ def publish(page: Path, examined: Iterable[tuple[Path, Path, Outcome]]) -> list[
                 link = quote(copy.relative_to(page.parent).as_posix(), errors="surrogateescape")
                 line |= outcome | {"copy": link}
             lines.append(line)
-        write_page(page, "class.html", title="Does speed change these projects?", lines=lines)
+        write_page(
+            page,
+            "class.html",
+            title="Does speed change these projects?",
+            lines=lines,
+            caveats=caveat_words,
+        )
         written.append(page)
         remove_written(page.parent, spared=[*written, *(Path(each["project"]) for each in lines)])
     finally:

@@ -22,7 +22,14 @@ _CAUSES = {
     "hiding": "Muting does not move it, so this is no throttle: a hidden sprite loses its touches.",
     "both": "Muting moves it another way, so this is the throttle and lost touches together.",
 }
-GRADE_MARKS = {"pass": ".", "fail": "F", "rate-sensitive": "R", "skip": "s", "error": "E"}
+GRADE_MARKS = {
+    "pass": ".",
+    "fail": "F",
+    "rate-sensitive": "R",
+    "skip": "s",
+    "error": "E",
+    "unsupported": "U",
+}
 
 
 def printable(line: str) -> str:
@@ -95,8 +102,14 @@ def how_much_ran(row: Row) -> Iterator[str]:
     exits = ", ".join(f"{name} {count}" for name, count in row["exits"].items())
     share = f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
     yield f"{share}; frames ended by {exits}"
-    if row["unknown_opcodes"]:
-        yield f"unknown blocks, which do nothing: {', '.join(row['unknown_opcodes'])}"
+    yield from caveat_words(row)
+
+
+def caveat_words(row: Row) -> Iterator[str]:
+    if reached := row["unknown_reached"]:
+        yield f"the run reached blocks that we cannot run: {', '.join(reached)}"
+    if others := [opcode for opcode in row["unknown_opcodes"] if opcode not in reached]:
+        yield f"unknown blocks, which do nothing: {', '.join(others)}"
     yield from (f"note: {note}" for note in row["notes"])
 
 
@@ -117,9 +130,16 @@ def diff_words(row: Row) -> Iterator[str]:
     else:
         yield f"{row['verdict']} ({_VERDICTS[row['verdict']]})"
         if row["question"]:
-            yield f"first other answer: {place_words(row['question'])}"
+            yield f"the answer that caused it: {place_words(row['question'])}"
         yield f"first difference: {place_words(row['difference'])}"
     yield from how_much_ran(row)
+
+
+def against_words(row: Row) -> Iterator[str]:
+    if row["difference"]:
+        yield f"differs: {place_words(row['difference'], ('editor', 'trace'))}"
+    else:
+        yield f"match in {counted(row['frames'], 'frame')}, on {', '.join(row['fields'])}"
 
 
 def knob_words(name: str, knob: Row) -> Iterator[str]:
@@ -199,6 +219,7 @@ def native_words(row: Row, explained: bool = False) -> Iterator[str]:
         references = counted(len(row["references"]), "reference run")
         yield f"{name}: {knob['verdict']}, against {references}"
         yield from indented(native_knob_words(knob) if explained else ())
+    yield from caveat_words(row)
     runs = *row["references"], *row["knobs"].values()
     if slow := [run["frame_rate"] for run in runs if not run["held_30"]]:
         yield f"warning: this machine could not hold 30 frames a second (as few as {min(slow)})"
@@ -209,6 +230,8 @@ def grade_words(rule: Row) -> str:
         return f"{outcome} ({message})" if message else outcome
 
     saved, witness = verdict(rule["as_saved"], rule["message"]), rule["witness"]
+    if rule["outcome"] == "unsupported":
+        return f"unsupported. With its unknown blocks doing nothing, {saved}"
     if not witness:
         return saved
     turned = f"under {witness['knob']}, {verdict(witness['outcome'], witness['message'])}"

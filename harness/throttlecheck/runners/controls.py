@@ -92,7 +92,7 @@ class Controls:
     def move(self, serial: int, x: float, y: float) -> tuple[float, float]:
         """Returns where the fence let it go."""
         target = self._target(serial)
-        target.move_to(float(x), float(y))
+        target.drag_to(float(x), float(y))
         return target.x, target.y
 
     def show(self, serial: int, visible: bool) -> None:

@@ -104,10 +104,12 @@ class EditorRunner:
         pixels: bool = False,
         counts: bool = False,
         driven: bool = False,
+        media: bool = False,
         tape: bool = False,
         taped_maths: Collection[str] = (),
     ) -> Iterator[EditorRun]:
         options = run_options(settings, script, self._logs) | {
+            "media": media,
             "tape": tape,
             "taped_maths": sorted(taped_maths),
             "pen_is_read": pixels or senses_color(loaded.project),

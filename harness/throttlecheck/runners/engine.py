@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from throttlecheck.engine.blocks import senses
+from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.runners.loading import LoadedProject
@@ -16,9 +17,11 @@ from throttlecheck.values import to_units
 
 
 class EngineRun(Run):
-    def __init__(self, loaded: LoadedProject, runtime: Runtime) -> None:
+    def __init__(self, loaded: LoadedProject, runtime: Runtime, media: bool) -> None:
         self._loaded = loaded
         self.runtime = runtime
+        if media:
+            runtime.media = MediaLog(runtime.sensing)
 
     def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
         runtime = self.runtime
@@ -74,6 +77,7 @@ class EngineRunner:
         pixels: bool = False,
         counts: bool = False,
         driven: bool = False,
+        media: bool = False,
     ) -> AbstractContextManager[EngineRun]:
         kind = Runtime
         if driven:
@@ -81,7 +85,7 @@ class EngineRunner:
 
             kind = WatchedRuntime
         program, sensing = loaded.program(counts, driven), loaded.sensing(settings.sensing, pixels)
-        return nullcontext(EngineRun(loaded, kind(program, settings, sensing, script)))
+        return nullcontext(EngineRun(loaded, kind(program, settings, sensing, script), media))
 
 
 ENGINE = EngineRunner()

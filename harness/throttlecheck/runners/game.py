@@ -12,7 +12,7 @@ from unittest import SkipTest
 from throttlecheck.compiler.census import block_weights
 from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import Answer, Input, InputScript, Key, Mouse, Place, SetVariable, checked
-from throttlecheck.runners.names import find_name
+from throttlecheck.runners.names import Name, find_name
 from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, comparable, from_units, to_text
 
@@ -37,7 +37,7 @@ def _frames_in(seconds: float) -> int:
     return math.ceil(round(seconds * _FRAME_RATE, 6))
 
 
-def _named(kind: str, names: tuple[str, ...], held: Sequence[Mapping[str, T]]) -> T:
+def _named(kind: str, names: tuple[Name, ...], held: Sequence[Mapping[str, T]]) -> T:
     name = _find(kind, names, tuple(dict.fromkeys(name for each in held for name in each)))
     return next(each[name] for each in held if name in each)
 
@@ -92,14 +92,14 @@ class Sprite:
         views = self._game._views.values()
         return [each for each in views if each._state.clone and each.name == self.name]
 
-    def variable(self, *names: str) -> float | str:
+    def variable(self, *names: Name) -> float | str:
         """One that belongs to this sprite or clone."""
         return _plain(_named("variable", names, [self._state.variables]))
 
-    def set_variable(self, name: str, value: float | str | bool) -> None:
-        name = _find("variable", (name,), tuple(self._state.variables))
+    def set_variable(self, name: Name, value: float | str | bool) -> None:
+        found = _find("variable", (name,), tuple(self._state.variables))
         if self.exists:
-            entry = SetVariable(self._game.frame + 1, name, value, self._state.serial)
+            entry = SetVariable(self._game.frame + 1, found, value, self._state.serial)
             self._change(entry, "variables")
 
     def effect(self, name: str) -> float:
@@ -118,7 +118,7 @@ class Sprite:
         now = next(each for each in self._game._run.state().targets if each[0] == self._state[0])
         self._state = self._state._replace(**{name: getattr(now, name) for name in fields})
 
-    def touches(self, other: Sprite | str) -> bool:
+    def touches(self, other: Sprite | Name) -> bool:
         """As the block: that sprite or any of its clones, `"edge"` or `"mouse"`."""
         if other in ("edge", "mouse"):
             name = f"_{other}_"
@@ -135,8 +135,7 @@ class Sprite:
 
 
 class Game:
-    """The green flag has been pressed, and no frame has run. Names are matched forgivingly, and
-    further names are alternatives."""
+    """The green flag has been pressed, and no frame has run. Further names are alternatives."""
 
     def __init__(
         self,
@@ -258,28 +257,28 @@ class Game:
             each for each in self._views.values() if each._state.serial and not each._state.clone
         ]
 
-    def sprite(self, *names: str) -> Sprite:
+    def sprite(self, *names: Name) -> Sprite:
         return _named("sprite", names, [{each.name: each for each in self.sprites}])
 
     def _owners(self) -> list[TargetState]:
         return [each._state for each in (self.stage, *self.sprites)]
 
-    def variable(self, *names: str) -> float | str:
+    def variable(self, *names: Name) -> float | str:
         """The stage's, or else the first sprite's that has it. Text that is a number is a float."""
         return _plain(_named("variable", names, [each.variables for each in self._owners()]))
 
-    def set_variable(self, name: str, value: float | str | bool) -> None:
+    def set_variable(self, name: Name, value: float | str | bool) -> None:
         owners = (self.stage, *self.sprites)
         holders = [dict.fromkeys(each._state.variables, each) for each in owners]
         _named("variable", (name,), holders).set_variable(name, value)
 
-    def number(self, *names: str) -> float:
+    def number(self, *names: Name) -> float:
         """A variable that must hold a number."""
         value = self.variable(*names)
         if isinstance(value, str):
             raise AssertionError(f"the variable {names[0]!r} is {value!r}, which is no number")
         return value
 
-    def items(self, *names: str) -> list[float | str]:
+    def items(self, *names: Name) -> list[float | str]:
         """A list's items."""
         return list(map(_plain, _named("list", names, [each.lists for each in self._owners()])))

@@ -38,9 +38,21 @@ class LoadedProject:
 
         return CostumeCache(self.project)
 
+    @cached_property
+    def _clicks_matter(self) -> bool:
+        """A click starts scripts, and makes the renderer draw a pixelated sprite at full size."""
+        effects = (
+            sprite.constant(block, "EFFECT")
+            for sprite in self.project.sprites
+            for block in sprite.blocks.values()
+            if block.opcode in ("looks_seteffectto", "looks_changeeffectby")
+        )
+        return not self.project.opcodes.isdisjoint(CLICK_HATS) or any(
+            name is None or str(name).lower() == "pixelate" for name in effects
+        )
+
     def sensing(self, name: str, pixels: bool = False, every_click: bool = False) -> Sensing:
-        heeds_clicks = not self.project.opcodes.isdisjoint(CLICK_HATS)
-        follows_clicks = pixels or every_click or heeds_clicks
+        follows_clicks = pixels or every_click or self._clicks_matter
         if name == "boxes" and not pixels:
             from throttlecheck.sensing.boxes import Boxes
 

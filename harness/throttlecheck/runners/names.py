@@ -1,50 +1,55 @@
-"""Finds a sprite or a variable that a child may have renamed."""
+"""Finds a sprite or a variable whose name a child has typed a little differently."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from typing import TypeAlias
 
-_LEAST_LIKENESS = 0.8
+Name: TypeAlias = str | re.Pattern[str]
 
-
-def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    plain = (
-        each for each in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(each)
-    )
-    return re.findall(r"\d+|[^\W\d_]+", "".join(plain).casefold())
+_ACCENTS = re.compile("[\u0300-\u036f]")
+"""Other marks, such as those of kana and Devanagari, make another letter."""
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)\W+(?=\d)")
+_LEAST_LIKENESS = 0.6
 
 
-def _is_same(wanted: str, name: str) -> bool:
-    return "".join(_words(wanted)) == "".join(_words(name)) != ""
+def _plain(name: str) -> str:
+    """Without case, accents, spacing and punctuation. 1.5 is still not 15."""
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
+    letters = _BETWEEN_DIGITS.sub("|", letters)
+    return "".join(each for each in letters if unicodedata.category(each)[0] not in "PZC")
 
 
-def _is_part(wanted: str, name: str) -> bool:
-    return bool(_words(wanted)) and set(_words(wanted)) <= set(_words(name))
+def _is_exactly(wanted: Name, name: str) -> bool:
+    return wanted == name if isinstance(wanted, str) else bool(wanted.search(name))
 
 
-def _is_misspelt(wanted: str, name: str) -> bool:
-    """`player1` is no misspelling of `player2`."""
-    a, b = "".join(_words(wanted)), "".join(_words(name))
-    same_digits = re.findall(r"\d+", a) == re.findall(r"\d+", b)
-    return bool(a) and same_digits and SequenceMatcher(None, a, b).ratio() >= _LEAST_LIKENESS
+def _is_plainly(wanted: Name, name: str) -> bool:
+    return isinstance(wanted, str) and _plain(wanted) == _plain(name) != ""
 
 
-_TESTS: Sequence[Callable[[str, str], bool]] = (str.__eq__, _is_same, _is_part, _is_misspelt)
+def _near_misses(wanted: Sequence[Name], names: Collection[str]) -> list[str]:
+    texts = [_plain(each) for each in wanted if isinstance(each, str)]
+    return [
+        name
+        for name in names
+        if any(text in _plain(name) for text in texts)
+        or get_close_matches(_plain(name), texts, cutoff=_LEAST_LIKENESS)
+    ]
 
 
-def find_name(kind: str, wanted: Sequence[str], names: Collection[str]) -> str:
-    """The strictest kind of match decides. A miss or a tie fails the rule."""
-    asked = " or ".join(map(repr, wanted))
-    for test in _TESTS:
+def find_name(kind: str, wanted: Sequence[Name], names: Collection[str]) -> str:
+    """An exact match comes first. A miss or a tie fails the rule."""
+    for matches in (_is_exactly, _is_plainly):
         for each in wanted:
-            found = [name for name in names if test(each, name)]
+            found = [name for name in names if matches(each, name)]
             if len(found) > 1:
-                raise AssertionError(
-                    f"the {kind} {each!r} could be {' or '.join(map(repr, found))}"
-                )
+                options = " or ".join(map(repr, found))
+                raise AssertionError(f"the {kind} {each!r} could be {options}")
             if found:
                 return found[0]
-    there = ", ".join(map(repr, names)) or "none"
-    raise AssertionError(f"there is no {kind} like {asked}; the project has {there}")
+    near = _near_misses(wanted, names)
+    there = ", ".join(map(repr, near or names)) or "none"
+    hint = f"near misses: {there}" if near else f"the project has {there}"
+    raise AssertionError(f"there is no {kind} {' or '.join(map(repr, wanted))}; {hint}")

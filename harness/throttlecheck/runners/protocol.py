@@ -87,8 +87,10 @@ class Runner(Protocol):
         pixels: bool = False,
         counts: bool = False,
         driven: bool = False,
+        media: bool = False,
     ) -> AbstractContextManager[Run]:
         """Presses the green flag. Each flag allows a part of `Run`, at some cost in speed.
 
         `pixels` is needed to read the stage, or to ask about colours if the project never does.
+        `media` puts the pen and the sounds into the frames.
         """

@@ -1,13 +1,35 @@
 """How much a run showed: a match on a title screen proves little."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from throttlecheck.compiler.census import coverage, custom_reporters, unknown_opcodes
+from throttlecheck.compiler.census import (
+    coverage,
+    custom_reporters,
+    opcodes_reached,
+    unknown_opcodes,
+)
 from throttlecheck.project.model import Project
 from throttlecheck.trace import EXITS
+
+CAVEATS = ("unknown_opcodes", "unknown_reached", "notes")
+
+
+def caveats_of(
+    project: Project, ran: Collection[tuple[str, str]] | None = None, notes: Iterable[str] = ()
+) -> dict[str, list[str]]:
+    """What every output has to carry. `ran` is None without a run, and `notes` are a runner's."""
+    notes = list(notes)
+    if "procedures_return" in project.opcodes and custom_reporters(project):
+        notes.append("TurboWarp's custom reporters report nothing, as in Scratch")
+    if settings := project.turbowarp_settings:
+        notes.append(f"as in Scratch, TurboWarp's settings are ignored: {', '.join(settings)}")
+    unknown = unknown_opcodes(project)
+    reached = opcodes_reached(project, ran) if unknown and ran is not None else set()
+    found = unknown, [opcode for opcode in unknown if opcode in reached], sorted(notes)
+    return dict(zip(CAVEATS, found, strict=True))
 
 
 @dataclass(frozen=True)
@@ -17,6 +39,8 @@ class Summary:
     exits: dict[str, int]
     """How many frames each exit ended."""
     unknown_opcodes: list[str]
+    unknown_reached: list[str]
+    """Those among them that the run came to."""
     notes: list[str]
     """What the engine could not draw or run as the editor would."""
 
@@ -25,19 +49,18 @@ class Summary:
         project: Project,
         ran: Collection[tuple[str, str]],
         exits: Counter[str],
-        runner_notes: Collection[str],
+        notes: Iterable[str],
     ) -> "Summary":
-        notes = list(runner_notes)
-        if "procedures_return" in project.opcodes and custom_reporters(project):
-            notes.append("TurboWarp's custom reporters report nothing, as in Scratch")
-        if settings := project.turbowarp_settings:
-            notes.append(f"as in Scratch, TurboWarp's settings are ignored: {', '.join(settings)}")
         counts = dict.fromkeys(EXITS, 0) | exits
-        return Summary(*coverage(project, ran), counts, unknown_opcodes(project), sorted(notes))
+        blocks_run, blocks = coverage(project, ran)
+        return Summary(blocks_run, blocks, counts, **caveats_of(project, ran, notes))
 
     @property
     def coverage(self) -> float:
         return self.blocks_run / self.blocks if self.blocks else 1.0
+
+    def caveats(self) -> dict[str, list[str]]:
+        return {name: vars(self)[name] for name in CAVEATS}
 
     def to_json(self) -> dict[str, Any]:
         return {"coverage": round(self.coverage, 4), **vars(self)}

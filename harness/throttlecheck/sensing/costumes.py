@@ -44,6 +44,7 @@ class Skin(ABC):
     def __init__(self) -> None:
         self.derived: dict[Any, Any] = {}
         """Rasters, masks and outlines, for as long as the project is loaded."""
+        self.notes: set[str] = set()
 
     @cached_property
     def overhang(self) -> float:
@@ -94,14 +95,12 @@ class BitmapSkin(Skin):
 class VectorSkin(Skin):
     is_vector = True
 
-    def __init__(
-        self, content: bytes, root: Element, center: Point | None, notes: set[str]
-    ) -> None:
+    def __init__(self, content: bytes, root: Element, center: Point | None) -> None:
         """`root` need not have its children yet."""
         from throttlecheck.sensing.svg.document import view_box
 
         super().__init__()
-        self._content, self._notes = content, notes
+        self._content = content
         box = view_box(root) or self._drawing.box
         left, top, width, height = box if all(map(math.isfinite, box)) else (0.0,) * 4
         x, y = center or (width / 2, height / 2)
@@ -121,7 +120,7 @@ class VectorSkin(Skin):
 
         root = parse(self._content)
         assert root is not None
-        return load_drawing()(root, self._notes)
+        return load_drawing()(root, self.notes)
 
     def raster_scale(self, size: float) -> float:
         if size != self._last_scaled[0]:
@@ -153,12 +152,16 @@ class CostumeCache:
     def __init__(self, project: Project) -> None:
         self._archive = project.archive
         self.skins = {sprite: _LazySkins(sprite, self._read) for sprite in project.sprites}
-        self.notes: set[str] = set()
-        """Whatever we could not draw as the editor would, among the costumes used so far."""
         self._by_content: dict[tuple[object, ...], Skin] = {}
         self._borrowed: dict[tuple[object, ...], Skin] = {}
         self.derived: dict[Any, Any] = {}
         """What sensing has worked out about several skins, for all of the project's runs."""
+
+    @property
+    def notes(self) -> set[str]:
+        """Whatever we could not draw as the editor would, among the costumes used so far."""
+        used = (skin for skins in self.skins.values() for skin in skins.values())
+        return {note for skin in used for note in skin.notes}
 
     def worn_by(self, body: Body) -> Skin:
         return self.skins[body.sprite][body.costume]
@@ -167,8 +170,9 @@ class CostumeCache:
         return self.skins[sprite][index]
 
     def borrow(self, other: CostumeCache) -> None:
-        """A class's projects mostly wear the same costumes. Notes on those stay with `other`."""
-        self._borrowed = other._by_content
+        """A class's projects mostly wear the same costumes. One with notes is read again, since
+        this project may never come to draw it."""
+        self._borrowed = {key: skin for key, skin in other._by_content.items() if not skin.notes}
 
     def _read(self, costume: Costume) -> Skin:
         content = self._archive.read(costume.asset) or b""
@@ -182,17 +186,17 @@ class CostumeCache:
             from throttlecheck.sensing.svg.document import parse
 
             if (root := parse(content, root_only=True)) is not None:
-                return VectorSkin(content, root, costume.center, self.notes)
+                return VectorSkin(content, root, costume.center)
             placeholder = parse(_PLACEHOLDER)
             assert placeholder is not None
-            skin: Skin = VectorSkin(_PLACEHOLDER, placeholder, None, self.notes)
+            skin: Skin = VectorSkin(_PLACEHOLDER, placeholder, None)
         else:
             from throttlecheck.sensing.bitmaps import size_of
 
             if size := size_of(content):
                 return BitmapSkin(content, size, costume.resolution, costume.center)
             skin = BitmapSkin(b"", (_PLACEHOLDER_SIZE, _PLACEHOLDER_SIZE), costume.resolution, None)
-        self.notes.add(
+        skin.notes.add(
             "the file holds no costumes, so every sprite is a grey square"
             if self._archive.is_bare
             else f"the costume {costume.name} is missing or unreadable, so a grey square stands in"

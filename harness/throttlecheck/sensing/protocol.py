@@ -37,7 +37,8 @@ class Bounds(NamedTuple):
 
 
 class PenStyle(NamedTuple):
-    color: Color
+    color: tuple[float, float, float]
+    """From 0 to 255, or NaN."""
     alpha: float
     diameter: float
 

@@ -42,6 +42,7 @@ class Recipe(NamedTuple):
         from throttlecheck.linting.lint import all_loops
         from throttlecheck.runners.loading import load
         from throttlecheck.runners.players import script_for
+        from throttlecheck.runners.summary import caveats_of
 
         editor = self.editor.shared() if self.editor else None
         loaded = load(content, editor)
@@ -57,7 +58,7 @@ class Recipe(NamedTuple):
                 loops = all_loops(loaded.project)
                 if self.confirm:
                     loops = confirm(loops, loaded, self.settings, script_for(*given))
-                result = {"loops": list(map(asdict, loops))}
+                result = {"loops": list(map(asdict, loops)), **caveats_of(loaded.project)}
         return result | ({"browser": editor.browser_version} if editor else {})
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.errors import SettingsError, SetupError
+from throttlecheck.runners.summary import CAVEATS
 from throttlecheck.system.files import write_whole, written_whole
 from throttlecheck.system.spreadsheets import write_csv
 
@@ -38,7 +39,7 @@ def flat(row: Mapping[str, Any]) -> dict[str, Any]:
             "free_running": len(free),
             "findings": len(findings),
         }
-    return columns
+    return columns | {name: "; ".join(result[name]) or None for name in CAVEATS if name in result}
 
 
 def read_rows(folder: str | Path) -> Iterator[dict[str, Any]]:

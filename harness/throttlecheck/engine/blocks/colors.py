@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from throttlecheck.sensing.protocol import Color
-from throttlecheck.values import Value, clamp, remainder, to_int32, to_number
+from throttlecheck.values import NAN, Value, clamp, floor, remainder, to_int32, to_number
 
 _HEX = re.compile(r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})")
 
@@ -29,23 +29,26 @@ def to_color(value: Value) -> Color:
 
 
 @lru_cache(maxsize=1024)
-def from_hsv(hue: float, saturation: float, value: float) -> Color:
+def from_hsv(hue: float, saturation: float, value: float) -> tuple[float, float, float]:
+    """A channel is NaN where the editor's is."""
     hue = remainder(hue, 360.0)
-    sixths = (hue + 360 if hue < 0 else hue if hue == hue else 0.0) / 60
-    sector = math.floor(sixths)
-    along = sixths - sector
+    sixths = (hue + 360 if hue < 0 else hue) / 60
+    along = sixths - floor(sixths)
+    sector = int(sixths) if sixths == sixths else 0
     saturation, top = clamp(saturation, 0.0, 1.0), clamp(value, 0.0, 1.0)
     bottom = top * (1 - saturation)
     falling = top * (1 - saturation * along)
     rising = top * (1 - saturation * (1 - along))
     # Each channel walks the same ramp, a third of a turn behind the one before.
     ramp = (top, falling, bottom, bottom, rising, top)
-    red, green, blue = (math.floor(ramp[(sector - lag) % 6] * 255) for lag in (0, 2, 4))
+    red, green, blue = (floor(ramp[(sector - lag) % 6] * 255) for lag in (0, 2, 4))
     return red, green, blue
 
 
 @lru_cache(maxsize=1024)
 def to_hsv(red: float, green: float, blue: float) -> tuple[float, float, float]:
+    if math.isnan(red + green + blue):
+        return NAN, NAN, NAN
     red, green, blue = red / 255, green / 255, blue / 255
     bottom, top = min(red, green, blue), max(red, green, blue)
     if bottom == top:

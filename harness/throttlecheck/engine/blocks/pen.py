@@ -57,7 +57,7 @@ class Pen:
 
     def set_shade(self, shade: float) -> None:
         shade = remainder(shade, 200.0)
-        self.shade = shade + 200 if shade < 0 else shade if shade == shade else 0.0
+        self.shade = shade + 200 if shade < 0 else shade
         self._apply_shade()
 
     def _apply_shade(self) -> None:

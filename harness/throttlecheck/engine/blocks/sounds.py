@@ -16,23 +16,31 @@ def _find(family: Family, wanted: Value) -> int | None:
     return int(number - 1) % len(names) if names and math.isfinite(number) else None
 
 
-def _end(family: Family, index: int | None) -> None:
-    if index is not None and (waiter := family.sound_waiters.pop(index, None)):
+def _end(family: Family, index: int) -> None:
+    if waiter := family.sound_waiters.pop(index, None):
         waiter.target.runtime.sequencer.wake(waiter)
 
 
+def _start(target: Target, wanted: Value) -> int | None:
+    index = _find(target.family, wanted)
+    if index is not None:
+        _end(target.family, index)
+        if media := target.runtime.media:
+            media.sound_started(target, index)
+    return index
+
+
 def play(target: Target, wanted: Value) -> None:
-    if target.family.sound_waiters:
-        _end(target.family, _find(target.family, wanted))
+    if target.family.sound_waiters or target.runtime.media:
+        _start(target, wanted)
 
 
 def play_until_done(thread: Thread, wanted: Value) -> Steps:
     target = thread.target
     family, runtime = target.family, target.runtime
-    index = _find(family, wanted)
+    index = _start(target, wanted)
     if index is None or not runtime.settings.sounds_wait:
         return
-    _end(family, index)
     family.sound_waiters[index] = thread
     still_waiting = True
 
@@ -62,12 +70,14 @@ def adjust_effect(thread: Thread, name: str, amount: float, relative: bool) -> S
     target, name = thread.target, name.lower()
     if name == "pitch":
         target.pitch = clamp(amount + target.pitch if relative else amount, -360.0, 360.0)
+    elif name == "pan":
+        target.pan = clamp(amount + target.pan if relative else amount, -100.0, 100.0)
     if name in ("pitch", "pan"):
         yield from waits.until_next_frame(thread)
 
 
 def clear_effects(target: Target) -> None:
-    target.pitch = 0.0
+    target.pitch = target.pan = 0.0
 
 
 def set_volume(thread: Thread, volume: float) -> Steps:

@@ -21,7 +21,14 @@ function seededRandom(seed) {
 
 function testNames(source) {
   const tests = testsOf(source, seededRandom(0), () => {});
-  return tests.map(({ name }, index) => String(name || `test ${index + 1}`));
+  return Array.from(tests, (entry, index) => {
+    const name = String(entry?.name || `test ${index + 1}`);
+    const kind = Object.prototype.toString.call(entry?.test);
+    if (!entry?.skip && !/ (Async)?Function/.test(kind)) {
+      throw new Error(`"${name}" has no test that can run; give it "test", an async function`);
+    }
+    return name;
+  });
 }
 
 function verdictOf(error) {
@@ -43,7 +50,7 @@ async function runTest(host, source, options) {
     if (skip) return { outcome: "skip", message: "the suite skips it" };
     driver = makeDriver(host, options, random, log);
     if ((seed ?? null) !== null && !options.seed_is_given) driver.seedScratch(seed);
-    await test?.(driver);
+    await test(driver);
     return { outcome: "pass", log: lines };
   } catch (error) {
     return { ...verdictOf(error), log: lines };

@@ -116,4 +116,6 @@ class Canvas:
         )
         opacity = (np.minimum(np.maximum(reach - distance, 0.0), 1.0) * style.alpha)[:, None]
         at = rows + (self.region.top - part.top), columns + (part.left - self.region.left)
-        self.pixels[at] = np.rint(opacity * (*style.color, 255) + self.pixels[at] * (1 - opacity))
+        blended = opacity * (*style.color, 255) + self.pixels[at] * (1 - opacity)
+        # WebGL stores a channel that is NaN as 0.
+        self.pixels[at] = np.rint(np.fmax(blended, 0.0))

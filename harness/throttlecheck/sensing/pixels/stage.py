@@ -77,6 +77,10 @@ def _outline(body: Body) -> Silhouette | None:
     return view.outline if view.outline_at == body.shape_changes else None
 
 
+def _is_drawn(body: Body | Bubble) -> bool:
+    return isinstance(body, Bubble) or not body.visible or _view(body).drawn_at == body.changes
+
+
 def _searched(region: Region, near: list[Body]) -> Region:
     return shared(region, spanning([other.box for other in near])) or region
 
@@ -265,13 +269,14 @@ class Pixels(Boxes):
         return self._look(body), Scene(tuple(reversed(looks)), self._pen.version), region
 
     def pick(self, screen: Point) -> int:
-        if not self._follows_clicks:
+        # A click brings rasters up to date, which matters even if it starts no script.
+        if not self._follows_clicks and all(map(_is_drawn, self.layers)):
             return 0
         x, y = geometry.stage_point(screen)
         hit = None
         for body in reversed(self.layers[1:]):
             if isinstance(body, Bubble):
-                if hit is None and self._balloon(body.owner).covers(x, y):
+                if hit is None and self._follows_clicks and self._balloon(body.owner).covers(x, y):
                     hit = 0
             elif body.visible and Effects(*body.effects).ghost < 100:
                 if not geometry.overlap(self._posed(body).bounds, Bounds(x, x, y, y)):

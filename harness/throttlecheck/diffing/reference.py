@@ -1,0 +1,43 @@
+"""The editor's side of a comparison, and how the engine is set up to follow it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Generator, Mapping
+
+from throttlecheck.diffing.difference import Describer, Difference
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.inputs import InputScript
+from throttlecheck.runners.engine import EngineRun
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.sensing.protocol import Sensing
+from throttlecheck.sensing.tape import Entry
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
+
+
+class Reference(ABC):
+    def __init__(
+        self, loaded: LoadedProject, settings: Settings, script: InputScript, maths: Collection[str]
+    ) -> None:
+        """`maths` names the functions that are on the tape."""
+        self.loaded, self.settings, self.script, self.maths = loaded, settings, script, maths
+        self.describer = Describer(loaded.project)
+        self.blocks_run: Mapping[tuple[str, str], int] = {}
+        """Once the frames are over."""
+
+    @abstractmethod
+    def taped_frames(self) -> Generator[tuple[Frame, list[Entry]], None, None]: ...
+
+    @abstractmethod
+    def own_run(self) -> EngineRun:
+        """The engine with its own sensing, and every shortcut that it takes for users."""
+
+    def engine_run(self, sensing: Sensing) -> EngineRun:
+        runtime = Runtime(self.loaded.program(), self.settings, sensing, self.script)
+        return EngineRun(self.loaded, runtime, media=True)
+
+    @abstractmethod
+    def locate(self, difference: Difference) -> tuple[str, Difference]:
+        """For a difference on the tape: `gate` or `semantics`, and its first sign."""
+
+    @abstractmethod
+    def screenshot(self, frame: int) -> bytes: ...

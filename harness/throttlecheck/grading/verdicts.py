@@ -1,0 +1,33 @@
+"""What applying a rule gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from throttlecheck.checking.paces import Pace
+from throttlecheck.trace import Frame
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    """`pass`, `fail`, `skip` or `error`."""
+    message: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    log: list[str] = field(default_factory=list)
+
+
+class History:
+    """What is kept of the frames that a rule runs."""
+
+    def __init__(self, keeps_frames: bool) -> None:
+        self.keeps_frames = keeps_frames
+        self.frames: list[Frame] = []
+        self.paces: set[Pace] = set()
+        self.length = 0
+
+    def add(self, frame: Frame) -> None:
+        self.length = frame.number
+        self.paces.add(Pace.of(frame))
+        if self.keeps_frames:
+            self.frames.append(frame)
