@@ -24,6 +24,7 @@ import throttlecheck
 from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
+from real_clock import predictions, recording_cost, replays
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.editor.pins import known_pins, pinned_release
@@ -375,7 +376,7 @@ STEPS = {
     step.__name__: step
     for step in (
         *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
-        *(grading, generated, damaged, shrinking),
+        *(grading, generated, damaged, shrinking, replays, predictions, recording_cost),
     )
 }
 

@@ -27,7 +27,7 @@ from measuring import HERE, find_projects, kept
 from throttlecheck.editor.browser import EditorPage
 from throttlecheck.editor.bundles import bundle_files, script_name
 from throttlecheck.editor.pins import pinned_release
-from throttlecheck.errors import BrowserError, OverrunError, SetupError
+from throttlecheck.releases.constants import measure_constants
 from throttlecheck.releases.suite import suite
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.system.watchdog import within
@@ -150,6 +150,7 @@ def reach(sites: list[Site], work: Path) -> Iterator[dict[str, Any]]:
     }
     for name, attempt in (games | suite(None, choice)).items():
         attempt()
+        measure_constants.cache_clear()
         yield {"name": name, **{when: sorted(hits) for when, hits in seen.items()}}
         for hits in seen.values():
             hits.clear()
@@ -170,7 +171,8 @@ def try_mutant(work: Path, number: int, site: Site, rules: list[str]) -> Iterato
                 with within(throttlecheck.Limits(seconds=12)):
                     if everything[rule]()["outcome"] == "changed":
                         caught = rule
-            except (OverrunError, SetupError, BrowserError) as error:
+            except Exception as error:
+                # The command fails on these too, but they are counted apart.
                 caught = f"{rule} ({type(error).__name__})"
             if caught:
                 break

@@ -24,7 +24,7 @@ import workloads
 from measuring import find_projects
 from throttlecheck import Settings, load
 from throttlecheck.checking.knobs import KNOBS
-from throttlecheck.runners.editor import run_options
+from throttlecheck.runners.editor import lockstep_options
 from throttlecheck.runners.players import script_for
 
 HERE = Path(__file__).parent
@@ -90,7 +90,9 @@ class Bench:
         for path in paths:
             loaded = load(path)
             settings = KNOBS[knob](loaded.project, Settings()) if knob else Settings()
-            options = run_options(settings, script_for(loaded, Settings()), logs=False)
+            options = lockstep_options(
+                loaded.project, settings, script_for(loaded, Settings()), False
+            )
             skins = [
                 [loaded.costumes.skin(sprite, at).rectangle for at in range(len(sprite.costumes))]
                 for sprite in loaded.project.sprites

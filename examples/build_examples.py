@@ -111,9 +111,7 @@ def boat_race(clock, steps=2):
         sprite("Stage", flag(put("Time", 0), forever(*clock))),
         sprite("Rock", costumes=[disc(50, "#777777")], x=-180, y=120),
         sprite("Island", costumes=[disc(90, "#e8c860")], x=170),
-        sprite(
-            "Boat", flag(start, forever(sail, crash, land)), costumes=[box(36, 16, "#8b4513")]
-        ),
+        sprite("Boat", flag(start, forever(sail, crash, land)), costumes=[box(36, 16, "#8b4513")]),
     )
 
 

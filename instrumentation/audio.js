@@ -1,25 +1,30 @@
-// A silent audio engine whose sounds last their saved length on the virtual clock.
+// A silent audio engine whose sounds last as long as Python found, on the virtual clock.
+
+import { settingTimers } from "./clock.js";
+import { wrapBlocks } from "./hooks.js";
 
 class SoundBank {
-  #players = new Map();
+  #lengths = new Map();
   #playing = new Map();
 
   constructor(soundsWait) {
     this.soundsWait = soundsWait;
   }
 
-  addSoundPlayer(player) {
-    this.#players.set(player.id, player);
+  addSoundPlayer() {}
+
+  /** Takes the sprite's sounds and their lengths in milliseconds, if it can wait for any. */
+  setLengths(sounds, lengths) {
+    this.#lengths = new Map(sounds.map(({ soundId }, index) => [soundId, lengths[index] ?? 0]));
   }
 
   playSound(target, id) {
     if (!this.soundsWait) return undefined;
     this.#end(id);
-    const { sampleRate, length } = this.#players.get(id).buffer;
     const speed = 2 ** ((target.soundEffects?.pitch ?? 0) / 120);
-    const milliseconds = sampleRate && length ? (1000 * length) / sampleRate / speed : 0;
+    const milliseconds = this.#lengths.get(id) / speed;
     return new Promise((resolve) => {
-      const timer = setTimeout(() => this.#end(id), milliseconds);
+      const timer = settingTimers("sound", () => setTimeout(() => this.#end(id), milliseconds));
       this.#playing.set(id, { target, resolve, timer });
     });
   }
@@ -58,4 +63,16 @@ export function silentAudioEngine(soundsWait) {
       return Promise.resolve({ id: `sound${players}`, buffer });
     },
   };
+}
+
+/** There is no network, so speech takes a stated time on any clock. */
+export function standInForSpeech(runtime, { delay, per_letter, most_letters }) {
+  wrapBlocks(
+    runtime,
+    (opcode) => opcode === "text2speech_speakAndWait",
+    () => (args) => {
+      const length = delay + per_letter * Math.min(String(args.WORDS).length, most_letters);
+      return new Promise((resolve) => setTimeout(resolve, length));
+    },
+  );
 }

@@ -4,10 +4,31 @@ import { onReset, wrap } from "./hooks.js";
 
 const FLAG_TIME = Date.UTC(2024, 0, 1, 12);
 
+let kindOfTimers = null;
+
+/** What the timers are for that are being set now, if the engine has alarms for them too. */
+export const timerKind = () => kindOfTimers;
+
+export function settingTimers(kind, action) {
+  const outer = kindOfTimers;
+  kindOfTimers = kind;
+  try {
+    return action();
+  } finally {
+    kindOfTimers = outer;
+  }
+}
+
 export class Clock {
   now = 0;
+  #timing;
   #timers = new Map();
   #nextId = 2 ** 30; // Clear of the ids of real timers that loading left behind.
+
+  /** `timing` is a `Timing` of `settings.py`. */
+  constructor(timing) {
+    this.#timing = timing;
+  }
 
   /** Extensions start their intervals, and loops of timeouts, while the project loads. */
   takeIntervals() {
@@ -40,14 +61,17 @@ export class Clock {
   }
 
   #add(action, delay, repeats) {
-    const period = delay > 0 ? Number(delay) : 0;
-    this.#timers.set(this.#nextId, { action, due: this.now + period, period, repeats });
+    const { thirty_frames, timer_lag, sound_lag } = this.#timing;
+    const wanted = delay > 0 ? Number(delay) : 0;
+    const period = repeats && wanted === 1000 / 30 ? thirty_frames / 30 : wanted;
+    const lag = repeats ? 0 : timerKind() === "sound" ? sound_lag : timer_lag;
+    this.#timers.set(this.#nextId, { action, due: this.now + period + lag, period, repeats });
     return this.#nextId++;
   }
 
   /** Returns whether any timer fired. */
   advanceTo(frame) {
-    return this.advance(Math.floor((1000 * frame) / 30));
+    return this.advance(Math.floor((this.#timing.thirty_frames * frame) / 30));
   }
 
   advance(now) {

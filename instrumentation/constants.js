@@ -1,5 +1,6 @@
 // Measures the times that lockstep replaces, by letting the VM run itself on a clock of ours.
 
+import { encode } from "./encode.js";
 import { wrap, wrapBlocks } from "./hooks.js";
 
 const TICK = 1 / 64;
@@ -12,6 +13,7 @@ export function measureConstants(vm, clock) {
   wrap(runtime, "_step", () => () => (steps += 1));
   // The sequencer has held on to the real `Date` since it was made.
   wrap(Date, "now", () => () => clock.now);
+  runtime.currentStepTime = null; // Our host has set it, but here that is for the VM to do.
   vm.start();
   clock.advance(1000 * SECONDS + TICK);
   const period = (1000 * SECONDS) / steps;
@@ -30,9 +32,10 @@ export function measureConstants(vm, clock) {
     runtime.sequencer.stepThreads();
     return clock.now - before;
   };
-  return {
+  const measured = {
     period,
     work: lengthOfFrame(() => vm.greenFlag()),
     warp: lengthOfFrame(() => vm.postIOData("keyboard", { key: "a", isDown: true })),
   };
+  return encode(Object.entries(measured));
 }

@@ -7,12 +7,13 @@ export function encode(value) {
     for (let at = 0; at < value.length; at += 1) text += (at ? "," : "") + encode(value[at]);
     return `${text}]`;
   }
-  if (value instanceof Encoded) return value.text;
+  if (value instanceof Later) return encode(value.make());
   return JSON.stringify(value ?? null);
 }
 
-export class Encoded {
-  constructor(text) {
-    this.text = text;
+/** A value that is made only when it is encoded, which on the real clock is after the run. */
+export class Later {
+  constructor(make) {
+    this.make = make;
   }
 }

@@ -59,15 +59,15 @@ async function wholeEditor(options, audioEngine) {
   const gui = need(window, "GUI");
   const container = document.body.appendChild(document.createElement("div"));
   container.style = "position: fixed; inset: 0";
-  const state = new (need(gui, "EditorState"))({ locale: "en" });
+  const state = new (need(gui, "EditorState"))({ locale: "en", isPlayerOnly: options.hand });
   const vm = need(need(state.store.getState(), "scratchGui"), "vm");
+  // The GUI must not step the VM before the flag, and only saved monitors exist.
+  vm.start = () => vm.runtime.emit("RUNTIME_STARTED");
+  need(vm, "monitorBlockListener");
+  vm.monitorBlockListener = () => {};
   if (audioEngine) {
-    // The GUI must not step the VM or bring its own audio, and only saved monitors exist.
     vm.attachAudioEngine(audioEngine);
     vm.initialized = true;
-    vm.start = () => vm.runtime.emit("RUNTIME_STARTED");
-    need(vm, "monitorBlockListener");
-    vm.monitorBlockListener = () => {};
   }
   gui.setAppElement(container);
   // With no project id the GUI loads no default project, whose removal would raise the clone limit.

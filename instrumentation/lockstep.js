@@ -3,10 +3,9 @@
 import { watchBlocksRun, watchWriters } from "./blocks.js";
 import { imposeBudget, watchRounds } from "./budget.js";
 import { settle } from "./clock.js";
-import { BrowserError, HookError, need } from "./hooks.js";
+import { BrowserError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
 import { Recorder } from "./recorder.js";
-import { Tape } from "./tape.js";
 
 const BATCH_CHARACTERS = 2 ** 18;
 
@@ -29,7 +28,6 @@ export class Lockstep {
       this.blocksRun = watchBlocksRun(runtime);
       this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }
-    if (options.tape) recorder.tape = new Tape(runtime, recorder.serials, options.taped_maths);
     clock.takeOver();
     recorder.pressFlag();
   }
@@ -51,11 +49,12 @@ export class Lockstep {
   async step() {
     await this.#openFrame();
     this.#framesRun += 1;
+    this.recorder.devices.repeatKey();
     if (this.recorder.devices.answerIfOpen()) await settle();
     try {
       this.runtime._step();
     } catch (error) {
-      this.#rethrowUnlessPassing(error);
+      this.recorder.rethrowUnlessPassing(error);
     }
     await settle();
     // Without its graphics process, the renderer would go on with wrong answers.
@@ -72,21 +71,6 @@ export class Lockstep {
 
   touchesColor(serial, color) {
     return Boolean(this.recorder.serials.target(serial)?.isTouchingColor(color));
-  }
-
-  /**
-   * A browser logs an error and steps again. One block throws once and then works; any other
-   * would throw in every frame from here on.
-   */
-  #rethrowUnlessPassing(error) {
-    if (error instanceof HookError) throw error;
-    const thread = this.runtime.sequencer.activeThread;
-    const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
-    const hasStarted = thread?.peekStackFrame()?.executionContext?.startedThreads;
-    if (opcode === "looks_switchbackdroptoandwait" && hasStarted) return;
-    const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
-    const message = `it crashes in frame ${this.recorder.frame}${place}: ${error}`;
-    throw new Error(message, { cause: error });
   }
 
   /** Runs towards frame `last`, and stops early when it has a batch worth sending. */

@@ -7,8 +7,9 @@ import { Controls } from "./controls.js";
 import { encode } from "./encode.js";
 import { reset } from "./hooks.js";
 import { startEditor } from "./host.js";
+import { Journal } from "./journal.js";
 import { Lockstep } from "./lockstep.js";
-import { runNatively } from "./native.js";
+import { NativeRun } from "./native.js";
 import { loadProject } from "./project.js";
 
 async function open(options, audioEngine) {
@@ -35,9 +36,12 @@ window.throttlecheck = {
   },
 
   async lockstep(options) {
-    const clock = new Clock();
+    const clock = new Clock(options.timing);
     clock.takeIntervals();
     const vm = await open(options, silentAudioEngine(options.settings.sounds_wait));
+    for (const [serial, { sprite }] of vm.runtime.targets.entries()) {
+      sprite.soundBank.setLengths(sprite.sounds, options.lengths[serial]);
+    }
     this.run = new Lockstep(vm, clock, options);
   },
 
@@ -50,7 +54,7 @@ window.throttlecheck = {
   },
 
   async constants(options) {
-    const clock = new Clock();
+    const clock = new Clock({ thirty_frames: 1000, timer_lag: 0 });
     clock.takeIntervals();
     const vm = await open(options, silentAudioEngine(false));
     delete vm.start;
@@ -58,11 +62,14 @@ window.throttlecheck = {
   },
 
   async native(options) {
+    const journal = options.tape ? new Journal() : null;
     const vm = await open(options, null);
     // The first draw compiles shaders, and the GUI lays its blocks out, before a child would click.
     vm.renderer.draw();
     await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 2000 }));
-    return runNatively(vm, options);
+    delete vm.start;
+    this.run = new NativeRun(vm, journal, options);
+    return this.run.flagTime;
   },
 
   /** Returns at once, and logs `signal` when `converted` is ready. */

@@ -1,7 +1,6 @@
-// Notes what the pen draws and which sounds start, as `engine/media.py` does.
+// Notes what the pen draws and which sounds start or change, as `engine/media.py` does.
 
-import { Encoded, encode } from "./encode.js";
-import { wrap } from "./hooks.js";
+import { currentBlock, wrap } from "./hooks.js";
 import { EFFECTS } from "./state.js";
 
 export class MediaLog {
@@ -16,23 +15,30 @@ export class MediaLog {
       });
     const { renderer } = runtime;
     const line = (_, { diameter, color4f }, x, y, toX = x, toY = y) =>
-      this.#pen.push(encode(["line", x, y, toX, toY, diameter, ...color4f]));
+      this.#pen.push(["line", x, y, toX, toY, diameter, ...color4f]);
     listen(renderer, "penLine", line);
     listen(renderer, "penPoint", line);
-    listen(renderer, "penClear", () => this.#pen.push('["clear"]'));
+    listen(renderer, "penClear", () => this.#pen.push(["clear"]));
     listen(renderer, "penStamp", (_, drawable) => {
       // A clone that has deleted itself is no longer among the targets.
       const target = runtime.sequencer.activeThread?.target;
       const name = target?.drawableID === drawable ? target.getName() : null;
       const pose = ["x", "y", "direction", "size", "currentCostume"].map((key) => target[key]);
       const effects = EFFECTS.map((key) => target.effects[key] ?? 0);
-      this.#pen.push(encode(["stamp", name, ...pose, ...effects]));
+      this.#pen.push(["stamp", name, ...pose, ...effects]);
     });
+    const heard = (target, name) => {
+      const { pitch = 0, pan = 0 } = target.soundEffects ?? {};
+      this.#sounds.push([target.getName(), name, target.volume, pitch, pan]);
+    };
     for (const { sprite } of runtime.targets) {
-      listen(sprite.soundBank, "playSound", (target, id) => {
-        const { name } = sprite.sounds.find(({ soundId }) => soundId === id);
-        const { pitch = 0, pan = 0 } = target.soundEffects ?? {};
-        this.#sounds.push(encode([target.getName(), name, target.volume, pitch, pan]));
+      listen(sprite.soundBank, "playSound", (target, id) =>
+        heard(target, sprite.sounds.find(({ soundId }) => soundId === id).name),
+      );
+      // Cloning and stopping call this too, but then nothing of the target's is playing.
+      listen(sprite.soundBank, "setEffects", (target) => {
+        const opcode = target.blocks.getBlock(currentBlock(runtime))?.opcode;
+        if (opcode?.startsWith("sound_")) heard(target, null);
       });
     }
   }
@@ -43,6 +49,6 @@ export class MediaLog {
   }
 
   read() {
-    return new Encoded(`[[${this.#pen.join()}],[${this.#sounds.join()}]]`);
+    return [this.#pen, this.#sounds];
   }
 }

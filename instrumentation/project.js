@@ -1,19 +1,22 @@
 // Loads a project into the VM, and waits until every costume is ready.
 
+import { settingTimers } from "./clock.js";
 import { need, wrap } from "./hooks.js";
-
-const BUILT_IN_EXTENSION =
-  /^(pen|music|text2speech|translate|videoSensing|makeymakey|wedo2|microbit|ev3|boost|gdxfor)$/;
 
 export async function loadProject(vm, url) {
   const { renderer } = vm.runtime;
-  // Any other extension would be fetched as code. Left out, its blocks are simply unknown.
-  wrap(
-    vm.extensionManager,
-    "loadExtensionURL",
-    (load) => (id) =>
-      BUILT_IN_EXTENSION.test(id) ? load.call(vm.extensionManager, id) : Promise.resolve(),
-  );
+  // An extension that the release lacks is looked for in a worker, which the editor has no code for.
+  wrap(vm.extensionManager, "loadExtensionURL", (load) => (id) => {
+    const { Worker } = window;
+    window.Worker = function () {
+      throw new Error(`Scratch has no extension called ${id}`);
+    };
+    try {
+      return settingTimers(id === "makeymakey" ? "tick" : null, () => load.call(vm.extensionManager, id));
+    } finally {
+      window.Worker = Worker;
+    }
+  });
 
   // The loader swallows errors from costumes, so a hook that fails there is kept for later.
   const costumes = [];

@@ -1,13 +1,15 @@
 // What a lockstep run and a real-clock run share: the knobs, the inputs and each frame's record.
 
+import { standInForSpeech } from "./audio.js";
 import { seedChance } from "./chance.js";
 import { Devices } from "./devices.js";
-import { Encoded, encode } from "./encode.js";
-import { currentBlock, need, wrap } from "./hooks.js";
+import { encode } from "./encode.js";
+import { HookError, currentBlock, need, wrap } from "./hooks.js";
 import { MediaLog } from "./media.js";
 import { interceptRequests } from "./requests.js";
 import { Serials } from "./serials.js";
 import { StateReader, bubbleOf } from "./state.js";
+import { Tape } from "./tape.js";
 
 export class Recorder {
   frame = 0;
@@ -25,9 +27,11 @@ export class Recorder {
     this.inputs = Map.groupBy(options.inputs, (entry) => entry.frame);
     this.serials = new Serials(runtime);
     this.state = new StateReader(runtime, this.serials);
-    this.devices = new Devices(vm, this.serials);
+    this.devices = new Devices(vm, this.serials, options);
     this.chance = seedChance(runtime, settings.seed);
     this.media = options.media ? new MediaLog(runtime) : null;
+    if (options.tape) this.tape = new Tape(runtime, this.serials, options.taped_maths);
+    standInForSpeech(runtime, options.speech);
     if (options.logs) this.#listen();
     if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();
   }
@@ -63,7 +67,7 @@ export class Recorder {
 
   pressFlag() {
     const { runtime, settings } = this;
-    this.vm.setTurboMode(settings.turbo);
+    if (settings.turbo) this.vm.setTurboMode(true);
     runtime.renderer.draw();
     for (const target of runtime.targets) {
       if (settings.hidden.includes(target.getName())) target.setVisible(false);
@@ -74,6 +78,7 @@ export class Recorder {
 
   startFrame() {
     this.frame += 1;
+    this.devices.frame = this.frame;
     this.#requests.clear();
     this.#said = [];
     this.media?.clear();
@@ -83,9 +88,28 @@ export class Recorder {
     for (const entry of this.inputs.get(this.frame) ?? []) this.devices.deliver(entry);
   }
 
-  /** As `editor/records.py` reads it. */
+  /**
+   * A browser logs an error and steps again. One block throws once and then works; any other
+   * would throw in every frame from here on.
+   */
+  rethrowUnlessPassing(error) {
+    if (error instanceof HookError) throw error;
+    const thread = this.runtime.sequencer.activeThread;
+    const opcode = thread?.target.blocks.getBlock(thread.peekStack())?.opcode;
+    const hasStarted = thread?.peekStackFrame()?.executionContext?.startedThreads;
+    if (opcode === "looks_switchbackdroptoandwait" && hasStarted) return;
+    const place = thread ? `, at ${opcode} in ${thread.target.getName()}` : "";
+    const message = `it crashes in frame ${this.frame}${place}: ${error}`;
+    throw new Error(message, { cause: error });
+  }
+
   record(withState) {
-    return encode([
+    return encode(this.snapshot(withState));
+  }
+
+  /** As `editor/records.py` reads it. */
+  snapshot(withState) {
+    return [
       this.frame,
       this.watch.rounds,
       this.watch.exit,
@@ -95,8 +119,8 @@ export class Recorder {
       this.state.shownVariables(),
       withState ? this.state.read() : [],
       this.tape?.take() ?? [],
-      [...this.writers].map(([key, block]) => [new Encoded(key), block]),
+      [...this.writers].map(([key, block]) => [JSON.parse(key), block]),
       this.media?.read() ?? [[], []],
-    ]);
+    ];
   }
 }

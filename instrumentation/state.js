@@ -78,9 +78,12 @@ export class StateReader {
     ]);
   }
 
+  /** The VM keeps twice whether a monitor is shown: for stepping it, and for drawing it. */
   shownVariables() {
+    const records = this.runtime.getMonitorState();
     return Object.values(this.runtime.monitorBlocks._blocks)
-      .filter((block) => block.isMonitored && block.opcode.startsWith("data_"))
+      .filter(({ id, isMonitored }) => isMonitored || records.get(id)?.get("visible"))
+      .filter(({ opcode }) => opcode.startsWith("data_"))
       .map((block) => String(block.id));
   }
 
@@ -104,7 +107,7 @@ export class StateReader {
 
     const listChanges = [];
     for (const [name, items] of lists) {
-      const edit = sent.lists.has(name) ? change(sent.lists.get(name), items) : [0, 0, items];
+      const edit = sent.lists.has(name) ? change(sent.lists.get(name), items) : [0, 0, items.slice()];
       if (!edit) continue;
       listChanges.push([name, ...edit]);
       sent.lists.set(name, items.slice());

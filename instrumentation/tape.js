@@ -1,69 +1,105 @@
 // Records every question that the VM asks the renderer, with its answer.
 
-import { Encoded, encode } from "./encode.js";
-import { currentBlock, wrap } from "./hooks.js";
+import { Later } from "./encode.js";
+import { currentBlock, wrap, wrapBlocks } from "./hooks.js";
+import { Repeats } from "./repeats.js";
+
+const [FENCE, BOUNDS, SIZE, TOUCHING, POINT, COLOR, PICK, MATH] = Array(8).keys();
+const KINDS = 32;
+const USES_MATHS = /^(motion_(movesteps|pointtowards|ifonedgebounce)|operator_mathop)$/;
+const OF_TWO_NUMBERS = ["atan2", "pow"];
+
+const packed = (color) => (color ? color[0] * 65536 + color[1] * 256 + color[2] : -1);
+const unpacked = (color) => (color < 0 ? [] : [color >> 16, (color >> 8) & 255, color & 255]);
 
 export class Tape {
-  #entries = [];
-  #insideRenderer = false;
+  #entries = new Repeats();
+  #maths;
 
   constructor(runtime, serials, tapedMaths) {
+    this.#maths = tapedMaths;
     const { renderer } = runtime;
-    const serial = (drawable) => serials.ofDrawable(drawable);
-    const note = (kind, asker, given, answer) =>
-      this.#entries.push(encode([kind, asker, given, answer, currentBlock(runtime)]));
-
+    const entries = this.#entries;
+    const serial = (drawable) => serials.ofDrawable(drawable) ?? -1;
+    const note = (kind, asker, a, b, c, d) =>
+      entries.add(kind + KINDS * (asker + 1), a, b, c, d, currentBlock(runtime));
+    let insideRenderer = false;
+    let usesMaths = false;
     const observe = (method, listener) =>
-      wrap(renderer, method, (original) => (...args) => {
-        if (this.#insideRenderer) return original.apply(renderer, args);
-        this.#insideRenderer = true;
-        const answer = original.apply(renderer, args);
-        this.#insideRenderer = false;
-        listener?.(answer, ...args);
+      wrap(renderer, method, (original) => (a, b, c, d, e) => {
+        if (insideRenderer) return original.call(renderer, a, b, c, d, e);
+        insideRenderer = true;
+        const answer = original.call(renderer, a, b, c, d, e);
+        insideRenderer = false;
+        listener?.(answer, a, b, c);
         return answer;
       });
 
-    observe("getFencedPositionOfDrawable", (fenced, id, [x, y]) => {
-      // A pen engine asks this millions of times, so the usual answer is written short.
-      if (Object.is(fenced[0], x) && Object.is(fenced[1], y)) {
-        this.#entries.push(`["fence",${serial(id)},[${encode(x)},${encode(y)}],null,null]`);
-      } else {
-        note("fence", serial(id), [x, y], fenced);
-      }
-    });
-    observe("getBounds", ({ left, right, bottom, top }, id) =>
-      note("bounds", serial(id), [], [left, right, bottom, top]),
+    observe("getFencedPositionOfDrawable", (fenced, id, wanted) =>
+      note(FENCE, serial(id), wanted[0], wanted[1], fenced[0], fenced[1]),
+    );
+    observe("getBounds", (box, id) =>
+      note(BOUNDS, serial(id), box.left, box.right, box.bottom, box.top),
     );
     observe("getCurrentSkinSize", (size, id) => {
       // A bubble's size only decides where the bubble goes.
-      if (serial(id) !== undefined) note("costume_size", serial(id), [], size);
+      if (serial(id) >= 0) note(SIZE, serial(id), size[0], size[1], 0, 0);
     });
     observe("isTouchingDrawables", (touches, id, others) =>
-      note("touching", serial(id), [serial(others[0]), others.length], Boolean(touches)),
+      note(TOUCHING, serial(id), serial(others[0]), others.length, touches ? 1 : 0, 0),
     );
     observe("drawableTouching", (touches, id, x, y) =>
-      note("touching_point", serial(id), [x, y], Boolean(touches)),
+      note(POINT, serial(id), x, y, touches ? 1 : 0, 0),
     );
-    observe("isTouchingColor", (touches, id, color, ownColor = []) =>
-      note("touching_color", serial(id), [...color, ...ownColor], Boolean(touches)),
+    observe("isTouchingColor", (touches, id, color, ownColor) =>
+      note(COLOR, serial(id), packed(color), packed(ownColor), touches ? 1 : 0, 0),
     );
-    observe("pick", (id, x, y) => note("pick", null, [x, y], serial(id) ?? 0));
+    observe("pick", (id, x, y) => note(PICK, -1, x, y, Math.max(serial(id), 0), 0));
 
     if (!tapedMaths.length) return;
     // The renderer's own trigonometry is no part of the tape.
-    for (const method of ["draw", "getBoundsForBubble", "penStamp"]) observe(method);
-    for (const name of tapedMaths) {
-      wrap(Math, name, (original) => (...numbers) => {
-        const result = original(...numbers);
-        if (!this.#insideRenderer) note("math", null, [name, ...numbers], result);
+    observe("getBoundsForBubble");
+    wrapBlocks(
+      runtime,
+      (opcode) => USES_MATHS.test(opcode),
+      (block) => (args, util) => {
+        usesMaths = true;
+        const result = block(args, util);
+        usesMaths = false;
         return result;
-      });
+      },
+    );
+    tapedMaths.forEach((name, index) =>
+      wrap(Math, name, (original) => (a, b = 0) => {
+        const result = original(a, b);
+        if (usesMaths && !insideRenderer) note(MATH + index, -1, a, b, result, 0);
+        return result;
+      }),
+    );
+  }
+
+  /** As `sensing/tape.py` has it: the kind, the asker, what was given, the answer, the block. */
+  #spelledOut([head, a, b, c, d, block]) {
+    const kind = head % KINDS;
+    const asker = head < KINDS ? null : Math.floor(head / KINDS) - 1;
+    if (kind >= MATH) {
+      const name = this.#maths[kind - MATH];
+      return ["math", null, OF_TWO_NUMBERS.includes(name) ? [name, a, b] : [name, a], c, block];
     }
+    const [name, given, answer] = [
+      () => ["fence", [a, b], Object.is(a, c) && Object.is(b, d) ? null : [c, d]],
+      () => ["bounds", [], [a, b, c, d]],
+      () => ["costume_size", [], [a, b]],
+      () => ["touching", [a, b], c === 1],
+      () => ["touching_point", [a, b], c === 1],
+      () => ["touching_color", [...unpacked(a), ...unpacked(b)], c === 1],
+      () => ["pick", [a, b], c],
+    ][kind]();
+    return [name, asker, given, answer, block];
   }
 
   take() {
-    const entries = new Encoded(`[${this.#entries.join()}]`);
-    this.#entries = [];
-    return entries;
+    const tokens = this.#entries.take();
+    return new Later(() => tokens.map((each) => (each.length > 2 ? this.#spelledOut(each) : each)));
   }
 }

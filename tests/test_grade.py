@@ -290,7 +290,7 @@ def test_a_rule_that_cannot_run_is_refused_by_name(cli, tmp_path, name, text):
     assert (done.returncode, done.stderr.count("\n"), "est_odd" in done.stderr) == (2, 1, True)
 
 
-UNKNOWN = block("someExtension_jump")
+UNKNOWN = block("motion_jump")
 
 
 @pytest.mark.parametrize(
@@ -298,7 +298,7 @@ UNKNOWN = block("someExtension_jump")
     [
         (flag(UNKNOWN), "unsupported"),
         (flag(when(UNKNOWN, move(1))), "unsupported"),
-        ([block("someExtension_whenShaken"), move(1)], "unsupported"),
+        ([block("event_whenShaken"), move(1)], "unsupported"),
         (on_key("a", UNKNOWN), "pass"),
         ([UNKNOWN, move(1)], "pass"),
     ],
@@ -320,7 +320,7 @@ def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     cli("sweep", *both, "--out=out")
     written = "g.csv", "g.xml", "g.html", "out/results.csv", "throttlecheck-report/index.html"
     for text in texts + [(tmp_path / name).read_text() for name in written]:
-        assert min(text.count("someExtension_jump"), text.count("Wingdings")) >= 2
+        assert min(text.count("motion_jump"), text.count("Wingdings")) >= 2
     assert "Wingdings" in (tmp_path / "tap/b.tap").read_text()
     assert '"outcome": "unsupported"' in texts[1]
-    assert "someExtension_jump" in cli("lint", "a.sb3").stdout
+    assert "motion_jump" in cli("lint", "a.sb3").stdout

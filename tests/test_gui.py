@@ -33,7 +33,8 @@ def test_it_keeps_to_the_bare_bundles_clone_limit_and_monitors(gui):
 def test_a_lint_comment_is_on_screen_and_covers_no_block(gui):
     pong = throttlecheck.load(EXAMPLES / "pong.sb3")
     with gui.page(with_remarks(pong.project, throttlecheck.lint(pong))) as opened:
-        opened.start("native", run_options(Settings(), [], logs=False) | {"seconds": 0.1})
+        options = run_options(pong.project, Settings(), [], logs=False)
+        opened.start("native", options | {"seconds": 0.1})
         comment = opened.page.locator(".blocklyComment textarea")
         assert comment.input_value().startswith("Did you know")
         boxes = [

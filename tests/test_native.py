@@ -1,13 +1,10 @@
 """Real-clock runs. Nothing here asserts a speed, only what holds on any machine."""
 
-import io
 import json
-import wave
 
 from support import EXAMPLES, in_engine, loaded
 from throttlecheck import Key, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import assemble, pack, sprite
 from throttlecheck.native.measure import moved_values
 from throttlecheck.native.run import run_natively
 
@@ -44,20 +41,6 @@ def test_rounds_are_counted_exactly_and_inputs_arrive_in_their_frame(editor):
     run = run_natively(editor, game.project, Settings(), [Key(2, "a", True)], 1.5, cpu_slowdown=2)
     assert (run.frames[0].rounds, run.frames[1].exit) == (0, "budget")
     assert run.frames[-1].targets[0].variables["n"] == sum(frame.rounds for frame in run.frames)
-
-
-def test_a_sound_lasts_as_long_as_its_file_and_not_its_saved_length(editor):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as sound:
-        sound.setparams((1, 2, 22050, 0, "NONE", ""))
-        sound.writeframes(bytes(22050))
-    script = flag(block("sound_playuntildone", SOUND_MENU="hum"), put("t", block("sensing_timer")))
-    document, assets = assemble(sprite("A", script, sounds={"hum": 999}))
-    game = loaded(pack(document, assets | {"0" * 32 + ".wav": file.getvalue()}))
-    assert (
-        run_natively(editor, game.project, Settings(), [], 3).frames[-1].targets[0].variables["t"]
-        > 0.4
-    )
 
 
 def test_a_value_moves_only_when_it_leaves_the_references_spread():

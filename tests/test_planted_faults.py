@@ -174,7 +174,7 @@ ARTIST = sprite(
         ("pen_penDown", "target.requests['pen'] += 2", "pen call 1"),
         ("pen_stamp", "target.requests['pen'] += 1", "pen call 3"),
         ("sound_play", "None", "sound 1"),
-        ("sound_seteffectto", "waits.until_next_frame(thread)", "pan of sound 1"),
+        ("sound_seteffectto", "waits.until_next_frame(thread)", "sound 1"),
     ],
 )
 def test_what_is_drawn_and_heard_is_compared(ways, monkeypatch, opcode, code, field):

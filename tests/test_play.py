@@ -46,7 +46,7 @@ def test_the_inputs_make_the_run_again(chosen, tmp_path):
         sprite("B", speech),
     )
     with throttlecheck.play(game, Settings(seed=5), chosen, inputs=[Key(2, "b", True)]) as played:
-        played.step(3)
+        played.step(4)
         played.sprite("A").set_variable("own", "mine")
         played.click((50, 50))
         played.sprite("A").clones[0].drag_to(-99, 7)
@@ -54,7 +54,7 @@ def test_the_inputs_make_the_run_again(chosen, tmp_path):
         (tmp_path / "inputs.json").write_bytes(dump_inputs(played.inputs))
         seen = played.items("log")
     script = throttlecheck.read_inputs(tmp_path / "inputs.json")
-    stage, *_, twin = throttlecheck.run(game, Settings(6, 5), script, editor=chosen).last.targets
+    stage, *_, twin = throttlecheck.run(game, Settings(7, 5), script, editor=chosen).last.targets
     assert (list(stage.lists["log"]), twin.x, seen[1]) == (seen, -99, "mine")
 
 

@@ -177,7 +177,7 @@ def test_bubbles_take_a_layer_but_no_place_among_scripts(ways):
     assert (a.layer < b.layer, a.script_order < b.script_order) == (True, False)
 
 
-@pytest.mark.parametrize(("profile", "ends"), [("editor", [8, 16]), ("paper", [2, 1])])
+@pytest.mark.parametrize(("profile", "ends"), [("editor", [8, 17]), ("paper", [2, 1])])
 def test_a_sound_lasts_its_length_at_its_pitch(ways, profile, ends):
     high = sprite(
         "A",
@@ -234,6 +234,7 @@ def test_the_outside_world_is_absent(ways):
     seen = ways.both(
         flag(*map(log, reporters), block("text2speech_speakAndWait", WORDS="hi"), log("spoke")),
         frames=3,
+        sounds_wait=False,
     )
     assert seen("log")[:5] == [-1, "", "English", -1, 2]
     assert [len(items) for items in seen.over_time("log")] == [5, 6, 7]
@@ -249,7 +250,7 @@ def test_makey_makey_hats(ways):
 
 def test_unknown_and_legacy_blocks(ways):
     script = flag(
-        block("nosuch_block", A=DICE),
+        block("motion_nosuch", A=DICE),
         put("undefined", block("motion_xscroll")),
         block("control_for_each", VARIABLE="i", VALUE=3, SUBSTACK=[block("control_incr_counter")]),
         block(
@@ -260,7 +261,7 @@ def test_unknown_and_legacy_blocks(ways):
     )
     seen = ways.both(script)
     assert (seen.target("Stage")["variables"], seen("log"), draws(seen)) == ({"i": 5}, [3, None], 1)
-    assert ways.diff(script).summary.unknown_opcodes == ["looks_nosuch", "nosuch_block"]
+    assert ways.diff(script).summary.unknown_opcodes == ["looks_nosuch", "motion_nosuch"]
 
 
 def test_whole_numbers_as_block_ids_start_first(ways):

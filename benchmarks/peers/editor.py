@@ -6,7 +6,7 @@ Usage: python editor.py [--skip-painting] PROJECT...
 import sys
 
 from throttlecheck import Editor, Settings, load
-from throttlecheck.runners.editor import EditorRun, run_options
+from throttlecheck.runners.editor import EditorRun, lockstep_options
 from throttlecheck.runners.players import script_for
 from throttlecheck.sensing.protocol import senses_color
 
@@ -22,7 +22,10 @@ def main() -> None:
         for loaded in map(load, sys.argv[1 + skips :]):
             with editor.page(loaded.project.archive.content) as page:
                 page.start(
-                    "lockstep", run_options(settings, script_for(loaded, settings), logs=False)
+                    "lockstep",
+                    lockstep_options(
+                        loaded.project, settings, script_for(loaded, settings), logs=False
+                    ),
                 )
                 if skips:
                     page.page.evaluate(SKIP_PAINTING, senses_color(loaded.project))

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import process from "node:process";
 import { setImmediate as settle } from "node:timers/promises";
-import { silentAudioEngine } from "../../instrumentation/audio.js";
+import { silentAudioEngine, standInForSpeech } from "../../instrumentation/audio.js";
 import { imposeBudget } from "../../instrumentation/budget.js";
 import { seedChance } from "../../instrumentation/chance.js";
 import { Clock } from "../../instrumentation/clock.js";
@@ -21,16 +21,13 @@ const VirtualMachine = require("scratch-vm");
 require("minilog").disable();
 globalThis.window = globalThis;
 
-function attachStandIns(runtime, settings, skins) {
+function attachStandIns(runtime, { settings, skins, lengths }) {
   runtime.renderer = new Boxes(runtime);
   for (const [place, target] of runtime.targets.entries()) {
     const { sprite } = target;
     sprite.soundBank = runtime.audioEngine.createBank();
-    sprite.sounds.forEach((sound, id) => {
-      sound.soundId = id;
-      const buffer = { sampleRate: sound.rate, length: sound.sampleCount };
-      sprite.soundBank.addSoundPlayer({ id, buffer });
-    });
+    sprite.sounds.forEach((sound, id) => (sound.soundId = id));
+    sprite.soundBank.setLengths(sprite.sounds, lengths[place]);
     sprite.costumes.forEach((costume, index) => (costume.skinId = skins[place][index]));
     target.renderer = runtime.renderer;
     target.initDrawable();
@@ -39,14 +36,16 @@ function attachStandIns(runtime, settings, skins) {
   }
 }
 
-async function run({ project, settings, inputs, skins }) {
-  const clock = new Clock();
+async function run(options) {
+  const { project, settings, inputs } = options;
+  const clock = new Clock(options.timing);
   clock.takeIntervals();
   const vm = new VirtualMachine();
   const { runtime } = vm;
   vm.attachAudioEngine(silentAudioEngine(settings.sounds_wait));
   await vm.loadProject(readFileSync(project));
-  attachStandIns(runtime, settings, skins);
+  attachStandIns(runtime, options);
+  standInForSpeech(runtime, options.speech);
   runtime.currentStepTime = 1000 / 30;
   imposeBudget(runtime, settings);
   seedChance(runtime, settings.seed);
@@ -54,13 +53,15 @@ async function run({ project, settings, inputs, skins }) {
     const isHeard = (name) => settings.gate && !settings.muted.includes(name);
     interceptRequests(runtime, (name, kind) => kind === "wait" || isHeard(name));
   }
-  const devices = new Devices(vm);
+  const devices = new Devices(vm, { target: (serial) => runtime.targets[serial] }, options);
   clock.takeOver();
   runtime.updateCurrentMSecs();
   vm.greenFlag();
   for (let frame = 1; frame <= settings.frames; frame += 1) {
     if (clock.advanceTo(frame)) await settle();
+    devices.frame = frame;
     while (inputs[0]?.frame === frame) devices.deliver(inputs.shift());
+    devices.repeatKey();
     if (devices.answerIfOpen()) await settle();
     try {
       runtime._step();

@@ -28,7 +28,7 @@ async ([project, settings]) => {
   runtime.updateCurrentMSecs();
   runtime.greenFlag();
   for (let frame = 1; frame <= settings.frames; frame += 1) {
-    now = flagTime + Math.floor((1000 * frame) / 30);
+    now = flagTime + (settings.clock === "browser" ? 33 * frame : Math.floor((1000 * frame) / 30));
     runtime._step();
     await new Promise((resolve) => setTimeout(resolve));
     const targets = runtime.targets.map((target) => ({

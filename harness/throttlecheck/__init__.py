@@ -7,10 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import check, diff, grade, lint, play, run
+    from throttlecheck.api import check, diff, grade, lint, play, record, run
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
-    from throttlecheck.inputs import Answer, Key, Mouse, Place, SetVariable, read_inputs
+    from throttlecheck.inputs import (
+        Answer,
+        Button,
+        Key,
+        Mouse,
+        Place,
+        SetVariable,
+        Slider,
+        Wheel,
+        read_inputs,
+    )
     from throttlecheck.limits import Limits
     from throttlecheck.runners.game import Game, Sprite
     from throttlecheck.runners.loading import load
@@ -20,6 +30,7 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 __all__ = [
     "Answer",
+    "Button",
     "Editor",
     "Game",
     "Key",
@@ -28,8 +39,10 @@ __all__ = [
     "Place",
     "SetVariable",
     "Settings",
+    "Slider",
     "Sprite",
     "ThrottleCheckError",
+    "Wheel",
     "check",
     "diff",
     "grade",
@@ -38,6 +51,7 @@ __all__ = [
     "load_results",
     "play",
     "read_inputs",
+    "record",
     "run",
 ]
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.errors import OverrunError
+from throttlecheck.errors import OverrunError, SettingsError
 from throttlecheck.inputs import InputScript
 from throttlecheck.limits import Limits
+from throttlecheck.recordings import is_recording
 from throttlecheck.runners.choice import runner_for
-from throttlecheck.runners.loading import LoadedProject, load
-from throttlecheck.runners.players import require_sprites, script_for
+from throttlecheck.runners.loading import LoadedProject, load, read_source
+from throttlecheck.runners.players import HAND, require_sprites, script_for
 from throttlecheck.runners.summary import Summary
-from throttlecheck.settings import Settings
+from throttlecheck.settings import Settings, frames_in
 from throttlecheck.system.files import write_whole, written_whole
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.system.watchdog import within
@@ -107,7 +108,7 @@ def play(
     with _opened(project, editor, limits) as loaded:
         script = script_for(loaded, settings, inputs)
         with runner_for(editor).start(loaded, settings, script, pixels=True) as running:
-            yield Game(loaded.project, running, script)
+            yield Game(loaded.project, running, settings.clock, script)
 
 
 def diff(
@@ -119,14 +120,47 @@ def diff(
     out: str | Path | None = None,
     limits: Limits | None = None,
 ) -> DiffResult:
-    """Compares the engine with the editor. Pass an `editor` to share one browser between calls."""
+    """Compares the engine with the editor. Pass an `editor` to share one browser between calls.
+
+    A recording is replayed with no browser. Of the settings, only `sensing` then applies.
+    """
     from throttlecheck.diffing.diff import diff
+
+    project = project if isinstance(project, LoadedProject) else read_source(project)
+    if isinstance(project, bytes) and is_recording(project):
+        from throttlecheck.diffing.recorded import Recorded
+
+        if inputs is not None:
+            raise SettingsError("a recording has its own inputs")
+        with collecting_rarely(), within(limits):
+            return diff(Recorded(project, settings.sensing), Path(out) if out else None)
     from throttlecheck.diffing.lockstep import Lockstep
     from throttlecheck.editor.browser import editor_or_new
 
     with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
         script = script_for(loaded, settings, inputs)
         return diff(Lockstep(loaded, settings, script, browser), Path(out) if out else None)
+
+
+def record(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    seconds: float = 10,
+    cpu_slowdown: float = 1,
+    editor: Editor | None = None,
+    limits: Limits | None = None,
+) -> bytes:
+    """Lets the editor run a project on the real clock. `diff` replays what this returns."""
+    from throttlecheck.editor.browser import editor_or_new
+    from throttlecheck.native.run import run_natively
+
+    with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
+        inputs = [] if settings.player == HAND else inputs
+        script = script_for(loaded, replace(settings, frames=frames_in(seconds)), inputs)
+        given = browser, loaded.project, settings, script, seconds, cpu_slowdown
+        return run_natively(*given, record=True).recording()
 
 
 def check(

@@ -7,9 +7,13 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from throttlecheck.errors import SettingsError
+from throttlecheck.errors import SettingsError, ThrottleCheckError
+from throttlecheck.recordings import is_recording, read_header
 
 NAMED_KEYS = ("space", "left arrow", "right arrow", "up arrow", "down arrow", "enter")
+_KINDS = ("key", "mouse", "answer", "wheel", "button", "place", "slider", "variable")
+BUTTONS = ("flag", "stop")
+FRAMES_BEFORE_REPEAT = 15
 _FARTHEST_POINT = 1e6
 
 
@@ -17,6 +21,8 @@ class Key(NamedTuple):
     frame: int
     key: str
     down: bool
+    repeat: bool | None = None
+    """While it is the last key to have gone down, it repeats as on a keyboard."""
 
 
 class Mouse(NamedTuple):
@@ -29,6 +35,24 @@ class Mouse(NamedTuple):
 class Answer(NamedTuple):
     frame: int
     answer: str
+
+
+class Wheel(NamedTuple):
+    frame: int
+    wheel: float
+    """Negative is away from the user, which Scratch takes for the up arrow."""
+
+
+class Slider(NamedTuple):
+    frame: int
+    slider: str
+    """The label of its monitor: `speed`, or `Cat: speed` for a sprite's own variable."""
+    value: float
+
+
+class Button(NamedTuple):
+    frame: int
+    button: str
 
 
 class Place(NamedTuple):
@@ -47,7 +71,7 @@ class SetVariable(NamedTuple):
     target: int = 0
 
 
-Input: TypeAlias = Key | Mouse | Answer | Place | SetVariable
+Input: TypeAlias = Key | Mouse | Answer | Wheel | Slider | Button | Place | SetVariable
 InputScript: TypeAlias = Sequence[Input]
 
 
@@ -70,14 +94,18 @@ def dump_inputs(script: Iterable[Input]) -> bytes:
 
 
 def read_inputs(path: str | Path) -> list[Input]:
+    """From an input script, or from a recording."""
     try:
-        return parse_inputs(json.loads(Path(path).read_bytes()))
+        content = Path(path).read_bytes()
+        return parse_inputs(
+            read_header(content)["inputs"] if is_recording(content) else json.loads(content)
+        )
     except OSError as error:
         raise SettingsError(f"{path}: cannot read the input script: {error.strerror}") from error
+    except ThrottleCheckError as error:
+        raise SettingsError(f"{path}: {error}") from error
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path}: the input script is not JSON: {error}") from error
-    except SettingsError as error:
-        raise SettingsError(f"{path}: {error}") from error
 
 
 def checked(script: Iterable[Input]) -> list[Input]:
@@ -122,6 +150,9 @@ def _parse_entry(entry: object, earliest: int) -> Input:
     down = rest.pop("down", None)
     if down is not None and not isinstance(down, bool):
         raise SettingsError('"down" must be true or false')
+    repeat = rest.pop("repeat", None) if "key" in rest else None
+    if repeat is not None and not isinstance(repeat, bool):
+        raise SettingsError('"repeat" must be true or false')
     target = rest.pop("target", None) if rest.keys() & {"place", "variable"} else 0
     if type(target) is not int or target < 0:
         raise SettingsError('"target" must be a whole number: 0 for the stage, 1 for a sprite...')
@@ -129,28 +160,35 @@ def _parse_entry(entry: object, earliest: int) -> Input:
         case [("key", key)]:
             if down is None:
                 raise SettingsError('a key needs "down": true or false')
-            return Key(int(frame), _parse_key(key), down)
+            return Key(int(frame), _parse_key(key), down, repeat)
         case [("mouse", point)]:
             return Mouse(int(frame), _parse_point("mouse", point), down)
-        case _ if down is not None and rest.keys() & {"answer", "place", "variable"}:
+        case _ if down is not None and rest.keys() & _KINDS[2:]:
             raise SettingsError('only "key" and "mouse" take "down"')
         case [("answer", answer)]:
             if not isinstance(answer, str):
                 raise SettingsError('"answer" must be text in quotes')
             return Answer(int(frame), answer)
+        case [("wheel", turn)]:
+            return Wheel(int(frame), _parse_number("wheel", turn))
+        case [("slider", str(label)), ("value", value)]:
+            return Slider(int(frame), label, _parse_number("value", value))
+        case [("button", button)]:
+            if button not in BUTTONS:
+                raise SettingsError('"button" must be "flag" or "stop"')
+            return Button(int(frame), button)
         case [("place", point)]:
             return Place(int(frame), _parse_point("place", point), target)
         case [("value", value), ("variable", str(name))]:
-            return SetVariable(int(frame), name, _parse_value(value), target)
-    raise SettingsError('give one of "key", "mouse", "answer", "place" and "variable" with "value"')
+            value = value if isinstance(value, str | bool) else _parse_number("value", value)
+            return SetVariable(int(frame), name, value, target)
+    raise SettingsError(f'give one of {", ".join(_KINDS)}; the last two also need "value"')
 
 
-def _parse_value(value: Any) -> float | str | bool:
-    if isinstance(value, str | bool):
-        return value
+def _parse_number(name: str, value: Any) -> float:
     if _is_number(value) and abs(value) <= sys.float_info.max:
         return float(value)
-    raise SettingsError('"value" must be text, a finite number, true or false')
+    raise SettingsError(f'"{name}" must be a finite number')
 
 
 def is_key(name: str) -> bool:

@@ -1,12 +1,41 @@
 """Everything that decides a run, apart from the project and its input script."""
 
+import math
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from throttlecheck.errors import SettingsError
 
 SENSINGS = ("pixels", "boxes")
+
+
+class Timing(NamedTuple):
+    """A virtual clock, in milliseconds."""
+
+    thirty_frames: int
+    timer_lag: int
+    """How much later than asked a timeout fires."""
+    sound_lag: int
+    """The same for the news that a sound has ended."""
+
+
+class Speech(NamedTuple):
+    """How long `speak` takes, in milliseconds: a request to the server, then about 14 letters a
+    second."""
+
+    delay: int = 400
+    per_letter: int = 70
+    most_letters: int = 128
+    """The editor sends no more."""
+
+
+SPEECH = Speech()
+CLOCKS = {
+    # A browser drops the fraction of `setInterval(1000 / 30)`. The lags are those of recordings.
+    "browser": Timing(thirty_frames=990, timer_lag=1, sound_lag=1),
+    "ideal": Timing(thirty_frames=1000, timer_lag=0, sound_lag=0),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +57,7 @@ class Settings:
     """Sprites whose redraw requests are dropped, except for `wait`."""
     gate: bool = True
     """False drops every request but `wait`, as in a tool with no renderer."""
+    clock: str = "browser"
 
     def __post_init__(self) -> None:
         for name in ("frames", "rounds", "warp_budget", "seed"):
@@ -45,6 +75,11 @@ class Settings:
             raise SettingsError(f"seed must be from 0 to {2**32 - 1}, not {self.seed}")
         if self.sensing not in SENSINGS:
             raise SettingsError(f"unknown sensing {self.sensing!r}; use {' or '.join(SENSINGS)}")
+        if self.clock not in CLOCKS:
+            raise SettingsError(f"unknown clock {self.clock!r}; use {' or '.join(CLOCKS)}")
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"hidden": sorted(self.hidden), "muted": sorted(self.muted)}
 
     @staticmethod
     def of(profile: str = "editor", **overrides: Any) -> "Settings":
@@ -59,6 +94,16 @@ class Settings:
 PROFILES = {
     "editor": Settings(),
     "paper": Settings(
-        sensing="boxes", player="keys", warp_budget=500, warp_ends_frame=False, sounds_wait=False
+        sensing="boxes",
+        player="keys",
+        warp_budget=500,
+        warp_ends_frame=False,
+        sounds_wait=False,
+        clock="ideal",
     ),
 }
+
+
+def frames_in(seconds: float) -> int:
+    """How many a browser runs in that time."""
+    return max(1, math.ceil(seconds * 30_000 / CLOCKS["browser"].thirty_frames))

@@ -8,7 +8,7 @@ from throttlecheck.authoring.blocks import Node, block, call, define
 from throttlecheck.authoring.projects import Actor, assemble, box, disc, pack, sprite
 from throttlecheck.authoring.vocabulary import MENUS, USUAL, VALUES, arguments_of
 from throttlecheck.compiler.opcodes import HATS, OPS
-from throttlecheck.inputs import Answer, Input, InputScript, Key, Mouse
+from throttlecheck.inputs import BUTTONS, Answer, Button, Input, InputScript, Key, Mouse, Wheel
 from throttlecheck.settings import Settings
 
 T = TypeVar("T")
@@ -84,7 +84,11 @@ class _Builder:
             define(each, *self._stack(), parameters=["k"], warp=self.pick((False, True)))
             for each in "pq"
         ]
-        shown: dict[str, Any] = {} if name == "Stage" else {"visible": self._random() < 0.67}
+        shown: dict[str, Any] = (
+            {}
+            if name == "Stage"
+            else {"visible": self._random() < 0.67, "draggable": self._random() < 0.3}
+        )
         return sprite(
             name,
             *scripts,
@@ -117,8 +121,13 @@ class _Builder:
         x, y = (self.pick((0, 9, -60, 300)) for _ in "xy")
         key = self.pick(("space", "a", "up arrow"))
         answer = str(self.pick(VALUES))
-        entries: list[Input] = [Key(frame, key, down), Mouse(frame, (x, y), down)]
-        return self.pick([*entries, Answer(frame, answer)])
+        entries: list[Input] = [Key(frame, key, down, True), Mouse(frame, (x, y), down)]
+        rare: list[Input] = [
+            Mouse(frame, (x, y)),
+            Wheel(frame, x),
+            Button(frame, self.pick(BUTTONS)),
+        ]
+        return self.pick([*entries, Answer(frame, answer), self.pick(rare)])
 
 
 def generated(seed: object) -> Case:

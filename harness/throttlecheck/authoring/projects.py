@@ -4,6 +4,7 @@ import hashlib
 import io
 import itertools
 import json
+import wave
 import zipfile
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ _MENUS = {
     "TOWARDS": "motion_pointtowards_menu",
 }
 _SCRIPT_SPACING = 420
+_SAMPLE_RATE = 8000
 
 
 class Picture(NamedTuple):
@@ -117,22 +119,25 @@ class _Writer:
         }
 
     def _costume(self, number: int, picture: Picture) -> dict[str, Any]:
-        digest = hashlib.md5(picture.content, usedforsecurity=False).hexdigest()
-        self.assets[f"{digest}.{picture.format}"] = picture.content
         return {
             "name": f"costume{number}",
-            "assetId": digest,
-            "dataFormat": picture.format,
-            "md5ext": f"{digest}.{picture.format}",
+            **self._asset(picture.content, picture.format),
             "bitmapResolution": picture.resolution,
             "rotationCenterX": picture.center[0],
             "rotationCenterY": picture.center[1],
         }
 
     def _sound(self, name: str, seconds: float) -> dict[str, Any]:
-        """With no file behind it: a lockstep run reads only the length."""
-        file = {"assetId": "0" * 32, "dataFormat": "wav", "md5ext": "0" * 32 + ".wav"}
-        return {"name": name, "rate": 48000, "sampleCount": round(seconds * 48000), **file}
+        file = io.BytesIO()
+        with wave.open(file, "wb") as silence:
+            silence.setparams((1, 1, _SAMPLE_RATE, 0, "NONE", ""))
+            silence.writeframes(b"\x80" * round(seconds * _SAMPLE_RATE))
+        return {"name": name, **self._asset(file.getvalue(), "wav")}
+
+    def _asset(self, content: bytes, suffix: str) -> dict[str, str]:
+        digest = hashlib.md5(content, usedforsecurity=False).hexdigest()
+        self.assets[f"{digest}.{suffix}"] = content
+        return {"assetId": digest, "dataFormat": suffix, "md5ext": f"{digest}.{suffix}"}
 
     def _reference(self, kind: str, name: str) -> list[str]:
         """A name that the sprite does not own is declared on the stage."""

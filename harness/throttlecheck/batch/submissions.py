@@ -15,6 +15,7 @@ from throttlecheck import limits
 from throttlecheck.batch.manifest import MANIFEST, files_written
 from throttlecheck.errors import LimitError, ProjectError, SettingsError
 from throttlecheck.project.archive import ZIP_DAMAGE, check_size, read_file
+from throttlecheck.recordings import is_recording
 
 _SUFFIXES = (".sb3", ".sb2", ".sb")
 _CLUTTER = ("__MACOSX", ".git", ".DS_Store", "Thumbs.db", "desktop.ini", MANIFEST)
@@ -74,8 +75,9 @@ def _zipped(files: Mapping[str, Callable[[], bytes]]) -> bytes:
 
 
 class Search:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], recordings: bool = False) -> None:
         """A file that the call names is a submission even if it is no project."""
+        self._takes_recordings = recordings
         self.passed_over: list[Path] = []
         self._our_own: set[Path] = set()
         self._unpacked = 0
@@ -134,6 +136,8 @@ class Search:
         try:
             with open_it() as file:
                 head = file.read(_HEAD_BYTES)
+                if is_recording(head):
+                    return [whole] if self._takes_recordings else []
                 members = zipfile.ZipFile(file).infolist() if head.startswith(b"PK") else []
         except (ProjectError, *ZIP_DAMAGE):
             return [whole]

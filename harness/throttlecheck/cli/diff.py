@@ -1,4 +1,4 @@
-"""Compare the engine with the real editor, frame by frame."""
+"""Compare the engine with the real editor, or with a recording of it, frame by frame."""
 
 import argparse
 from collections import Counter
@@ -10,6 +10,7 @@ from pathlib import Path
 from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, Job, as_row
 from throttlecheck.cli.options import (
+    RUN_OPTIONS,
     add_editor_options,
     add_limit_options,
     add_page_option,
@@ -18,11 +19,35 @@ from throttlecheck.cli.options import (
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
+from throttlecheck.cli.real_clock import (
+    REAL_CLOCK_OPTIONS,
+    add_real_clock_options,
+    settle_real_clock,
+)
 from throttlecheck.errors import SettingsError
+from throttlecheck.recordings import is_recording
 from throttlecheck.report.words import against_words, counted, diff_words, under_project
 from throttlecheck.runners.choice import runner_for
+from throttlecheck.system.files import write_whole
 
-_SAVED_FILES = ("editor.jsonl", "engine.jsonl", "engine-on-tape.jsonl", "inputs.json", "editor.png")
+_SAVED_FILES = (
+    "editor.jsonl",
+    "engine.jsonl",
+    "engine-on-tape.jsonl",
+    "inputs.json",
+    "editor.png",
+    "run.recording",
+)
+_ONLY_IN_LOCKSTEP = (
+    "against",
+    "html",
+    "frames",
+    "rounds",
+    "clock",
+    "warp_budget",
+    "warp_ends_frame",
+    "sounds_wait",
+)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +55,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=help_text)
     help_text = "compare this trace with the editor, in place of the engine's"
     parser.add_argument("--against", type=Path, metavar="TRACE", help=help_text)
+    help_text = "record the editor on its own clock, and replay that"
+    parser.add_argument("--real-clock", action="store_true", help=help_text)
+    add_real_clock_options(parser)
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser)
@@ -56,9 +84,29 @@ def _against(job: Job) -> Row:
     }
 
 
+def _replay(job: Job) -> Row:
+    from throttlecheck import api
+
+    options, recording = job.options, job.content
+    if not is_recording(recording):
+        loaded = job.load()
+        given = loaded, options.settings, job.script(loaded)
+        timing = {name: vars(options)[name] for name in ("seconds", "cpu_slowdown")}
+        recording = api.record(*given, editor=job.editor, **timing)
+    elif options.not_for_recordings:
+        name = options.not_for_recordings[0].replace("_", "-")
+        raise SettingsError(f"--{name} does nothing to a recording; leave it out")
+    out = job.outputs.get("--out")
+    if out and options.real_clock:
+        write_whole(out / "run.recording", recording)
+    return api.diff(recording, options.settings, out=out).to_json()
+
+
 def work(job: Job) -> Row:
     from throttlecheck import api
 
+    if job.options.real_clock or is_recording(job.content):
+        return _replay(job)
     loaded = job.load()
     given = loaded, job.options.settings, job.script(loaded)
     result = api.diff(*given, editor=job.editor, out=job.outputs.get("--out"))
@@ -87,8 +135,15 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 def main(options: argparse.Namespace) -> int:
     if options.against:
         refuse(options, ["out", "html", "sensing"], "with --against")
-    settle_options(options, needs_editor=True)
-    call = Call(options)
+    fixed = {*RUN_OPTIONS, "release", "gui", "html", "real_clock"} - {"sensing"}
+    options.not_for_recordings = sorted(name for name in fixed if vars(options)[name])
+    if options.real_clock:
+        refuse(options, _ONLY_IN_LOCKSTEP, "with --real-clock")
+        settle_real_clock(options, replays=True)
+    else:
+        refuse(options, REAL_CLOCK_OPTIONS, "without --real-clock")
+        settle_options(options, needs_editor=True)
+    call = Call(options, recordings=not options.against)
     if options.against:
         traces = call.inputs_for_each(options.against, ".jsonl")
         options.traces = dict(zip(map(str, call.paths), traces, strict=True))

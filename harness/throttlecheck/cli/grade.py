@@ -25,7 +25,7 @@ from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import exit_status
 from throttlecheck.limits import Limits
 from throttlecheck.report.words import GRADE_MARKS, caveat_words, grade_words, indented, printable
-from throttlecheck.settings import PROFILES, SENSINGS, Settings
+from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 from throttlecheck.system.files import write_whole
 
 
@@ -45,6 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--frames", type=count, metavar="N", help="the most that a rule may run (default: 18,000)")
     add("--seed", type=int, metavar="N", help="default: 1, or a Whisker test's own")
     add("--profile", choices=PROFILES, help="default: editor")
+    add("--clock", choices=CLOCKS, help="default: the profile's, or ideal for a Whisker suite")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add_editor_options(parser)
     add_limit_options(parser, "rule", Limits().seconds)
@@ -57,7 +58,7 @@ def _graded(call: Call, names: list[str]) -> list[Row]:
     is_seeded, rules = options.seed is not None, options.rules.resolve()
     grader = Grader(rules, settings, is_seeded, options.strict, options.chosen_editor)
     tasks = (
-        task_for(submission, partial(grader.grade, place=place), options.limits)
+        task_for(submission, partial(grader.grade, place=place), options)
         for submission in call.submissions
         for place in range(len(names))
     )

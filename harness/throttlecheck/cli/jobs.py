@@ -16,8 +16,9 @@ from throttlecheck.batch.progress import progress_bar
 from throttlecheck.batch.schedule import in_order, inline
 from throttlecheck.batch.submissions import Search, Submission
 from throttlecheck.batch.tasks import Failure, Outcome, Row, Task
+from throttlecheck.cli.options import limits_for
 from throttlecheck.errors import ProjectError
-from throttlecheck.limits import Limits
+from throttlecheck.recordings import is_recording, read_header
 from throttlecheck.report.words import counted, printable
 from throttlecheck.system.files import write_whole
 from throttlecheck.system.plugins import user_sources
@@ -59,10 +60,14 @@ class Job(NamedTuple):
 
 
 def task_for(
-    submission: Submission, work: Callable[[bytes], Row], limits: Limits
+    submission: Submission, work: Callable[[bytes], Row], options: argparse.Namespace
 ) -> Task | Failure:
     try:
-        return Task(partial(work, submission.read()), limits)
+        content = submission.read()
+        frames = (
+            read_header(content)["frames"] if is_recording(content) else options.settings.frames
+        )
+        return Task(partial(work, content), limits_for(options, frames))
     except ProjectError as error:
         return Failure(str(error))
 
@@ -83,10 +88,12 @@ def as_row(project: object, outcome: Outcome) -> Row:
 
 
 class Call:
-    def __init__(self, options: argparse.Namespace, *other_inputs: Path) -> None:
+    def __init__(
+        self, options: argparse.Namespace, *other_inputs: Path, recordings: bool = False
+    ) -> None:
         """Make it once the user's own code is loaded, since those files are inputs too."""
         self.options = options
-        search = Search(options.paths)
+        search = Search(options.paths, recordings)
         self.submissions = search.submissions
         self.paths = [each.path for each in self.submissions]
         self.is_alone = len(self.paths) == 1 and self.paths == options.paths
@@ -147,7 +154,7 @@ class Call:
         # Workers are spared the paths, of which there can be thousands.
         shared = argparse.Namespace(**vars(options) | {"paths": None, "is_alone": self.is_alone})
         return (
-            task_for(each, partial(_work_on, work, str(each.path), shared, own), options.limits)
+            task_for(each, partial(_work_on, work, str(each.path), shared, own), options)
             for each, own in zip(self.submissions, self._own_outputs, strict=True)
         )
 

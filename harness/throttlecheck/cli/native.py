@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,26 +15,15 @@ from throttlecheck.cli.options import (
     add_run_options,
     count,
     refuse,
-    settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.errors import SettingsError
+from throttlecheck.cli.real_clock import USUAL_TIME_LIMIT, add_real_clock_options, settle_real_clock
 from throttlecheck.report.words import counted, native_words, under_project
-
-_MOST_SECONDS = 3600
-_MOST_SLOWDOWN = 100
-_SPARE_SECONDS, _SLACK = 120, 4
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--seconds",
-        type=float,
-        default=10,
-        metavar="S",
-        help="how long each run lasts (default: 10)",
-    )
+    add("--record", type=Path, metavar="FILE", help="save the first run, for `diff` to replay")
     add("--knob", action="append", choices=("hidden", "muted", "no-gate"), help="also run under it")
     add(
         "--repeats",
@@ -43,8 +31,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="reference runs, with a knob (default: 3)",
     )
-    add("--cpu-slowdown", type=float, default=1, metavar="X", help="stand for a slower machine")
-    add("--headed", action="store_true", help="show the browser's window")
     add(
         "--log",
         type=Path,
@@ -54,13 +40,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_page_option(parser)
     add_editor_options(parser)
     add_run_options(parser, real_clock=True)
-    add_limit_options(parser, usual=f"{_SPARE_SECONDS}, and {_SLACK} times the length of its runs")
+    add_real_clock_options(parser)
+    add_limit_options(parser, usual=USUAL_TIME_LIMIT)
 
 
 def work(job: Job) -> Row:
     from throttlecheck.checking.knobs import KNOBS
     from throttlecheck.native.measure import REFERENCE, native
-    from throttlecheck.system.files import written_whole
+    from throttlecheck.system.files import write_whole, written_whole
     from throttlecheck.trace import trace_line
 
     options, loaded = job.options, job.load()
@@ -68,8 +55,11 @@ def work(job: Job) -> Row:
     log, page = job.outputs.get("--log"), job.outputs.get("--html")
     knobs = {name: KNOBS[name] for name in options.knob or ()}
     timing = {name: vars(options)[name] for name in ("seconds", "repeats", "cpu_slowdown")}
-    report, runs = native(loaded, options.settings, script, editor, knobs=knobs, **timing)
+    saved, given = job.outputs.get("--record"), (loaded, options.settings, script, editor)
+    report, runs = native(*given, knobs=knobs, record=bool(saved), **timing)
     first = runs[REFERENCE]
+    if saved:
+        write_whole(saved, first.recording())
     if log:
         with written_whole(log) as file:
             for frame, work_ms in zip(first.frames, first.work_milliseconds, strict=True):
@@ -98,19 +88,15 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    if not 0 < options.seconds <= _MOST_SECONDS:
-        raise SettingsError(f"--seconds must be over 0 and at most {_MOST_SECONDS}")
-    if not 1 <= options.cpu_slowdown <= _MOST_SLOWDOWN:
-        raise SettingsError(f"--cpu-slowdown must be from 1 to {_MOST_SLOWDOWN}")
-    # A browser's timer gives a frame every 33 ms, a little over 30 a second.
-    options.frames = math.ceil(options.seconds * 1000 / 33)
+    if options.player == "hand":
+        refuse(options, ["html"], "with --player hand, whose window has closed by then")
     if not options.knob:
         refuse(options, ["repeats"], "without --knob")
     options.repeats = options.repeats or 3
     runs = options.repeats + len(options.knob) if options.knob else 1
-    options.time_limit = options.time_limit or _SPARE_SECONDS + _SLACK * runs * options.seconds
-    settle_options(options, needs_editor=True)
+    settle_real_clock(options, runs)
     call = Call(options)
+    call.claim_each("--record", options.record, ".recording")
     call.claim_each("--log", options.log, ".jsonl")
     call.claim_each("--html", options.html, ".html")
     return run_batch(call, work, describe, summarise, _moved)

@@ -12,14 +12,14 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import read_inputs
 from throttlecheck.limits import Limits
 from throttlecheck.runners.choice import EditorChoice
-from throttlecheck.settings import PROFILES, SENSINGS, Settings
+from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 
 _USUAL = Limits()
 _SECONDS_PER_FRAME = 2
 _GROWING = f"{_SECONDS_PER_FRAME} for each frame, and at least {_USUAL.seconds}"
 RUN_OPTIONS = (
     *("frames", "seed", "rounds", "turbo", "input", "save_input", "hide", "mute", "no_gate"),
-    *("profile", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
+    *("profile", "clock", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
 )
 
 
@@ -77,7 +77,7 @@ def add_run_options(
     add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
     add("--rounds", type=count, metavar="N", help="the budget of a frame (default: 24)")
     add("--turbo", action="store_true", default=None, help="redraw requests do not end a frame")
-    add("--input", type=Path, metavar="FILE", help="an input script, in place of the player")
+    add("--input", type=Path, metavar="FILE", help="an input script or a recording, for the player")
     add("--save-input", type=Path, metavar="FILE", help="write the input script that is used")
     add("--hide", action="append", metavar="SPRITE", help="hide it before the flag")
     add("--mute", action="append", metavar="SPRITE", help="drop its redraw requests")
@@ -86,6 +86,7 @@ def add_run_options(
     add("--profile", choices=PROFILES, help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add("--player", metavar="NAME", help="idle, keys, explore, or your own as FILE.py:FUNCTION")
+    add("--clock", choices=CLOCKS, help="frames of 33 ms as in a browser, or of 1/30 s")
     add("--warp-budget", type=count, metavar="N", help="timer reads before warp mode yields")
     add("--warp-ends-frame", action=either_way, help="a spent warp budget ends the frame")
     add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
@@ -152,13 +153,17 @@ def settle_options(
     options.chosen_editor = None
     if needs_editor or asks_for_editor(options):
         options.chosen_editor = choose_editor(options, given("release"))
-    seconds = max(_USUAL.seconds, _SECONDS_PER_FRAME * options.settings.frames)
-    options.limits = Limits(options.time_limit or seconds, options.memory_limit)
+    options.limits = limits_for(options, options.settings.frames)
+
+
+def limits_for(options: argparse.Namespace, frames: int) -> Limits:
+    seconds = max(_USUAL.seconds, _SECONDS_PER_FRAME * frames)
+    return Limits(options.time_limit or seconds, options.memory_limit)
 
 
 def choose_editor(options: argparse.Namespace, release: str | None) -> EditorChoice:
     from throttlecheck.editor.pins import known_pins
 
-    choice = EditorChoice.of(release, options.gui, getattr(options, "headed", False))
+    choice = EditorChoice.of(release, options.gui, bool(vars(options).get("headed")))
     options.inputs += [*known_pins().values(), release and Path(release), *choice.local_builds()]
     return choice

@@ -33,7 +33,7 @@ def main(options: argparse.Namespace) -> int:
     copies = [options.out / "annotated" / f"{name}.sb3" for name in call.names]
     for copy in copies:
         call.claim("--out", copy)
-    tasks = (task_for(each, examine, options.limits) for each in call.submissions)
+    tasks = (task_for(each, examine, options) for each in call.submissions)
     with outcomes_of(tasks, len(copies), options.jobs) as examined:
         lines = publish(page, zip(call.paths, copies, examined, strict=True))
     outcomes = [line["outcome"] for line in lines]

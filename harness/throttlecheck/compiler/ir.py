@@ -47,7 +47,8 @@ class Code(NamedTuple):
     operands: "tuple[Expr, ...]" = ()
     type: Type = Type.ANY
     noticeable: bool = False
-    """It, or an operand, draws a random number, asks the renderer or makes a variable."""
+    """It, or an operand, draws a random number, asks the renderer, reads the date or
+    makes a variable."""
     pure: bool = False
     """Its operands alone decide its value."""
     fast: str | None = None

@@ -207,7 +207,7 @@ class Lowering:
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
                 body: Body = (ir.GiveWay(),)
                 if self._warp is not False and not ir.is_noticeable(condition):
-                    body = (Do(Code("thread.fuel = 0")), *body)
+                    body = (Do(code("if {0}: thread.fuel = 0", self._warp_mode)), *body)
                 yield ir.Loop(Code("while True"), (ir.If(condition, _BREAK), *body))
             case "motion_glideto":
                 inputs = self._reporters.in_lambda().inputs(block, ("SECS", "TO"))

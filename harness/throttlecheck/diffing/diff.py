@@ -63,7 +63,7 @@ class _Comparison:
         sensing = reference.loaded.sensing(reference.settings.sensing, every_click=True)
         self._replay = Replay(reference.maths)
         self._checked = CheckedReplay(self._replay, sensing, reference.maths)
-        self._taped, self._own = reference.engine_run(self._checked), reference.own_run()
+        self.taped, self._own = reference.engine_run(self._checked), reference.own_run()
         self._disagreements: list[tuple[int, Disagreement]] = []
         """With their frames, up to the drift."""
         self._fault: Difference | None = None
@@ -80,7 +80,7 @@ class _Comparison:
         own = None if self._drift else self._own.run_to(frame.number)
         self._replay.feed(tape)
         try:
-            ours = self._taped.run_to(frame.number)
+            ours = self.taped.run_to(frame.number)
             self._replay.expect_end()
         except OffTapeError as error:
             self._fault = self._describer.off_tape(frame.number, error)
@@ -151,12 +151,15 @@ def diff(reference: Reference, out: Path | None = None) -> DiffResult:
                 if each:
                     trace.write(encoded_line(each, each.number == last))
     loaded = reference.loaded
-    summary = Summary.of(loaded.project, reference.blocks_run, exits, loaded.costumes.notes)
+    # Counting blocks would slow the editor down, so a recording has no count of them.
+    ran = reference.blocks_run or comparison.taped.blocks_run()
+    summary = Summary.of(loaded.project, ran, exits, loaded.costumes.notes)
     result = DiffResult(*comparison.verdict(), summary, comparison.answers())
     if out:
         write_whole(out / "inputs.json", dump_inputs(reference.script))
         with written_whole(out / "engine.jsonl") as trace:
             for frame in reference.own_run().frames(last):
                 trace.write(encoded_line(frame, frame.number == last))
-        write_whole(out / "editor.png", reference.screenshot(result.frame or last))
+        if picture := reference.screenshot(result.frame or last):
+            write_whole(out / "editor.png", picture)
     return result

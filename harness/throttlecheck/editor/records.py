@@ -1,10 +1,10 @@
-"""Decodes the records that `instrumentation/lockstep.js` sends."""
+"""Decodes the records that `instrumentation/recorder.js` sends."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
-from throttlecheck.sensing.tape import Entry
+from throttlecheck.sensing.tape import Entry, TapeDecoder
 from throttlecheck.trace import Frame, TargetState
 from throttlecheck.values import Value, to_units
 
@@ -18,28 +18,32 @@ class RecordDecoder:
 
     def __init__(self) -> None:
         self._states: dict[float, TargetState] = {}
+        self._tape = TapeDecoder()
 
     def decode(self, text: str) -> Iterator[tuple[Frame, list[Entry]]]:
-        for record in json.loads(text, parse_int=float):
-            number, rounds, exit_, requests, said, draws, monitors, targets, *rest = record
-            tape, writers, (pen, sounds) = rest
-            if targets:
-                self._states = {sent[0]: self._target(*sent) for sent in targets}
-            frame = Frame(
-                int(number),
-                int(rounds),
-                exit_,
-                requests={(name, kind): int(count) for name, kind, count, _ in requests},
-                said=[(name, words) for name, words in said],
-                random_draws=int(draws),
-                monitors=sorted(monitors),
-                targets=list(self._states.values()) if targets else [],
-                blocks={(name, kind): block for name, kind, _, block in requests}
-                | {(int(serial), field): block for (serial, field), block in writers},
-                pen=pen,
-                sounds=sounds,
-            )
-            yield frame, tape
+        """Takes a list of records."""
+        return map(self.decode_one, json.loads(text, parse_int=float))
+
+    def decode_one(self, record: list[Any]) -> tuple[Frame, list[Entry]]:
+        number, rounds, exit_, requests, said, draws, monitors, targets, *rest = record
+        tape, writers, (pen, sounds) = rest
+        if targets:
+            self._states = {sent[0]: self._target(*sent) for sent in targets}
+        frame = Frame(
+            int(number),
+            int(rounds),
+            exit_,
+            requests={(name, kind): int(count) for name, kind, count, _ in requests},
+            said=[(name, words) for name, words in said],
+            random_draws=int(draws),
+            monitors=sorted(monitors),
+            targets=list(self._states.values()) if targets else [],
+            blocks={(name, kind): block for name, kind, _, block in requests}
+            | {(int(serial), field): block for (serial, field), block in writers},
+            pen=pen,
+            sounds=sounds,
+        )
+        return frame, self._tape.decode(tape)
 
     def _target(
         self, serial: float, layer: float, script_order: float, fields: Any, list_changes: Any

@@ -5,32 +5,53 @@ import itertools
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-_FLAG_TIME = datetime(2024, 1, 1, 12)
+from throttlecheck.settings import Timing
+
+_EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
-_FLAG_SINCE_2000 = (_FLAG_TIME - datetime(2000, 1, 1)) // _MILLISECOND
+_YEAR_2000 = (datetime(2000, 1, 1) - _EPOCH) // _MILLISECOND
 
 
 class Clock:
-    def __init__(self) -> None:
+    stands_still = True
+    flag_time: float = (datetime(2024, 1, 1, 12) - _EPOCH) // _MILLISECOND
+    """Milliseconds since 1970, in UTC."""
+    reads = 0
+    """Counts the readings that could each have been different."""
+
+    def __init__(self, timing: Timing) -> None:
+        self._timing = timing
         self.now = 0.0
-        """Milliseconds since the flag."""
+        """Milliseconds from the flag to this frame."""
         self.stepped_at = 0.0
         """`now` as the sequencer last saw it. Edge-triggered hats run before it looks again."""
         self._timer_start = 0.0
         self._alarms: list[tuple[float, int, Callable[[], None]]] = []
         self._order = itertools.count()
+        self._ticks, self._next_tick = 0, timing.thirty_frames / 30
 
     def advance_to(self, frame: int) -> None:
-        self.now = float(1000 * frame // 30)
+        self.now = float(self._timing.thirty_frames * frame // 30)
         alarms = self._alarms
         while alarms and alarms[0][0] <= self.now:
             heapq.heappop(alarms)[2]()
 
-    def at(self, due: float, action: Callable[[], None]) -> None:
+    def read(self) -> float:
+        """What a block finds that looks at the date itself, in milliseconds since the flag."""
+        return self.now
+
+    def after(self, milliseconds: float, action: Callable[[], None], kind: str, *name: int) -> None:
+        """A recording knows the alarm by its kind and name, or else by its number in that kind."""
+        lag = self._timing.sound_lag if kind == "sound" else self._timing.timer_lag
+        due = self.now + (milliseconds if milliseconds > 0 else 0.0) + lag
         heapq.heappush(self._alarms, (due, next(self._order), action))
 
-    def after(self, milliseconds: float, action: Callable[[], None]) -> None:
-        self.at(self.now + (milliseconds if milliseconds > 0 else 0.0), action)
+    def ticks(self) -> int:
+        """How often an interval of one frame's length has fired."""
+        while self._next_tick <= self.now:
+            self._ticks += 1
+            self._next_tick += self._timing.thirty_frames / 30
+        return self._ticks
 
     def timer(self) -> float:
         return (self.stepped_at - self._timer_start) / 1000
@@ -39,10 +60,10 @@ class Clock:
         self._timer_start = self.stepped_at
 
     def days_since_2000(self) -> float:
-        return (_FLAG_SINCE_2000 + self.now) / 86_400_000
+        return (self.flag_time - _YEAR_2000 + self.read()) / 86_400_000
 
     def current(self, part: str) -> float:
-        moment = _FLAG_TIME + self.now * _MILLISECOND
+        moment = _EPOCH + (self.flag_time + self.read()) * _MILLISECOND
         parts = {
             "year": moment.year,
             "month": moment.month,

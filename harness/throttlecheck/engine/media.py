@@ -39,6 +39,6 @@ class MediaLog:
         self.pen: list[list[Value]] = []
         self.sounds: list[list[Value]] = []
 
-    def sound_started(self, target: Target, index: int) -> None:
-        name = target.sprite.sounds[index].name
-        self.sounds.append([target.name, name, target.volume, target.pitch, target.pan])
+    def heard(self, target: Target, sound: str | None) -> None:
+        """With no sound, the volume or effects change for those that are playing."""
+        self.sounds.append([target.name, sound, target.volume, target.pitch, target.pan])

@@ -6,16 +6,18 @@ from typing import Any
 
 from throttlecheck import inputs
 from throttlecheck.compiler.program import Program, Script
+from throttlecheck.engine.blocks import control
 from throttlecheck.engine.blocks.makey import Makey
 from throttlecheck.engine.blocks.questions import Questions
 from throttlecheck.engine.chance import Chance
 from throttlecheck.engine.clock import Clock
-from throttlecheck.engine.devices import Keyboard, Mouse
 from throttlecheck.engine.gate import Gate
+from throttlecheck.engine.keyboard import Keyboard
 from throttlecheck.engine.layers import Layers
 from throttlecheck.engine.maths import Maths
 from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.monitors import Monitors
+from throttlecheck.engine.mouse import Mouse
 from throttlecheck.engine.namespace import namespace_for
 from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.engine.stillness import Stillness
@@ -24,7 +26,7 @@ from throttlecheck.engine.thread import DONE, Thread
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import Point, Sensing
-from throttlecheck.settings import Settings
+from throttlecheck.settings import CLOCKS, Settings
 from throttlecheck.trace import Frame, TargetState
 from throttlecheck.values import Value, to_text, to_units
 
@@ -33,6 +35,7 @@ class Runtime:
     """Making one presses the green flag."""
 
     target_type: type[Target] = Target
+    sequencer_type: type[Sequencer] = Sequencer
 
     def __init__(
         self, program: Program, settings: Settings, sensing: Sensing, script: InputScript = ()
@@ -43,9 +46,9 @@ class Runtime:
         self.sensing = sensing
         self.media: MediaLog | None = None
         self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
-        self.sequencer = Sequencer(settings, self.gate)
+        self.sequencer = self.sequencer_type(settings, self.gate)
         self._stillness = Stillness(self)
-        self.clock = Clock()
+        self.clock = self._new_clock()
         self.chance = Chance(settings.seed)
         self.maths = Maths(sensing)
         self.keyboard = Keyboard(self)
@@ -88,10 +91,17 @@ class Runtime:
             self.said = []
             if self.media:
                 self.media.clear()
-            self.clock.advance_to(self.frame_number + 1)
-            self.sequencer.settle()
-            for entry in self._script.get(self.frame_number + 1, ()):
-                self.deliver(entry)
+            self._pass_time(self.frame_number + 1)
+
+    def _new_clock(self) -> Clock:
+        return Clock(CLOCKS[self.settings.clock])
+
+    def _pass_time(self, frame: int) -> None:
+        """What happens between the last frame and this one."""
+        self.clock.advance_to(frame)
+        self.sequencer.settle()
+        for entry in self._script.get(frame, ()):
+            self.deliver(entry)
 
     def step(self, after_round: Callable[[int], None] | None = None) -> None:
         """Runs the next frame. `after_round` is also called with 0, before the first round."""
@@ -99,6 +109,7 @@ class Runtime:
         self.open_frame()
         self.frame_number += 1
         self._is_frame_open = False
+        self.keyboard.repeat(self.frame_number)
         self.questions.answer_if_open()
         sequencer.settle()
         sequencer.drop_killed()
@@ -117,11 +128,17 @@ class Runtime:
     def deliver(self, entry: Input) -> None:
         match entry:
             case inputs.Key():
-                self.keyboard.post(entry.key, entry.down)
+                self.keyboard.post(entry.key, entry.down, bool(entry.repeat))
             case inputs.Mouse():
                 self.mouse.post(entry.mouse, entry.down)
             case inputs.Answer():
                 self.questions.typed_ahead.append(entry.answer)
+            case inputs.Wheel():
+                self.mouse.turn_wheel(entry.wheel)
+            case inputs.Slider():
+                self.mouse.sliders.move(entry.slider, entry.value)
+            case inputs.Button():
+                (control.restart if entry.button == "flag" else control.halt)(self)
             case inputs.Place() if target := self.target_numbered(entry.target):
                 target.drag_to(*map(float, entry.place))
             case inputs.SetVariable() if target := self.target_numbered(entry.target):

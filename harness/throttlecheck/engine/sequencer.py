@@ -25,6 +25,9 @@ class Sequencer:
         self.threads: list[Thread] = []
         self._woken: list[Thread] = []
         self._warp_spent = False
+        self._budget = settings.rounds
+        self._fuel = settings.warp_budget
+        """What the next step of a thread starts with."""
 
     def add(self, thread: Thread) -> None:
         thread.position = len(self.threads)
@@ -65,8 +68,10 @@ class Sequencer:
         self, stillness: Stillness, after_round: Callable[[int], None] | None = None
     ) -> tuple[int, str]:
         """Returns how many rounds ran, and the exit."""
-        settings = self._settings
+        settings, budget = self._settings, self._budget
         self._warp_spent = False
+        if self.threads and not budget:
+            return 0, "budget"
         rounds, judged = 0, 0 if after_round else _FIRST_JUDGED_ROUND
         while self.threads:
             if rounds + 1 == judged:
@@ -81,18 +86,23 @@ class Sequencer:
                 break
             if not settings.turbo and self._gate.has_requests():
                 return rounds, "redraw"
-            if rounds >= settings.rounds or (self._warp_spent and settings.warp_ends_frame):
+            if rounds >= budget or (self._warp_spent and settings.warp_ends_frame):
                 return rounds, "budget"
             if rounds == judged:
-                if stillness.repeats(settings.rounds - rounds):
-                    return settings.rounds, "budget"
+                if stillness.repeats(budget - rounds):
+                    return budget, "budget"
                 judged *= 4
         return rounds, "idle"
+
+    def _fuel_after(self, left: int) -> int:
+        """Takes what a step in warp mode has left."""
+        self._warp_spent |= left < 0
+        return self._fuel
 
     def _run_round(self, first: bool) -> bool | None:
         """Whether any thread is still running, or None if the round was cut short."""
         any_running = any_done = False
-        warp_budget = self._settings.warp_budget
+        fuel = self._fuel
         threads = self.threads
         for position, thread in enumerate(threads):
             if first:
@@ -102,14 +112,14 @@ class Sequencer:
                 any_running = True
                 continue
             while thread.status == RUNNING:
-                thread.fuel = warp_budget
+                thread.fuel = fuel
                 try:
                     if (signal := next(thread.steps, RETURNED)) is not None:
                         thread.follow(signal)
                 except ThreadEndedError:
                     thread.status = DONE
-                if thread.fuel < 0:
-                    self._warp_spent = True
+                if thread.fuel != fuel:
+                    fuel = self._fuel = self._fuel_after(thread.fuel)
                 if not thread.killed or threads[position] is thread:
                     break
                 # The editor looks at a killed thread's place again, and finds its restart there.

@@ -1,6 +1,6 @@
 """Skips the rest of a frame's rounds once one has changed nothing.
 
-Within a frame the clock and the inputs stand still. So if a round runs only blocks that test, and
+Within a frame its time and the inputs stand still. So if a round runs only blocks that test, and
 leaves every thread where it was, each later round would do just the same.
 """
 
@@ -20,7 +20,7 @@ class Stillness:
 
     def _whereabouts(self) -> list[Any] | None:
         runtime = self._runtime
-        found: list[Any] = [runtime.chance.draws]
+        found: list[Any] = [runtime.chance.draws, runtime.clock.reads]
         for thread in runtime.sequencer.threads:
             found += thread, thread.status
             steps: Any = None if thread.sleeping else thread.steps

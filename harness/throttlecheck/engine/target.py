@@ -47,6 +47,7 @@ class Target:
     # Past 30 attributes, CPython reads them from a dict unless they are slots.
     __slots__ = (
         *("runtime", "sprite", "family", "name", "requests", "is_stage", "is_clone", "serial"),
+        "is_pinned",
         *("x", "y", "direction", "size", "costume", "visible", "draggable", "rotation_style"),
         *(
             "effects",
@@ -71,6 +72,8 @@ class Target:
         self.name = sprite.name
         self.requests = runtime.gate.requests_of(sprite.name)
         self.is_stage = sprite.is_stage
+        self.is_pinned = sprite.is_stage
+        """Blocks cannot move the stage, or a sprite that is being dragged."""
         self.is_clone = parent is not None
         self.serial = next(runtime.serials)
         like = parent or sprite
@@ -125,7 +128,7 @@ class Target:
         """For a subclass that watches."""
 
     def move_to(self, x: float, y: float) -> None:
-        if self.is_stage:
+        if self.is_pinned:
             return
         sensing = self.runtime.sensing
         start = self.x, self.y
@@ -137,9 +140,10 @@ class Target:
 
     def drag_to(self, x: float, y: float) -> None:
         """A move from outside the project, which draws no line."""
-        was_down, self.pen.is_down = self.pen.is_down, False
+        before = self.pen.is_down, self.is_pinned
+        self.pen.is_down, self.is_pinned = False, self.is_stage
         self.move_to(x, y)
-        self.pen.is_down = was_down
+        self.pen.is_down, self.is_pinned = before
 
     def point(self, direction: float) -> None:
         if not self.is_stage and math.isfinite(direction):

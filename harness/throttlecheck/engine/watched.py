@@ -53,7 +53,7 @@ class WatchedTarget(Target):
     def move_to(self, x: float, y: float) -> None:
         start = self.x, self.y
         Target.move_to(self, x, y)
-        if not self.is_stage:
+        if not self.is_pinned:
             self.old["x"], self.old["y"] = start
             self._notify("moved", self.serial)
 

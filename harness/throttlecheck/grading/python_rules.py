@@ -57,7 +57,8 @@ class PythonRule:
         callers_state = random.getstate()
         random.seed(settings.seed)
         try:
-            result = _finished(self.function(Game(project, run, (), settings.frames, history.add)))
+            game = Game(project, run, settings.clock, (), settings.frames, history.add)
+            result = _finished(self.function(game))
             if result is not None and not result:
                 return Verdict("fail", f"the rule returned {result!r}")
         except AssertionError as error:

@@ -1,6 +1,7 @@
 """Reads a file of rules, of either kind."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from throttlecheck.errors import SettingsError
@@ -15,7 +16,9 @@ Rule = PythonRule | WhiskerTest
 
 def usual_settings(kind: type[Rule], profile: str = "editor") -> Settings:
     """`frames` is the most that a rule may run."""
-    return Settings.of(profile, rounds=kind.rounds, frames=_MOST_FRAMES)
+    settings = Settings.of(profile, rounds=kind.rounds, frames=_MOST_FRAMES)
+    # The driver turns a suite's milliseconds into steps at 30 a second.
+    return replace(settings, clock="ideal") if kind is WhiskerTest else settings
 
 
 def rules_in(path: Path, seed_is_given: bool = False) -> Sequence[Rule]:

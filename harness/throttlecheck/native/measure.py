@@ -12,10 +12,11 @@ from throttlecheck.checking.changes import Change, changes
 from throttlecheck.checking.experiment import Experiment
 from throttlecheck.checking.knobs import Knob, chosen_sprites
 from throttlecheck.editor.browser import Editor
-from throttlecheck.inputs import InputScript
+from throttlecheck.inputs import InputScript, parse_inputs
 from throttlecheck.native.run import NativeRun, run_natively
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.players import HAND
 from throttlecheck.runners.summary import Summary
 from throttlecheck.settings import Settings
 from throttlecheck.trace import EXITS, Frame, end_line
@@ -117,14 +118,18 @@ def native(
     knobs: Mapping[str, Knob],
     repeats: int,
     cpu_slowdown: float,
+    record: bool,
 ) -> tuple[dict[str, Any], dict[str, NativeRun]]:
     """The report, with the first reference run and each knob's. Only knobs need repeats."""
 
-    def measure(chosen: Settings) -> NativeRun:
-        return run_natively(editor, loaded.project, chosen, script, seconds, cpu_slowdown)
+    def measure(chosen: Settings, record: bool = False) -> NativeRun:
+        given = editor, loaded.project, chosen, script, seconds, cpu_slowdown
+        return run_natively(*given, record=record)
 
-    references = [measure(settings) for _ in range(repeats if knobs else 1)]
-    first = references[0]
+    first = measure(settings, record)
+    references = [first, *(measure(settings) for _ in range(repeats - 1 if knobs else 0))]
+    if settings.player == HAND:
+        script = parse_inputs(first.inputs)
     settings = replace(settings, frames=len(first.frames))
     variants = {name: knob(loaded.project, settings) for name, knob in knobs.items()}
     runs = {name: measure(turned) for name, turned in variants.items()}

@@ -2,33 +2,84 @@
 
 import base64
 import json
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
+from playwright.sync_api import Page
+
+from throttlecheck import __version__, recordings
 from throttlecheck.editor.browser import Editor
 from throttlecheck.editor.records import RecordDecoder
+from throttlecheck.engine.maths import FUNCTIONS
+from throttlecheck.errors import BrowserError, SettingsError
 from throttlecheck.inputs import InputScript
 from throttlecheck.project.model import Project
 from throttlecheck.runners.editor import run_options
+from throttlecheck.runners.players import HAND
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 
+MOST_SECONDS, MOST_SLOWDOWN = 3600, 100
+_FRAMES_AT_THE_END = 3
+_MILLISECONDS_BETWEEN_TAKES = 15_000
+"""Handing frames over takes time from the page, so a run of the usual length does it once."""
+_MILLISECONDS_THAT_CLOSING_LOSES = 100
 
-class NativeRun(NamedTuple):
-    frames: list[Frame]
-    """Only those of the last tenth of a second hold the state."""
-    work_milliseconds: list[float]
-    """How long each frame's rounds took."""
-    seconds: float
-    picture: bytes
-    """The stage at the end, as a PNG file."""
+
+class NativeRun:
+    def __init__(self, project: Project, header: dict[str, Any]) -> None:
+        self._project, self._header = project, header
+        self.lines: list[str] = []
+        """For each frame: its record, its readings, its work time and when it ended."""
+        self.picture = b""
+        """The stage at the end, as a PNG file."""
+
+    @cached_property
+    def _parsed(self) -> list[Any]:
+        return [json.loads(line, parse_int=float) for line in self.lines]
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        """Unless it was recorded, only those of the last tenth of a second hold the state."""
+        decoder = RecordDecoder()
+        return [decoder.decode_one(line[0])[0] for line in self._parsed]
+
+    @property
+    def work_milliseconds(self) -> list[float]:
+        return [line[2] for line in self._parsed]
 
     @property
     def frame_rate(self) -> float:
-        return len(self.frames) / self.seconds
+        return float(1000 * len(self.lines) / self._parsed[-1][3])
 
     @property
     def end_states(self) -> list[Frame]:
-        return [frame for frame in self.frames if frame.targets]
+        return [frame for frame in self.frames[-_FRAMES_AT_THE_END:] if frame.targets]
+
+    @property
+    def inputs(self) -> list[dict[str, Any]]:
+        """Of a recorded run: as they arrived, in the form of an input script."""
+        return [
+            entry
+            | {"frame": number}
+            | ({"target": int(entry["target"])} if "target" in entry else {})
+            for number, line in enumerate(self._parsed, 1)
+            for entry in line[1][0]
+            if isinstance(entry, dict)
+        ]
+
+    def recording(self) -> bytes:
+        header = self._header | {"frames": len(self.lines), "inputs": self.inputs}
+        return recordings.pack(header, self._project.archive.content, self.lines, self.picture)
+
+
+def check_timing(seconds: float, cpu_slowdown: float) -> None:
+    if not 0 < seconds <= MOST_SECONDS:
+        raise SettingsError(f"--seconds must be over 0 and at most {MOST_SECONDS}")
+    if not 1 <= cpu_slowdown <= MOST_SLOWDOWN:
+        raise SettingsError(f"--cpu-slowdown must be from 1 to {MOST_SLOWDOWN}")
 
 
 def run_natively(
@@ -38,12 +89,41 @@ def run_natively(
     script: InputScript,
     seconds: float,
     cpu_slowdown: float = 1,
+    *,
     logs: bool = True,
+    record: bool = False,
+    meanwhile: Callable[[Page], None] = lambda page: None,
 ) -> NativeRun:
-    """Of the settings, the seed, turbo and the knobs apply. Budgets are the editor's own."""
+    """Of the settings, the seed, turbo and the knobs apply. Budgets are the editor's own.
+
+    With the player `hand`, the run is recorded, and ends early if the window is closed.
+    """
+    check_timing(seconds, cpu_slowdown)
+    settings, by_hand = replace(settings, sounds_wait=True), settings.player == HAND
+    record = record or by_hand
+    # Every function is taped, so that a machine with other last digits can replay it.
+    options = {"seconds": seconds, "hand": by_hand, "taped_maths": list(FUNCTIONS)}
+    options |= run_options(project, settings, script, logs) | {"tape": record, "media": record}
     with editor.page(project.archive.content, cpu_slowdown, audio=True) as page:
-        sent = json.loads(
-            page.start("native", run_options(settings, script, logs) | {"seconds": seconds})
-        )
-    frames = [frame for frame, _ in RecordDecoder().decode(sent["records"])]
-    return NativeRun(frames, sent["work"], sent["seconds"], base64.b64decode(sent["picture"]))
+        header = {
+            "tool": __version__,
+            "scratch": editor.release.name,
+            "browser": editor.browser_version,
+            "cpu_slowdown": cpu_slowdown,
+            "settings": settings.to_json(),
+            "maths": options["taped_maths"],
+            "flag_time": page.start("native", options),
+        }
+        run = NativeRun(project, header)
+        meanwhile(page.page)
+        wait = _MILLISECONDS_THAT_CLOSING_LOSES if by_hand else _MILLISECONDS_BETWEEN_TAKES
+        while not run.picture:
+            try:
+                text, picture = page.call("run.take", wait)
+            except BrowserError:
+                if by_hand and page.page.is_closed() and run.lines:
+                    break
+                raise
+            run.lines += text.split("\n") if text else ()
+            run.picture = base64.b64decode(picture or "")
+    return run

@@ -12,6 +12,7 @@ from throttlecheck.project.model import (
     ListVariable,
     Monitor,
     Project,
+    SavedSlider,
     Sound,
     Sprite,
     Variable,
@@ -26,6 +27,7 @@ from throttlecheck.project.saved import (
     unused_name,
 )
 from throttlecheck.project.turbowarp import unusual_settings
+from throttlecheck.recordings import is_recording
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import clamp, wrap
 
@@ -54,6 +56,8 @@ def read_document(archive: Archive) -> Any:
 
 @collecting_rarely()
 def parse_project(content: bytes) -> Project:
+    if is_recording(content):
+        raise ProjectError("this is a recording; give it to `diff`, or to --input")
     if content.startswith(b"ScratchV0"):
         raise OlderFormatError("this is a Scratch 1.4 project")
     archive = Archive(content)
@@ -152,8 +156,18 @@ def _costume(saved: Any, names: set[str]) -> Costume:
 
 def _sound(saved: Any) -> Sound:
     expect(saved, dict, "a sound")
-    samples, rate = optional(saved, "sampleCount", 0.0), optional(saved, "rate", 0.0)
-    return Sound(optional(saved, "name", ""), 1000 * samples / rate if rate else 0.0)
+    name = f"{optional(saved, 'assetId', '')}.{optional(saved, 'dataFormat', 'wav')}"
+    return Sound(optional(saved, "name", ""), name)
+
+
+def _slider(saved: dict[str, Any]) -> SavedSlider | None:
+    if (saved.get("mode"), saved.get("opcode")) != ("slider", "data_variable"):
+        return None
+    usual = {"x": 0.0, "y": 0.0, "sliderMin": 0.0, "sliderMax": 100.0}
+    x, y, low, high = (
+        saved[key] if type(saved.get(key)) is float else each for key, each in usual.items()
+    )
+    return SavedSlider(x, y, low, max(low, high), 1.0 if saved.get("isDiscrete", True) else 0.01)
 
 
 def _monitor(saved: Any) -> Monitor:
@@ -166,6 +180,7 @@ def _monitor(saved: Any) -> Monitor:
         sprite=optional(saved, "spriteName", "") or None,
         variable_name=name if isinstance(name, str) else None,
         visible=bool(saved.get("visible")),
+        slider=_slider(saved),
     )
 
 

@@ -47,7 +47,7 @@ class Costume(NamedTuple):
 
 class Sound(NamedTuple):
     name: str
-    milliseconds: float
+    asset: str
 
 
 class Variable(NamedTuple):
@@ -68,6 +68,16 @@ class Monitor(NamedTuple):
     sprite: str | None
     variable_name: str | None
     visible: bool
+    slider: "SavedSlider | None"
+
+
+class SavedSlider(NamedTuple):
+    x: float
+    """Pixels from the stage's left to the monitor's."""
+    y: float
+    low: float
+    high: float
+    step: float
 
 
 @dataclass(frozen=True, eq=False)

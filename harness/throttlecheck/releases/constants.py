@@ -1,5 +1,6 @@
 """The three times that lockstep replaces with counts, and so cannot see change."""
 
+import json
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,4 +29,5 @@ def measure_constants(editor: Editor) -> dict[str, float]:
         sprite("A", flag(loop), on_key("a", call("go")), define("go", loop, warp=True))
     )
     with editor.page(content) as page:
-        return {name: round(float(each), 1) for name, each in page.start("constants", {}).items()}
+        measured = json.loads(page.start("constants", {}), parse_int=float)
+    return {name: round(each, 1) for name, each in measured}

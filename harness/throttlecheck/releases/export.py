@@ -7,7 +7,6 @@ from throttlecheck.batch.tasks import Row
 from throttlecheck.inputs import dump_inputs
 from throttlecheck.releases.probes.probe import Probe
 from throttlecheck.runners.choice import EditorChoice
-from throttlecheck.runners.editor import run_options
 from throttlecheck.system.files import write_whole
 
 
@@ -21,4 +20,4 @@ def export(probe: Probe, editor: EditorChoice, stem: Path) -> Row:
         editor=editor.shared(),
         trace=stem.with_suffix(".jsonl"),
     )
-    return {"settings": run_options(probe.settings, (), logs=False)["settings"]}
+    return {"settings": probe.settings.to_json()}

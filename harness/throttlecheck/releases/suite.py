@@ -7,24 +7,37 @@ from throttlecheck.batch.tasks import Row
 from throttlecheck.releases.constants import CONSTANTS
 from throttlecheck.releases.probes import all_probes
 from throttlecheck.releases.probes.probe import Probe
-from throttlecheck.releases.validate import try_constant, try_probe
+from throttlecheck.releases.validate import try_constant, try_probe, try_real_clock
 from throttlecheck.runners.choice import EditorChoice
+
+_ON_THE_REAL_CLOCK = (
+    "rule: time",
+    "rule: sounds that are waited for",
+    "exit: budget, by a spent warp budget",
+)
 
 
 def _constant(name: str, old: EditorChoice | None, new: EditorChoice) -> Row:
     return try_constant(name, old.shared() if old else None, new.shared())
 
 
-def _probe(probe: Probe, old: EditorChoice | None, new: EditorChoice) -> Row:
-    return try_probe(probe, old.shared() if old else None, new.shared(), EditorChoice.of().shared())
+def _probe(
+    attempt: Callable[..., Row], probe: Probe, old: EditorChoice | None, new: EditorChoice
+) -> Row:
+    return attempt(probe, old.shared() if old else None, new.shared(), EditorChoice.of().shared())
 
 
 def suite(old: EditorChoice | None, new: EditorChoice) -> dict[str, Callable[[], Row]]:
     """Without `old`, the new release is held to the rules."""
+    probes = all_probes()
     return {
         **{
             f"time: {each.rule}": partial(_constant, key, old, new)
             for key, each in CONSTANTS.items()
         },
-        **{name: partial(_probe, probe, old, new) for name, probe in all_probes().items()},
+        **{name: partial(_probe, try_probe, probe, old, new) for name, probe in probes.items()},
+        **{
+            f"real clock, {name}": partial(_probe, try_real_clock, probes[name], old, new)
+            for name in _ON_THE_REAL_CLOCK
+        },
     }

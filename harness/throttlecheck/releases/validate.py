@@ -6,12 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from throttlecheck.diffing.compare import first_mismatch, request_mismatches
-from throttlecheck.diffing.diff import diff
+from throttlecheck.diffing.diff import DiffResult, diff
 from throttlecheck.diffing.difference import Describer, Difference
 from throttlecheck.diffing.lockstep import Lockstep
+from throttlecheck.diffing.recorded import Recorded
 from throttlecheck.editor.browser import Editor
 from throttlecheck.errors import EditorError
 from throttlecheck.inputs import InputScript
+from throttlecheck.native.run import run_natively
 from throttlecheck.releases.constants import CONSTANTS, measure_constants
 from throttlecheck.releases.probes.probe import INPUT, Probe
 from throttlecheck.runners.editor import EditorRunner
@@ -21,6 +23,8 @@ from throttlecheck.settings import Settings
 from throttlecheck.trace import json_value
 
 Outcome = dict[str, Any]
+
+_REAL_SECONDS = 1
 
 
 def outcome_of(
@@ -119,6 +123,23 @@ def try_probe(probe: Probe, old: Editor | None, new: Editor, reference: Editor) 
     given = loaded, probe.settings, probe.script
     found = compare(*given, old, new, True) if old else validate(*given, new, reference, True)
     return found | {"case": found["difference"] and _case(probe, loaded, found["difference"])}
+
+
+def try_real_clock(probe: Probe, old: Editor | None, new: Editor, reference: Editor) -> Outcome:
+    """No two real-clock runs are alike, so each release's is set against the engine's replay."""
+
+    def replayed(editor: Editor) -> DiffResult:
+        given = load(probe.content).project, probe.settings, probe.script, _REAL_SECONDS
+        return diff(Recorded(run_natively(editor, *given, record=True).recording(), "pixels"))
+
+    sides = new.release.name, "the rule"
+    try:
+        result = replayed(new)
+    except EditorError as error:
+        return outcome_of(Difference(1, "the run", str(error), "works"), None, sides)
+    is_scratchs = result.verdict != "match" and replayed(old or reference).verdict == "match"
+    found = outcome_of(result.difference if is_scratchs else None, result.question, sides)
+    return found | {"verdict": result.verdict}
 
 
 def try_constant(name: str, old: Editor | None, new: Editor) -> Outcome:

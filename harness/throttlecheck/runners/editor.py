@@ -10,11 +10,14 @@ from typing import Any
 from throttlecheck import inputs
 from throttlecheck.editor.browser import Editor, EditorPage
 from throttlecheck.editor.records import RecordDecoder
+from throttlecheck.project.model import Project, Sprite
+from throttlecheck.project.sounds import sound_milliseconds
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
 from throttlecheck.sensing.protocol import Color, Picture, senses_color
+from throttlecheck.sensing.sliders import sliders_of
 from throttlecheck.sensing.tape import Entry
-from throttlecheck.settings import Settings
+from throttlecheck.settings import CLOCKS, SPEECH, Settings, Speech
 from throttlecheck.trace import Frame
 
 
@@ -82,9 +85,32 @@ class EditorRun(Run):
         return result
 
 
-def run_options(settings: Settings, script: inputs.InputScript, logs: bool) -> dict[str, Any]:
-    knobs = {"hidden": sorted(settings.hidden), "muted": sorted(settings.muted)}
-    return {"settings": vars(settings) | knobs, "inputs": inputs.to_json(script), "logs": logs}
+def run_options(
+    project: Project, settings: Settings, script: inputs.InputScript, logs: bool
+) -> dict[str, Any]:
+    """What `instrumentation/recorder.js` needs, on any clock."""
+    speech = SPEECH if settings.sounds_wait else Speech(0, 0)
+    return {
+        "settings": settings.to_json(),
+        "inputs": inputs.to_json(script),
+        "logs": logs,
+        "speech": speech._asdict(),
+        "sliders": [slider._asdict() for slider in sliders_of(project)],
+        "frames_before_repeat": inputs.FRAMES_BEFORE_REPEAT,
+    }
+
+
+def lockstep_options(
+    project: Project, settings: Settings, script: inputs.InputScript, logs: bool
+) -> dict[str, Any]:
+    def lengths(sprite: Sprite) -> list[float]:
+        waits = any(block.opcode == "sound_playuntildone" for block in sprite.blocks.values())
+        return [sound_milliseconds(project.archive, each.asset) for each in sprite.sounds if waits]
+
+    return run_options(project, settings, script, logs) | {
+        "timing": CLOCKS[settings.clock]._asdict(),
+        "lengths": list(map(lengths, project.sprites)),
+    }
 
 
 class EditorRunner:
@@ -108,7 +134,7 @@ class EditorRunner:
         tape: bool = False,
         taped_maths: Collection[str] = (),
     ) -> Iterator[EditorRun]:
-        options = run_options(settings, script, self._logs) | {
+        options = lockstep_options(loaded.project, settings, script, self._logs) | {
             "media": media,
             "tape": tape,
             "taped_maths": sorted(taped_maths),

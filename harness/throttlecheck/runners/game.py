@@ -11,8 +11,19 @@ from unittest import SkipTest
 
 from throttlecheck.compiler.census import block_weights
 from throttlecheck.errors import SettingsError
-from throttlecheck.inputs import Answer, Input, InputScript, Key, Mouse, Place, SetVariable, checked
+from throttlecheck.inputs import (
+    Answer,
+    Input,
+    InputScript,
+    Key,
+    Mouse,
+    Place,
+    SetVariable,
+    Wheel,
+    checked,
+)
 from throttlecheck.runners.names import Name, find_name
+from throttlecheck.settings import CLOCKS
 from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, comparable, from_units, to_text
 
@@ -23,7 +34,6 @@ if TYPE_CHECKING:
     from throttlecheck.trace import Frame, TargetState
 
 T = TypeVar("T")
-_FRAME_RATE = 30
 _find = lru_cache(maxsize=1024)(find_name)
 
 
@@ -31,10 +41,6 @@ def _plain(value: Value) -> float | str:
     """Scratch keeps a typed 0 as text, which a rule should not have to know."""
     number = math.nan if isinstance(value, bool) else comparable(value)
     return from_units(to_text(value)) if math.isnan(number) else number
-
-
-def _frames_in(seconds: float) -> int:
-    return math.ceil(round(seconds * _FRAME_RATE, 6))
 
 
 def _named(kind: str, names: tuple[Name, ...], held: Sequence[Mapping[str, T]]) -> T:
@@ -141,12 +147,14 @@ class Game:
         self,
         project: Project,
         run: Run,
+        clock: str,
         script: InputScript = (),
         most_frames: float = math.inf,
         on_frame: Callable[[Frame], None] = lambda frame: None,
     ) -> None:
         """`script` is the one that `run` was started with."""
         self._project, self._run, self._script = project, run, script
+        self._timing = CLOCKS[clock]
         self._most_frames, self._on_frame = most_frames, on_frame
         self._delivered: list[Input] = []
         self._views: dict[int, Sprite] = {}
@@ -175,12 +183,15 @@ class Game:
         if self.frame < wanted:
             raise TimeoutError(f"the rule ran past {self.frame} frames; --frames allows more")
 
+    def _frames_in(self, seconds: float) -> int:
+        return math.ceil(round(seconds * 30_000 / self._timing.thirty_frames, 6))
+
     def wait(self, seconds: float) -> None:
-        self.step(_frames_in(seconds))
+        self.step(self._frames_in(seconds))
 
     def within(self, seconds: float, condition: Callable[[], object], message: str = "") -> None:
         """Runs until the condition holds, and fails the rule if the time runs out first."""
-        last = self.frame + _frames_in(seconds)
+        last = self.frame + self._frames_in(seconds)
         while not condition():
             if self.frame >= last:
                 raise AssertionError(message or f"it did not happen within {seconds:g} s")
@@ -188,7 +199,7 @@ class Game:
 
     def always(self, seconds: float, condition: Callable[[], object], message: str = "") -> None:
         """Runs for that long, and fails the rule if the condition is false now or after a frame."""
-        last = self.frame + _frames_in(seconds)
+        last = self.frame + self._frames_in(seconds)
         while condition():
             if self.frame >= last:
                 return
@@ -204,8 +215,8 @@ class Game:
         self._delivered.append(entry)
 
     def press(self, key: str) -> None:
-        """The key stays down until it is released."""
-        self._deliver(Key(self.frame + 1, key, True))
+        """The key stays down until it is released, and repeats as on a keyboard."""
+        self._deliver(Key(self.frame + 1, key, True, repeat=True))
 
     def release(self, key: str) -> None:
         self._deliver(Key(self.frame + 1, key, False))
@@ -221,10 +232,18 @@ class Game:
 
     def click(self, where: Sprite | tuple[float, float]) -> None:
         """Holds the button for one frame, at a point or at a sprite's position."""
-        x, y = (where.x, where.y) if isinstance(where, Sprite) else where
+        self.drag(where, (where.x, where.y) if isinstance(where, Sprite) else where)
+
+    def drag(self, start: Sprite | tuple[float, float], end: tuple[float, float]) -> None:
+        """Holds the button for one frame, at a point or a sprite, and lets go at `end`."""
+        x, y = (start.x, start.y) if isinstance(start, Sprite) else start
         self._deliver(Mouse(self.frame + 1, (x, y), True))
         self.step()
-        self._deliver(Mouse(self.frame + 1, (x, y), False))
+        self._deliver(Mouse(self.frame + 1, end, False))
+
+    def turn_wheel(self, turn: float) -> None:
+        """Negative is away from the user, which Scratch takes for the up arrow."""
+        self._deliver(Wheel(self.frame + 1, turn))
 
     def answer(self, text: str) -> None:
         """Answers the open question, or else the next one."""

@@ -65,10 +65,16 @@ class LoadedProject:
         return kind(self.costumes, keeps_pen, follows_clicks)
 
 
+def read_source(source: str | Path | bytes) -> bytes:
+    if not isinstance(source, bytes | bytearray):
+        return read_file(Path(source))
+    check_size(len(source))
+    return bytes(source)
+
+
 def load(source: str | Path | bytes, editor: Editor | None = None) -> LoadedProject:
     """Opens a file, or its bytes. The first time, a Scratch 1.4 or 2 project needs the editor."""
-    content = bytes(source) if isinstance(source, bytes | bytearray) else read_file(Path(source))
-    check_size(len(content))
+    content = read_source(source)
     try:
         return LoadedProject(parse_project(content))
     except OlderFormatError:

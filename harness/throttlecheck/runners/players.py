@@ -66,7 +66,7 @@ def _key_presses(project: Project, settings: Settings) -> Iterator[Input]:
         if frame > settings.frames:
             return
         released[key] = frame + _HOLD_FRAMES[_between(chance, 0, len(_HOLD_FRAMES) - 1)]
-        yield Key(frame, key, True)
+        yield Key(frame, key, True, repeat=True)
         yield Key(released[key], key, False)
         frame += _between(chance, 4, 12)
 
@@ -160,9 +160,13 @@ def explore(loaded: "LoadedProject", settings: Settings) -> InputScript:
 
 
 PLAYERS: dict[str, Player] = {"idle": idle, "keys": keys, "explore": explore}
+HAND = "hand"
+"""A person, who can play only on the real clock."""
 
 
 def player_named(name: str) -> Player:
+    if name == HAND:
+        raise SettingsError("a person plays on the real clock; use `native` or `diff --real-clock`")
     return built_in_or_imported("player", name, PLAYERS)
 
 

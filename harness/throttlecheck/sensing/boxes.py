@@ -59,8 +59,8 @@ class Boxes(Sensing):
     def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool:
         return False
 
-    def pick(self, screen: Point) -> int:
-        for body in reversed(self.layers if self._follows_clicks else ()):
+    def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
+        for body in reversed(among or (self.layers if self._follows_clicks else ())):
             if not isinstance(body, Bubble) and body.visible and self.touching_point(body, screen):
                 return body.serial
         return 0

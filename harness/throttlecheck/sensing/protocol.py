@@ -107,8 +107,11 @@ class Sensing(ABC):
     def touching_color(self, body: Body, color: Color, own_color: Color | None) -> bool: ...
 
     @abstractmethod
-    def pick(self, screen: Point) -> int:
-        """The serial of the body that a click hits: 0, the stage, if it hits no sprite."""
+    def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
+        """The serial of the body that a click hits: 0, the stage, if it hits no sprite.
+
+        `among` takes the place of the layers, so its last counts as the front.
+        """
 
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         """The function to use for JavaScript's `Math[name]`."""

@@ -27,7 +27,7 @@ class Relay(Sensing):
         return Bounds(*self._answer("bounds", body.serial, [], body))
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
-        noted = [others[0].serial, len(others)]
+        noted = [others[0].serial if others else -1, len(others)]
         return bool(self._answer("touching", body.serial, noted, body, others))
 
     def touching_point(self, body: Body, screen: Point) -> bool:
@@ -37,8 +37,8 @@ class Relay(Sensing):
         noted = [*color, *(own_color or ())]
         return bool(self._answer("touching_color", body.serial, noted, body, color, own_color))
 
-    def pick(self, screen: Point) -> int:
-        return int(self._answer("pick", None, [*screen], screen))
+    def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
+        return int(self._answer("pick", None, [*screen], screen, among))
 
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         if name not in self._taped_maths:

@@ -1,8 +1,7 @@
 """Answers from the editor's tape, optionally checking another sensing against it."""
 
-from collections import Counter, deque
-from collections.abc import Collection, Iterable
-from itertools import islice
+from collections import Counter
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from throttlecheck.sensing.protocol import Sensing
@@ -31,35 +30,35 @@ class Disagreement(NamedTuple):
 class Replay(Relay):
     def __init__(self, taped_maths: Collection[str] = ()) -> None:
         super().__init__(taped_maths)
-        self._tape: deque[Entry] = deque()
+        self._tape: list[Entry] = []
+        self._next = self._marked = 0
         self.block: str | None = None
         """The one that asked the last question."""
-        self._since_mark: list[Entry] = []
 
-    def feed(self, entries: Iterable[Entry]) -> None:
-        self._tape.extend(entries)
-        self._since_mark.clear()
+    def feed(self, entries: list[Entry]) -> None:
+        self._tape = self._tape[self._next :] + entries
+        self._next = self._marked = 0
 
     def mark(self) -> None:
-        self._since_mark.clear()
+        self._marked = self._next
 
     def repeat_since_mark(self, times: int) -> bool:
-        expected = self._since_mark * times
-        if expected != list(islice(self._tape, len(expected))):
+        expected = self._tape[self._marked : self._next] * times
+        if expected != self._tape[self._next : self._next + len(expected)]:
             return False
-        for _ in expected:
-            self._tape.popleft()
+        self._next += len(expected)
         return True
 
     def expect_end(self) -> None:
-        if self._tape:
-            raise OffTapeError(None, self._tape[0])
+        if self._next < len(self._tape):
+            raise OffTapeError(None, self._tape[self._next])
 
     def answer(self, kind: str, asker: int | None, noted: list[Any]) -> Any:
-        if not self._tape:
-            raise OffTapeError(Question(kind, asker, noted), None)
-        entry = self._tape.popleft()
-        self._since_mark.append(entry)
+        try:
+            entry = self._tape[self._next]
+        except IndexError:
+            raise OffTapeError(Question(kind, asker, noted), None) from None
+        self._next += 1
         taped_kind, taped_asker, taped, answer, self.block = entry
         if taped_kind != kind or taped_asker != asker or not (taped == noted or same(taped, noted)):
             raise OffTapeError(Question(kind, asker, noted), entry)

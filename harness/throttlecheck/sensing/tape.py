@@ -10,6 +10,10 @@ the answer None.
 """
 
 
+_WINDOW = 2**13
+_LONGEST_REPEAT = 2**26
+
+
 class Question(NamedTuple):
     kind: str
     """The name of a `Sensing` method, or `math`."""
@@ -23,3 +27,27 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(map(same, a, b))
     return bool(a == b or (a != a and b != b))
+
+
+class TapeDecoder:
+    """Loops ask the same things again and again, so the page sends an entry or a repeat.
+
+    A repeat is `[distance, length]`, and may overlap what it adds, as in LZ77.
+    """
+
+    def __init__(self) -> None:
+        self._recent: list[Entry] = []
+
+    def decode(self, tokens: list[Any]) -> list[Entry]:
+        entries, start = self._recent, len(self._recent)
+        for token in tokens:
+            if len(token) != 2:
+                entries.append(token)
+                continue
+            distance, length = map(int, token)
+            if not 0 < distance <= len(entries) or length > _LONGEST_REPEAT:
+                raise ValueError("the tape repeats what it does not hold")
+            pattern = entries[-distance : length - distance if length < distance else None]
+            entries += (pattern * -(-length // distance))[:length]
+        self._recent = entries[-_WINDOW:]
+        return entries[start:]

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from throttlecheck import __version__
 from throttlecheck.batch.tasks import Row
@@ -26,11 +26,14 @@ class Recipe(NamedTuple):
 
     def key(self, content_hash: str) -> str:
         """Another version of the tool does the work again."""
-        described = self._asdict() | {"script": self.script and to_json(self.script)}
-        return sha256(json.dumps([__version__, content_hash, described], default=_plain).encode())
+        plain = {
+            "settings": self.settings.to_json(),
+            "script": self.script and to_json(self.script),
+        }
+        return sha256(json.dumps([__version__, content_hash, self._asdict() | plain]).encode())
 
     def columns(self) -> Row:
-        shown = ("player", "seed", "rounds", "frames", "sensing")
+        shown = ("player", "seed", "rounds", "frames", "sensing", "clock")
         settings = {name: getattr(self.settings, name) for name in shown}
         settings |= {"player": "script"} if self.script is not None else {}
         runner = "both" if self.command == "diff" else "editor" if self.editor else "engine"
@@ -60,7 +63,3 @@ class Recipe(NamedTuple):
                     loops = confirm(loops, loaded, self.settings, script_for(*given))
                 result = {"loops": list(map(asdict, loops)), **caveats_of(loaded.project)}
         return result | ({"browser": editor.browser_version} if editor else {})
-
-
-def _plain(value: Settings | frozenset[str]) -> Any:
-    return sorted(value) if isinstance(value, frozenset) else vars(value)

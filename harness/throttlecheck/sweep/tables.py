@@ -9,7 +9,7 @@ import pandas as pd
 
 from throttlecheck.compiler.opcodes import WRITES
 
-_SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed"]
+_SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed", "clock"]
 _WHAT_LOOPS_DO = {"accumulates": "count", "polls": "poll", "sets": "compute"}
 _KINDS = [kind for kind in WRITES if kind != "backdrop"]
 _Z = NormalDist().inv_cdf(0.975)
@@ -118,7 +118,8 @@ def tables(rows: Iterable[Row]) -> list[Table]:
     for row in rows:
         # End states can be large, and no table reads them.
         result = {name: value for name, value in row["result"].items() if name != "targets"}
-        key = row["command"], *(row[name] for name in _SETTING)
+        # Rows with no clock are from before there was a choice.
+        key = row["command"], *(({"clock": "ideal"} | dict(row))[name] for name in _SETTING)
         groups.setdefault(key, []).append({"error": row["error"], "result": result})
     lines: dict[str, list[Row]] = {name: [] for name in _CAPTIONS}
     for (command, *values), group in groups.items():

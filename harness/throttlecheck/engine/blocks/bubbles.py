@@ -35,7 +35,7 @@ def say_for(thread: Thread, kind: str, message: Value, seconds: Value) -> Steps:
             say(target, kind, "")
         target.runtime.sequencer.wake(thread)
 
-    target.runtime.clock.after(1000 * js_number(seconds), finish)
+    target.runtime.clock.after(1000 * js_number(seconds), finish, "block")
     return waits.park(thread)
 
 

@@ -78,7 +78,7 @@ def halt(runtime: Runtime) -> None:
         target.saying = "say", ""
         bubbles.remove(target)
         sounds.stop_for(target)
-        sounds.clear_effects(target)
+        target.pitch = target.pan = 0.0
     runtime.questions.withdraw_all()
     runtime.makey.recent_keys.clear()
     for target in runtime.targets.copy():

@@ -15,7 +15,6 @@ _KEY_NAMES: dict[Value, str] = {
     "SPACE": "space",
     **{way.upper(): f"{way} arrow" for way in ("left", "right", "up", "down")},
 }
-_BLINK_MILLISECONDS = 1000 / 30
 _SEQUENCE_MILLISECONDS = 100.0
 
 
@@ -24,15 +23,11 @@ class Makey:
         self._runtime = runtime
         self.recent_keys: deque[str] = deque(maxlen=100)
         self._completed: dict[tuple[str, ...], bool] = {}
-        self._next_blink = _BLINK_MILLISECONDS
-        self._lit = False
 
     def key_is_down(self, key: Value) -> bool:
         """A held key blinks, so that its hat fires again and again."""
-        while self._next_blink <= self._runtime.clock.now:
-            self._next_blink += _BLINK_MILLISECONDS
-            self._lit = not self._lit
-        return self._lit and self._runtime.keyboard.is_down(_KEY_NAMES.get(key, key))
+        is_lit = self._runtime.clock.ticks() % 2 == 1
+        return is_lit and self._runtime.keyboard.is_down(_KEY_NAMES.get(key, key))
 
     def sequence_completed(self, text: str) -> bool:
         sequence = tuple(upper(text).split(" "))
@@ -44,4 +39,4 @@ class Makey:
             if tuple(self.recent_keys)[-len(sequence) :] == sequence:
                 self._completed[sequence] = True
                 forget = partial(self._completed.__setitem__, sequence, False)
-                self._runtime.clock.after(_SEQUENCE_MILLISECONDS, forget)
+                self._runtime.clock.after(_SEQUENCE_MILLISECONDS, forget, "keys")

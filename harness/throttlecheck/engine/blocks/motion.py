@@ -53,15 +53,16 @@ def glide(
     """It stops short if `again` gives None."""
     target = thread.target
     clock = target.runtime.clock
-    started, x, y = clock.now, target.x, target.y
+    started, x, y = clock.read(), target.x, target.y
     while seconds > 0:
         if thread.gives_way(warp):
             yield
         if again and (yield from evaluate(again())) is None:
             return
-        if not clock.now - started < seconds * 1000:
+        elapsed = clock.read() - started
+        if not elapsed < seconds * 1000:
             break
-        share = (clock.now - started) / (seconds * 1000)
+        share = elapsed / (seconds * 1000)
         target.move_to(x + share * (end_x - x), y + share * (end_y - y))
     target.move_to(end_x, end_y)
 

@@ -38,7 +38,12 @@ def touching(target: Target, name: Value) -> bool:
         across, up = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
         return left < -across or right > across or top > up or bottom < -up
     other = runtime.sprites.get(name if type(name) is str else to_text(name))
-    return other is not None and runtime.sensing.touching(target, other.family.members)
+    if other is None:
+        return False
+    family = other.family.members
+    if dragged := runtime.mouse.dragged:
+        family = [each for each in family if each is not dragged]
+    return runtime.sensing.touching(target, family)
 
 
 def touching_color(target: Target, color: Value) -> bool:

@@ -1,10 +1,13 @@
 """The sound blocks. Nothing is heard, so a sound matters only to a thread that waits for it."""
 
 import math
+from functools import partial
 
 from throttlecheck.engine.blocks import waits
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.project.sounds import sound_milliseconds
+from throttlecheck.settings import SPEECH
 from throttlecheck.values import Value, clamp, leading_integer
 
 
@@ -26,7 +29,7 @@ def _start(target: Target, wanted: Value) -> int | None:
     if index is not None:
         _end(target.family, index)
         if media := target.runtime.media:
-            media.sound_started(target, index)
+            media.heard(target, target.sprite.sounds[index].name)
     return index
 
 
@@ -48,11 +51,20 @@ def play_until_done(thread: Thread, wanted: Value) -> Steps:
         if still_waiting and family.sound_waiters.get(index) is thread:
             _end(family, index)
 
-    runtime.clock.after(
-        target.sprite.sounds[index].milliseconds / 2 ** (target.pitch / 120), finish
-    )
+    length = sound_milliseconds(runtime.project.archive, target.sprite.sounds[index].asset)
+    name = family.members[0].serial, index
+    runtime.clock.after(length / 2 ** (target.pitch / 120), finish, "sound", *name)
     yield from waits.park(thread)
     still_waiting = False
+
+
+def speak(thread: Thread, words: str) -> Steps:
+    """There is no network, so speech takes a stated time."""
+    runtime = thread.target.runtime
+    length = SPEECH.delay + SPEECH.per_letter * min(len(words), SPEECH.most_letters)
+    wake = partial(runtime.sequencer.wake, thread)
+    runtime.clock.after(length if runtime.settings.sounds_wait else 0.0, wake, "block")
+    return waits.park(thread)
 
 
 def stop_for(target: Target) -> None:
@@ -66,6 +78,11 @@ def stop_all(targets: list[Target]) -> None:
         stop_for(target)
 
 
+def _changed(target: Target) -> None:
+    if media := target.runtime.media:
+        media.heard(target, None)
+
+
 def adjust_effect(thread: Thread, name: str, amount: float, relative: bool) -> Steps:
     target, name = thread.target, name.lower()
     if name == "pitch":
@@ -73,13 +90,16 @@ def adjust_effect(thread: Thread, name: str, amount: float, relative: bool) -> S
     elif name == "pan":
         target.pan = clamp(amount + target.pan if relative else amount, -100.0, 100.0)
     if name in ("pitch", "pan"):
+        _changed(target)
         yield from waits.until_next_frame(thread)
 
 
 def clear_effects(target: Target) -> None:
     target.pitch = target.pan = 0.0
+    _changed(target)
 
 
 def set_volume(thread: Thread, volume: float) -> Steps:
     thread.target.volume = clamp(volume, 0.0, 100.0)
+    _changed(thread.target)
     return waits.until_next_frame(thread)

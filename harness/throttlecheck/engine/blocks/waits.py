@@ -31,19 +31,21 @@ def until_next_frame(thread: Thread) -> Steps:
     return park(thread)
 
 
-def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps:
+def _for(thread: Thread, warp: bool, again: Again, milliseconds: float, by_date: bool) -> Steps:
+    """`wait` goes by the frame's time, and music by the date."""
     clock = thread.target.runtime.clock
-    start = clock.now
-    thread.sleeping = not (warp or again) and milliseconds > 0
+    start = clock.read() if by_date else clock.now
+    is_still = not again and (clock.stands_still or not by_date)
+    thread.sleeping = is_still and not warp and milliseconds > 0
     while True:
         if not warp or thread.gives_way(warp):
             yield
         if again:
             yield from evaluate(again())
-        if not clock.now - start < milliseconds:
+        if not (clock.read() if by_date else clock.now) - start < milliseconds:
             thread.sleeping = False
             return
-        if not again:
+        if warp and is_still:
             # Warp mode would only spin until its budget is spent.
             thread.fuel = 0
 
@@ -51,21 +53,22 @@ def _for(thread: Thread, warp: bool, again: Again, milliseconds: float) -> Steps
 def seconds(thread: Thread, warp: bool, again: Again, duration: float) -> Steps:
     target = thread.target
     target.runtime.gate.request_for_wait(target.name)
-    return _for(thread, warp, again, 1000 * duration)
+    return _for(thread, warp, again, 1000 * duration, by_date=False)
 
 
 def beats(thread: Thread, warp: bool, again: Again, count: float, is_note: bool) -> Steps:
     count = clamp(count, 0.0, 100.0)
     if count or not is_note:
         tempo = thread.target.runtime.tempo
-        yield from _for(thread, warp, again, 60 / tempo * count * 1000 if tempo else float("inf"))
+        milliseconds = 60 / tempo * count * 1000 if tempo else float("inf")
+        yield from _for(thread, warp, again, milliseconds, by_date=True)
 
 
 def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread]) -> Steps:
     holds = thread.target.runtime.sequencer.holds
     while remaining := [each for each in started if holds(each)]:
         if any(each.status == RUNNING for each in remaining):
-            if not again:
+            if warp and not again:
                 thread.fuel = 0
             if thread.gives_way(warp):
                 yield

@@ -44,6 +44,14 @@ _MORE_VALUES: dict[str, list[Any]] = {
     "COLOR": ["#123456", "#808080", "#00ff7f", "#12"],
 }
 _ONLY_IN_SCENARIOS = ("procedures_", "argument_", "control_stop", "control_delete_this_clone")
+_SET_UP = {
+    "pen": [
+        block("pen_setPenColorParamTo", COLOR_PARAM=name, VALUE=30) for name in USUAL["COLOR_PARAM"]
+    ],
+    "sound": [block("sound_seteffectto", EFFECT=name, VALUE=30) for name in ("PITCH", "PAN")],
+    "looks": [block("looks_seteffectto", EFFECT=name, VALUE=30) for name in ("ghost", "whirl")],
+}
+"""Leaves the defaults, so that it shows when a block puts one back."""
 _READ_BACK = {
     "pen": [block("pen_penDown"), block("motion_changexby", DX=1), block("pen_penUp")],
     "sound": [block("sound_play", SOUND_MENU="boop"), put("result", block("sound_volume"))],
@@ -78,6 +86,7 @@ def _variants(opcode: str) -> Iterator[tuple[str, dict[str, Any], list[str]]]:
 
 def _steppers(opcode: str) -> Iterator[Actor]:
     """A sprite for each input, which tries one value in each frame."""
+    category = opcode.partition("_")[0]
     for label, fields, inputs in _variants(opcode):
         usual = {name: list(USUAL.get(name, [7]))[-1 if name in _TIMED else 0] for name in inputs}
         for name in inputs or [""]:
@@ -88,14 +97,14 @@ def _steppers(opcode: str) -> Iterator[Actor]:
                 change("i"),
                 put(INPUT, _item("i")),
                 put("result", tried) if OPS[opcode].returns else tried,
-                *_READ_BACK.get(opcode.partition("_")[0], ()),
+                *_READ_BACK.get(category, ()),
             ]
             if "LIST" in fields:
                 body.append(log(variable("i"), "items"))
             own = dict.fromkeys(("i", INPUT, "own", "result", "xposition", "yposition"), 0)
             yield sprite(
                 f"{label} {name}".strip(),
-                flag(repeat(len(values), *body)),
+                flag(*_SET_UP.get(category, ()), repeat(len(values), *body)),
                 costumes=[box(), disc(31), box(9, 70)],
                 sounds={"beep": 0.05, "boop": 0.1},
                 own=own | {"direction": 0, "values": values, "items": [1, "b", "2", "APPLE"]},

@@ -6,7 +6,8 @@ from typing import Any
 from throttlecheck.authoring import blocks as b
 from throttlecheck.authoring.blocks import Node, block, change, flag, forever, log, repeat, wait
 from throttlecheck.authoring.projects import assemble, box, disc, pack, sprite
-from throttlecheck.inputs import NAMED_KEYS, Answer, Input, Key, Mouse
+from throttlecheck.authoring.vocabulary import MENUS
+from throttlecheck.inputs import NAMED_KEYS, Answer, Button, Input, Key, Mouse, Slider, Wheel
 from throttlecheck.releases.probes.probe import Probe, probe
 
 _DELETE = block("control_delete_this_clone")
@@ -174,6 +175,41 @@ def _stopping() -> Probe:
     )
 
 
+@_scenario("rule: stopping in the middle")
+def _stopping_midway() -> Probe:
+    def once(*body: Node) -> Node:
+        return b.when(b.operate("lt", _N, 3), *body)
+
+    again = b.on_message("again", change("n"), once(b.broadcast("again"), b.stop("all")), log(_N))
+    return probe(
+        sprite(
+            "A", flag(b.broadcast("again")), again, b.on_key("a", once(b.stop("all")), log("no"))
+        ),
+        sprite(
+            "Asker",
+            b.on_key("b", *_ask("alone")),
+            b.on_key("c", b.stop("other scripts in sprite")),
+            b.on_key("d", log(block("sensing_answer"))),
+        ),
+        sprite(
+            "Sleeper",
+            b.on_key("e", b.broadcast("sleep", True), log(b.variable("rounds"))),
+            b.on_key("e", forever(change("rounds"))),
+        ),
+        sprite(
+            "Waker",
+            b.on_message("sleep", _until_done("hum")),
+            b.on_key("f", repeat(2), b.stop("other scripts in sprite")),
+            sounds={"hum": 9},
+        ),
+        frames=10,
+        script=[
+            *(Key(frame, key, True) for frame, key in enumerate("abc de f", 1)),
+            Answer(4, "x"),
+        ],
+    )
+
+
 @_scenario("rule: custom blocks")
 def _custom_blocks() -> Probe:
     k, boolean = b.argument("k"), block("argument_reporter_boolean", VALUE="k")
@@ -208,6 +244,44 @@ def _custom_blocks() -> Probe:
     )
     ticks = sprite("B", flag(forever(change("rounds"), log("-"))))
     return probe(sprite("A", calls, *definitions), ticks, frames=22, rounds=5, warp_budget=12)
+
+
+@_scenario("rule: time")
+def _time() -> Probe:
+    dates = block("sensing_dayssince2000"), block("sensing_current", CURRENTMENU="SECOND"), _TIMER
+    slow = (
+        block("motion_glidesecstoxy", SECS=0.1, X=b.random(-99, 99), Y=9),
+        block("music_playDrumForBeats", DRUM=1, BEATS=0.1),
+        block("text2speech_speakAndWait", WORDS="a"),
+        _say_for("say", "hm", 0.099),
+        wait(0.1),
+    )
+    actors = (sprite(each.opcode, flag(repeat(3, each, *map(log, dates)))) for each in slow)
+    return probe(*actors, frames=20)
+
+
+@_scenario("rule: dragging, sliders and the wheel")
+def _dragging() -> Probe:
+    moves = [Mouse(frame, (20 * frame - 40, 0)) for frame in (3, 4, 5)]
+    script: list[Input] = [Mouse(2, (0, 0), True), *moves, Mouse(6, (60, 0), False)]
+    script += Mouse(7, (40, 0), True), Mouse(21, (41, 1)), Mouse(22, (41, 1), False)
+    script += Wheel(3, -1), Wheel(4, 0), Wheel(5, 2), Key(1, "b", True, repeat=True)
+    script += Slider(4, "n", 7.4), Mouse(23, (-150, 148), True), Mouse(24, (-200, 0), False)
+    script += Button(25, "stop"), Button(26, "flag")
+    stays = flag(block("pen_penDown"), forever(block("motion_changeyby", DY=-0.5)))
+    keys = (b.on_key(key, log(key)) for key in ("up arrow", "down arrow", "any"))
+    monitor: dict[str, Any] = {
+        "id": "VARIABLE n",
+        "opcode": "data_variable",
+        "params": {"VARIABLE": "n"},
+    }
+    monitor |= {"mode": "slider", "visible": True, "x": 5, "y": 5, "value": 0, "spriteName": None}
+    document, assets = assemble(
+        sprite("A", stays, [_CLICKED, log("clicked")], draggable=True),
+        sprite("B", flag(forever(log(b.touching("A")), log(_N))), *keys, costumes=[box(200, 9)]),
+        monitors=[monitor],
+    )
+    return probe(frames=28, script=script)._replace(content=pack(document, assets))
 
 
 @_scenario("rule: questions")
@@ -312,7 +386,7 @@ def _bubbles_and_layers() -> Probe:
 
     numbers = (b.say(b.operate("divide", 1, by)) for by in (3, -3, 100, 101, 0, 0.25))
     steps = (
-        *(block("looks_hide"), b.say("unseen"), block("looks_show"), b.move(5), b.say("")),
+        *(block("looks_hide"), b.say("unseen"), *[block("looks_show")] * 2, b.move(5), b.say("")),
         *(layers("forward", 1), layers("backward", 2), end("front"), end("back"), b.clone()),
         *(layers("forward", 9), layers("backward", 9), b.say("x" * 331), *numbers),
     )
@@ -347,6 +421,7 @@ def _data() -> Probe:
         *(log("a", "letters"), log("b", "letters"), contents, log(1, "letters"), contents),
         *(log(b.operate("add", 1, 1), "letters"), contents, log("cd", "letters"), contents),
         *(change("undeclared"), log("x", "unlisted"), b.put("by name", 4), change("shadowed")),
+        change("shadowed", 5),
         *(block("data_hidevariable", VARIABLE="n"), block("data_showlist", LIST="log"), wait(0)),
         *(block("data_showvariable", VARIABLE="n"), block("data_hidelist", LIST="log"), wait(0)),
         *(b.clone(), block("data_hidevariable", VARIABLE="n")),
@@ -364,7 +439,10 @@ def _data() -> Probe:
         sprite("A", script, b.as_clone(change("undeclared")), own={"shadowed": 20}),
         monitors=monitors,
     )
-    stage = document["targets"][0]
+    stage, actor = document["targets"]
+    # Its id names the stage's variable, and its name the sprite's.
+    last = [each for each in actor["blocks"].values() if "shadowed" in str(each["fields"])][-1]
+    last["fields"]["VARIABLE"][1] = "VARIABLE shadowed"
     del stage["variables"]["VARIABLE undeclared"], stage["lists"]["LIST unlisted"]
     stage["variables"]["another id"] = stage["variables"].pop("VARIABLE by name")
     stage["lists"]["one more id"] = stage["lists"].pop("LIST letters")
@@ -394,13 +472,14 @@ def _list_limit() -> Probe:
     return probe(actor, frames=1, warp_budget=10**6)
 
 
-@_scenario("limit: tempo and beats")
+@_scenario("limit: tempo, beats and a minute of time")
 def _music() -> Probe:
     script = flag(
         *(block("music_setTempo", TEMPO=9999), block("music_restForBeats", BEATS=1), log(_TIMER)),
         *(block("music_playNoteForBeats", NOTE=60, BEATS=999), log(_TIMER)),
     )
-    return probe(sprite("A", script), frames=380, rounds=1)
+    dates = (log(block("sensing_current", CURRENTMENU=part)) for part in MENUS["CURRENTMENU"])
+    return probe(sprite("A", script, flag(wait(62), *dates)), frames=1900, rounds=1)
 
 
 def scenario_probes() -> dict[str, Probe]:

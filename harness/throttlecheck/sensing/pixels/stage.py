@@ -268,13 +268,13 @@ class Pixels(Boxes):
             region = _searched(region, near)
         return self._look(body), Scene(tuple(reversed(looks)), self._pen.version), region
 
-    def pick(self, screen: Point) -> int:
+    def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
         # A click brings rasters up to date, which matters even if it starts no script.
-        if not self._follows_clicks and all(map(_is_drawn, self.layers)):
+        if not (among or self._follows_clicks) and all(map(_is_drawn, self.layers)):
             return 0
         x, y = geometry.stage_point(screen)
         hit = None
-        for body in reversed(self.layers[1:]):
+        for body in reversed(among or self.layers[1:]):
             if isinstance(body, Bubble):
                 if hit is None and self._follows_clicks and self._balloon(body.owner).covers(x, y):
                     hit = 0

@@ -1,0 +1,115 @@
+"""An engine that is told what a real editor read from its clocks, and nothing else."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from throttlecheck import inputs
+from throttlecheck.compiler.program import Program
+from throttlecheck.engine.clock import Clock
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.sensing.protocol import Sensing
+from throttlecheck.settings import CLOCKS, Settings
+
+Alarm = tuple[str | int, ...]
+"""A kind, and then a name or a number."""
+
+
+class Readings(NamedTuple):
+    """One frame's. Times are milliseconds since the flag."""
+
+    events: Sequence[inputs.Input | Alarm]
+    """The inputs that came and the alarms that rang before it, in order."""
+    now: float
+    reads_in_time: int
+    """How often the sequencer found time left for another round."""
+    time_was_up: bool
+    warp_reads: Sequence[int]
+    """How many reads of warp timers found time left before each that did not, and at the end."""
+    dates: Sequence[tuple[float, int]]
+    """What blocks found when they looked at the date, and how many times in a row."""
+
+
+class _RecordedClock(Clock):
+    stands_still = False
+
+    def __init__(self, flag_time: float) -> None:
+        super().__init__(CLOCKS["browser"])
+        self.flag_time = flag_time
+        self._actions: dict[Alarm, Callable[[], None]] = {}
+        self._numbers: Counter[str] = Counter()
+
+    def take(self, readings: Readings) -> None:
+        self.now = self._last = readings.now
+        self._dates: Iterator[float] = chain.from_iterable(repeat(*run) for run in readings.dates)
+
+    def read(self) -> float:
+        self.reads += 1
+        self._last = next(self._dates, self._last)
+        return self._last
+
+    def after(self, milliseconds: float, action: Callable[[], None], kind: str, *name: int) -> None:
+        self._numbers[kind] += 1
+        self._actions[kind, *(name or [self._numbers[kind]])] = action
+
+    def ring(self, alarm: Alarm) -> None:
+        """A sound also ends when nothing waits for it."""
+        self._ticks += alarm[0] == "tick"
+        if action := self._actions.pop(alarm, None):
+            action()
+
+    def ticks(self) -> int:
+        return self._ticks
+
+
+class _RecordedSequencer(Sequencer):
+    def take(self, readings: Readings) -> None:
+        # Where time was never up, the engine must find the frame's end itself. A round more than
+        # the editor had time for is enough to show that it did not.
+        self._budget = readings.reads_in_time + (not readings.time_was_up)
+        self._warp_reads = iter(readings.warp_reads)
+        self._fuel = next(self._warp_reads, 0)
+
+    def force(self, rounds: int) -> None:
+        """Opens the gate and ends the frame after that many rounds, to find whose fault it is."""
+        self._settings, self._budget = replace(self._settings, turbo=True), rounds
+
+    def _fuel_after(self, left: int) -> int:
+        return left if left >= 0 else next(self._warp_reads, 0)
+
+
+class RecordedRuntime(Runtime):
+    sequencer_type = _RecordedSequencer
+    sequencer: _RecordedSequencer
+    clock: _RecordedClock
+
+    def __init__(
+        self,
+        program: Program,
+        settings: Settings,
+        sensing: Sensing,
+        flag_time: float,
+        readings: Sequence[Readings],
+    ) -> None:
+        self._flag_time, self._readings = flag_time, readings
+        super().__init__(program, settings, sensing)
+        # What the mouse did to sliders is among the events already.
+        self.mouse.sliders.layouts = []
+
+    def _new_clock(self) -> Clock:
+        return _RecordedClock(self._flag_time)
+
+    def _pass_time(self, frame: int) -> None:
+        readings = self._readings[frame - 1]
+        self.clock.take(readings)
+        self.sequencer.take(readings)
+        for event in readings.events:
+            if isinstance(event, inputs.Input):
+                self.deliver(event)
+                self.questions.answer_if_open()
+            else:
+                self.clock.ring(event)
+            self.sequencer.settle()
