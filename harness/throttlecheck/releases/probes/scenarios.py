@@ -183,7 +183,7 @@ def _stopping_midway() -> Probe:
     again = b.on_message("again", change("n"), once(b.broadcast("again"), b.stop("all")), log(_N))
     return probe(
         sprite(
-            "A", flag(b.broadcast("again")), again, b.on_key("a", once(b.stop("all")), log("no"))
+            "A", flag(b.broadcast("again")), again, b.on_key("a", repeat(2, b.stop("all")), log("no"))
         ),
         sprite(
             "Asker",
@@ -204,8 +204,8 @@ def _stopping_midway() -> Probe:
         ),
         frames=10,
         script=[
-            *(Key(frame, key, True) for frame, key in enumerate("abc de f", 1)),
-            Answer(4, "x"),
+            *(Key(frame, key, True) for frame, key in enumerate("abc de f", 2)),
+            Answer(5, "x"),
         ],
     )
 
