@@ -42,5 +42,5 @@ async ([project, settings]) => {
     }));
     lines.push(JSON.stringify({ frame, targets }, plain));
   }
-  return lines;
+  console.log(lines.join("\n"));
 };

@@ -12,7 +12,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import ConsoleMessage, TimeoutError, sync_playwright
+
+MOST_MILLISECONDS = 15_000
+
+
+def is_trace(message: ConsoleMessage) -> bool:
+    return message.text.startswith('{"frame"')
 
 
 def main() -> None:
@@ -30,9 +36,15 @@ def main() -> None:
             page = browser.new_context(timezone_id="UTC").new_page()
             page.add_script_tag(path=scaffolding)
             project = base64.b64encode((probes / f"{name}.sb3").read_bytes()).decode()
-            run = Path(__file__).with_name("run.js").read_text()
-            lines = page.evaluate(run, [project, probe["settings"]])
-            (traces / f"{name}.jsonl").write_text("\n".join(lines), "utf-8")
+            run = Path(__file__).with_name("run.js").read_text().rstrip(";\n")
+            # A call into a page that loops for ever cannot time out, but a wait for its console can.
+            try:
+                with page.expect_console_message(is_trace, timeout=MOST_MILLISECONDS) as message:
+                    start = f"(given) => void setTimeout({run}, 50, given)"
+                    page.evaluate(start, [project, probe["settings"]])
+                (traces / f"{name}.jsonl").write_text(message.value.text, "utf-8")
+            except TimeoutError:
+                print(f"{name} does not end")
             page.context.close()
 
 

@@ -26,6 +26,7 @@ from throttlecheck.releases.probes.probe import INPUT, Probe, probe
 # Those that a `change` block would never recover from come last.
 _EDGE_VALUES: list[Any] = [
     *(0, 1, 2, 3, -1, 0.5, 1.5, 2.5, -2.5, 0.004, 7.256, 33, 45, 90, -90, 100, 101, 180, -180),
+    *(99.5, 100.5, 180.5, -179.5),
     *(270, -270, 361, -130, 1300, 0x80336699, True, False, "", " ", "2", "1.0", " 3 ", "-0", "0"),
     *("0x1F", "1e2", "a", "A", "apple", "É", "😀", "true", "false", "FALSE", "NaN", "#f80"),
     *(-1300, 1e21, "Infinity", "-Infinity"),
@@ -62,6 +63,7 @@ _READ_BACK = {
     "looks": [put("result", block("looks_size"))],
 }
 """What shows the state that a category's blocks change, where the frame's record does not."""
+_SOUNDS = {"beep": 0.05, "boop": 0.1}
 _SCRIPT: list[Input] = [
     *(Key(1, key, True) for key in ("a", "space", "up arrow", "0", "z", "enter")),
     Mouse(1, (30, -41), True),
@@ -77,7 +79,11 @@ def _item(position: str) -> Node:
 def _variants(opcode: str) -> Iterator[tuple[str, dict[str, Any], list[str]]]:
     """For each choice of its menus: a label, that choice, and the names of its inputs."""
     names = arguments_of(opcode)
-    menus = MENUS | {"VARIABLE": ["own"], "LIST": ["items"], "OPERATOR": [*MENUS["OPERATOR"], "x"]}
+    menus = MENUS | {
+        "VARIABLE": ["own"],
+        "LIST": ["items"],
+    }
+    menus |= {name: [*MENUS[name], "x"] for name in ("OPERATOR", "STYLE")}
     fields = [name for name in names if name in menus]
     for chosen in product(*(menus[name] for name in fields)):
         label = " ".join((opcode, *chosen))
@@ -106,7 +112,7 @@ def _steppers(opcode: str) -> Iterator[Actor]:
                 f"{label} {name}".strip(),
                 flag(*_SET_UP.get(category, ()), repeat(len(values), *body)),
                 costumes=[box(), disc(31), box(9, 70)],
-                sounds={"beep": 0.05, "boop": 0.1},
+                sounds=_SOUNDS,
                 own=own | {"direction": 0, "values": values, "items": [1, "b", "2", "APPLE"]},
                 x=11,
                 y=-17,
@@ -144,6 +150,30 @@ def _operators() -> Probe:
     return probe(*actors, frames=1, warp_budget=10**6)._replace(cases=cases)
 
 
+def _searches() -> Probe:
+    """Each value is looked for in a list of each one alone."""
+    asked = block("data_itemnumoflist", ITEM=_item("j"), LIST="one")
+    count = len(_EDGE_VALUES) + len(_COMPUTED)
+    inner = put("j", 0), repeat(count, change("j"), log(asked))
+    fill = block("data_deletealloflist", LIST="one"), log(_item("i"), "one")
+    computed = (log(operate("divide", *pair), "values") for pair in _COMPUTED.values())
+    body = define("try all", *computed, repeat(count, change("i"), *fill, *inner), warp=True)
+    actor = sprite("A", flag(call("try all")), body, own={"values": _EDGE_VALUES})
+    return probe(actor, frames=1, warp_budget=10**6)
+
+
+def _defaults() -> Probe:
+    """Each block once, on a sprite that nothing has changed."""
+    actors = (
+        sprite(label, flag(block(opcode, **fields, **usual), *_READ_BACK[category]), sounds=_SOUNDS)
+        for opcode, op in OPS.items()
+        if (category := opcode.partition("_")[0]) in ("pen", "sound") and not op.returns
+        for label, fields, inputs in _variants(opcode)
+        for usual in [{name: next(iter(USUAL.get(name, [-7]))) for name in inputs}]
+    )
+    return probe(*actors)
+
+
 def opcode_probes() -> dict[str, Probe]:
     categories: dict[str, list[Actor]] = {}
     for opcode, op in OPS.items():
@@ -155,7 +185,8 @@ def opcode_probes() -> dict[str, Probe]:
         sprite("A", x=-70, y=45, direction=-20, size=80, volume=30, own={"own": 5}),
         sprite("B", costumes=[disc(50)], x=30, y=-20),
     ]
-    return {"block: operator": _operators()} | {
+    whole = {"operator": _operators(), "searches in lists": _searches(), "defaults": _defaults()}
+    return {f"block: {name}": each for name, each in whole.items()} | {
         f"block: {category}": probe(*others, *actors, frames=75, rounds=1, script=_SCRIPT)
         for category, actors in categories.items()
     }

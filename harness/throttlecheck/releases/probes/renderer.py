@@ -65,7 +65,7 @@ def _at_the_edges() -> list[Actor]:
     grazes = [
         each
         for x, y, dx, dy in ((218, 0, 1, 0), (-218, 0, -1, 0), (0, 158, 0, 1), (0, -158, 0, -1))
-        for step in range(5)
+        for step in (0, 1, 1.5, 2, 2.5, 3, 4)
         for each in (
             *(
                 b.go_to(x + dx * step, y + dy * step),
@@ -74,7 +74,17 @@ def _at_the_edges() -> list[Actor]:
             *(edge, b.bounce(), b.log(block("motion_direction"))),
         )
     ]
+    corner = b.go_to(225, 165), b.bounce(), *(b.log(block(f"motion_{a}position")) for a in "xy")
+    changes = (
+        *([block("looks_nextcostume")] for _ in _costumes()),
+        *([b.effect(name, 60)] for name in EFFECTS),
+        [block("looks_cleargraphiceffects")],
+        [block("looks_hide"), block("looks_nextcostume"), *corner, block("looks_show")],
+        [block("looks_hide"), block("looks_show")],
+    )
+    reshaped = flag(*corner, *(each for change in changes for each in (*change, *corner)))
     return [
+        sprite("Reshaped", reshaped, costumes=_costumes()),
         sprite("Wedge", flag(*bounces), costumes=_costumes()[:1]),
         sprite("Square", flag(*grazes)),
     ]
