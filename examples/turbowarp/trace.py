@@ -37,7 +37,7 @@ def main() -> None:
             page.add_script_tag(path=scaffolding)
             project = base64.b64encode((probes / f"{name}.sb3").read_bytes()).decode()
             run = Path(__file__).with_name("run.js").read_text().rstrip(";\n")
-            # A call into a page that loops for ever cannot time out, but a wait for its console can.
+            # A call into a page that hangs cannot time out, but a wait for its console can.
             try:
                 with page.expect_console_message(is_trace, timeout=MOST_MILLISECONDS) as message:
                     start = f"(given) => void setTimeout({run}, 50, given)"

@@ -7,11 +7,13 @@ from typing import Any
 from throttlecheck.authoring.blocks import (
     Node,
     block,
+    broadcast,
     call,
     change,
     define,
     flag,
     log,
+    on_message,
     operate,
     put,
     repeat,
@@ -180,6 +182,10 @@ def opcode_probes() -> dict[str, Probe]:
         is_structure = op.loops or {"SUBSTACK", "CONDITION"} & {*arguments_of(opcode)}
         if not (is_structure or opcode.startswith(("operator_", *_ONLY_IN_SCENARIOS))):
             categories.setdefault(opcode.partition("_")[0], []).extend(_steppers(opcode))
+    # The one reporter that waits. It hands its value on by a path of its own.
+    late = broadcast(block("translate_getTranslate", WORDS=variable("words"), LANGUAGE="de"))
+    script = flag(put("words", "1"), repeat(3, late, put("words", "one")))
+    categories["translate"].append(sprite("Late", script, on_message("1", change("heard"))))
     others = [
         sprite("Stage", costumes=[box(480, 360, color) for color in ("#fff", "#eee", "#00f")]),
         sprite("A", x=-70, y=45, direction=-20, size=80, volume=30, own={"own": 5}),

@@ -92,8 +92,10 @@ def _at_the_edges() -> list[Actor]:
 
 def _clicks_near_bubbles() -> Probe:
     """A bubble catches clicks, which shows where it is."""
-    places = (0, 0), (200, 0), (-200, 150), (100, -170)
-    moves = (each for place in places for each in (b.go_to(*place), b.wait(0)))
+    places = (0, 0), (200, 0), (-200, 150), (100, -170), (140, 0)
+    moves = [each for place in places for each in (b.go_to(*place), b.wait(0))]
+    # The last costume leaves no room for it on either side.
+    moves[-2:-1] = block("looks_nextcostume"), b.go_to(0, 0)
     script = [
         Mouse(frame, (x + across, y + up), down)
         for frame, (x, y) in enumerate(places, 2)
@@ -103,7 +105,7 @@ def _clicks_near_bubbles() -> Probe:
     ]
     return probe(
         sprite("Behind", [block("event_whenthisspriteclicked")], costumes=[box(480, 360)]),
-        sprite("Speaker", flag(b.say("hello"), *moves), costumes=[disc()]),
+        sprite("Speaker", flag(b.say("hello"), *moves), costumes=[disc(), box(460, 9)]),
         frames=len(places) + 1,
         script=script,
     )
