@@ -33,7 +33,7 @@ class Speech(NamedTuple):
 SPEECH = Speech()
 CLOCKS = {
     # A browser drops the fraction of `setInterval(1000 / 30)`. The lags are those of recordings.
-    "browser": Timing(thirty_frames=990, timer_lag=1, sound_lag=1),
+    "browser": Timing(thirty_frames=990, timer_lag=1, sound_lag=2),
     "ideal": Timing(thirty_frames=1000, timer_lag=0, sound_lag=0),
 }
 

@@ -28,7 +28,7 @@ from throttlecheck.releases.probes.probe import INPUT, Probe, probe
 # Those that a `change` block would never recover from come last.
 _EDGE_VALUES: list[Any] = [
     *(0, 1, 2, 3, -1, 0.5, 1.5, 2.5, -2.5, 0.004, 7.256, 33, 45, 90, -90, 100, 101, 180, -180),
-    *(99.5, 100.5, 180.5, -179.5),
+    *(99.5, 100.5, 180.5, -179.5, 5 + 5e-10, 5 + 15e-10),
     *(270, -270, 361, -130, 1300, 0x80336699, True, False, "", " ", "2", "1.0", " 3 ", "-0", "0"),
     *("0x1F", "1e2", "a", "A", "apple", "É", "😀", "true", "false", "FALSE", "NaN", "#f80"),
     *(-1300, 1e21, "Infinity", "-Infinity"),
@@ -57,19 +57,19 @@ _SET_UP = {
 """Leaves the defaults, so that it shows when a block puts one back."""
 _READ_BACK = {
     "pen": [block("pen_penDown"), block("motion_changexby", DX=1), block("pen_penUp")],
-    "sound": [block("sound_play", SOUND_MENU="boop"), put("result", block("sound_volume"))],
-    "music": [put("result", block("music_getTempo"))],
+    "sound": [block("sound_play", SOUND_MENU="boop"), put("seen", block("sound_volume"))],
+    "music": [put("seen", block("music_getTempo"))],
     "motion": [
         put(name, block(f"motion_{name}")) for name in ("xposition", "yposition", "direction")
     ],
-    "looks": [put("result", block("looks_size"))],
+    "looks": [put("seen", block("looks_size"))],
 }
 """What shows the state that a category's blocks change, where the frame's record does not."""
 _SOUNDS = {"beep": 0.05, "boop": 0.1}
 _SCRIPT: list[Input] = [
     *(Key(1, key, True) for key in ("a", "space", "up arrow", "0", "z", "enter")),
     Mouse(1, (30, -41), True),
-    *(Answer(frame, f"answer {frame}") for frame in range(1, 60)),
+    *(Answer(frame, f"answer {frame}") for frame in range(1, 70)),
     Key(40, "a", False),
 ]
 
@@ -109,7 +109,7 @@ def _steppers(opcode: str) -> Iterator[Actor]:
             ]
             if "LIST" in fields:
                 body.append(log(variable("i"), "items"))
-            own = dict.fromkeys(("i", INPUT, "own", "result", "xposition", "yposition"), 0)
+            own = dict.fromkeys(("i", INPUT, "own", "result", "seen", "xposition", "yposition"), 0)
             yield sprite(
                 f"{label} {name}".strip(),
                 flag(*_SET_UP.get(category, ()), repeat(len(values), *body)),
@@ -193,6 +193,6 @@ def opcode_probes() -> dict[str, Probe]:
     ]
     whole = {"operator": _operators(), "searches in lists": _searches(), "defaults": _defaults()}
     return {f"block: {name}": each for name, each in whole.items()} | {
-        f"block: {category}": probe(*others, *actors, frames=75, rounds=1, script=_SCRIPT)
+        f"block: {category}": probe(*others, *actors, frames=80, rounds=1, script=_SCRIPT)
         for category, actors in categories.items()
     }

@@ -112,7 +112,8 @@ def _edge_hats() -> Probe:
             over("TIMER", 0.099, log(TIMER), block("sensing_resettimer")),
             over("TIMER", 0, log("at once"), wait(0.3), log("not restarted")),
             *(over("LOUDNESS", value, log(value)) for value in (-2, -1)),
-            [block("videoSensing_whenMotionGreaterThan", REFERENCE=-2), log("motion")],
+            *([block("videoSensing_whenMotionGreaterThan", REFERENCE=n), log(n)] for n in (-2, -1)),
+            [block("makeymakey_whenCodePressed", SEQUENCE="a"), log("too short")],
             makey,
             code,
         ),
@@ -158,3 +159,9 @@ def _sounds() -> Probe:
         sprite("Silent", flag(until_done(1), done)),
         frames=21,
     )
+
+
+@scenario("rule: waits in turbo mode")
+def _turbo_waits() -> Probe:
+    actors = (sprite(f"A{n}", flag(forever(wait(n), log(n)))) for n in (0, -1, 0.001, 0.05))
+    return probe(*actors, turbo=True, rounds=6)

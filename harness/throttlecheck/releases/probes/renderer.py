@@ -87,6 +87,8 @@ def _at_the_edges() -> list[Actor]:
         sprite("Reshaped", reshaped, costumes=_costumes()),
         sprite("Wedge", flag(*bounces), costumes=_costumes()[:1]),
         sprite("Square", flag(*grazes)),
+        # A hidden sprite's bounds are its costume's, so they can lie on the edge exactly.
+        sprite("Hidden", flag(*grazes), visible=False),
     ]
 
 

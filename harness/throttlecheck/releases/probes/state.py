@@ -26,6 +26,7 @@ def _bubbles_and_layers() -> Probe:
         *(block("looks_hide"), b.say("unseen"), *[block("looks_show")] * 2, b.move(5), b.say("")),
         *(layers("forward", 1), layers("backward", 2), end("front"), end("back"), b.clone()),
         *(layers("forward", 9), layers("backward", 9), b.say("x" * 331), *numbers),
+        *(b.effect("whirl", 90), block("looks_cleargraphiceffects"), b.turn(9)),
     )
     script = flag(*(each for step in steps for each in (step, b.broadcast("order"), wait(0))))
     timed = flag(*(say_for(kind, kind, 0.1) for kind in ("say", "think") * 2))

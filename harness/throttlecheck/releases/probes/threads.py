@@ -232,3 +232,14 @@ def _custom_blocks() -> Probe:
     )
     ticks = sprite("B", flag(forever(change("rounds"), log("-"))))
     return probe(sprite("A", calls, *definitions), ticks, frames=22, rounds=5, warp_budget=12)
+
+
+@scenario("rule: the last turn after stop all")
+def _last_turn() -> Probe:
+    front = block("looks_gotofrontback", FRONT_BACK="front")
+    acts = b.move(9), front, b.say("gone"), b.clone(), block("pen_stamp"), log("ran"), DELETE
+    return probe(
+        sprite("A", flag(b.clone(), wait(0), wait(0), b.stop("all")), b.as_clone(wait(0), *acts)),
+        sprite("B", flag(b.clone(), wait(0), b.stop("all")), b.as_clone(forever(*acts[:-1]))),
+        frames=5,
+    )
