@@ -5,9 +5,12 @@ const WINDOW = 2 ** 13;
 const NUMBERS = 5;
 const WORDS = 2 * NUMBERS;
 
+/** Fractions pass through here, since as arguments they would each be put on the heap. */
+export const next = new Float64Array(NUMBERS - 1);
+
 export class Repeats {
   #numbers = new Float64Array(WINDOW * NUMBERS);
-  /** The same memory, in which -0 differs from 0 and NaN equals NaN. */
+  /** The same memory, to hash. */
   #words = new Int32Array(this.#numbers.buffer);
   #labels = new Array(WINDOW).fill(null);
   #lastWithHash = new Float64Array(2 * WINDOW).fill(-Infinity);
@@ -17,30 +20,37 @@ export class Repeats {
   #length = 0;
   #tokens = [];
 
-  add(a, b, c, d, e, label) {
+  /** `head` is a whole number. The other four are those in `next`. */
+  add(head, label) {
     const slot = this.#slot;
     const at = slot * NUMBERS;
     const numbers = this.#numbers;
-    numbers[at] = a;
-    numbers[at + 1] = b;
-    numbers[at + 2] = c;
-    numbers[at + 3] = d;
-    numbers[at + 4] = e;
+    numbers[at] = head;
+    numbers[at + 1] = next[0];
+    numbers[at + 2] = next[1];
+    numbers[at + 3] = next[2];
+    numbers[at + 4] = next[3];
     this.#labels[slot] = label;
     if (this.#distance && this.#equals(slot, this.#distance)) this.#length += 1;
-    else if (!this.#findRepeat(slot)) this.#tokens.push([a, b, c, d, e, label]);
+    else if (!this.#findRepeat(slot)) {
+      this.#tokens.push([head, next[0], next[1], next[2], next[3], label]);
+    }
     this.#count += 1;
     this.#slot = (slot + 1) & (WINDOW - 1);
   }
 
   #equals(slot, distance) {
     const other = (slot - distance) & (WINDOW - 1);
-    const words = this.#words;
-    let differences = 0;
-    for (let word = 0; word < WORDS; word += 1) {
-      differences |= words[slot * WORDS + word] ^ words[other * WORDS + word];
-    }
-    return differences === 0 && this.#labels[slot] === this.#labels[other];
+    const numbers = this.#numbers;
+    const at = other * NUMBERS;
+    return (
+      numbers[at] === numbers[slot * NUMBERS] &&
+      Object.is(numbers[at + 1], next[0]) &&
+      Object.is(numbers[at + 2], next[1]) &&
+      Object.is(numbers[at + 3], next[2]) &&
+      Object.is(numbers[at + 4], next[3]) &&
+      this.#labels[slot] === this.#labels[other]
+    );
   }
 
   #findRepeat(slot) {

@@ -4,14 +4,14 @@ import { wrap } from "./hooks.js";
 
 export class Serials {
   #ofTarget = new WeakMap();
-  #ofDrawable = new Map();
+  #ofDrawable = [];
   #count = 0;
   onClone = null;
 
   constructor(runtime) {
     this.runtime = runtime;
     const number = (target) => this.#ofTarget.set(target, this.#count++);
-    const numberDrawable = (target) => this.#ofDrawable.set(target.drawableID, this.of(target));
+    const numberDrawable = (target) => (this.#ofDrawable[target.drawableID] = this.of(target));
     runtime.targets.forEach(number);
     runtime.targets.forEach(numberDrawable);
     wrap(runtime, "addTarget", (addTarget) => (clone) => {
@@ -33,6 +33,6 @@ export class Serials {
 
   /** Undefined for a bubble or the pen layer. */
   ofDrawable(id) {
-    return this.#ofDrawable.get(id);
+    return this.#ofDrawable[id];
   }
 }

@@ -2,7 +2,7 @@
 
 import { Later } from "./encode.js";
 import { currentBlock, wrap, wrapBlocks } from "./hooks.js";
-import { Repeats } from "./repeats.js";
+import { Repeats, next } from "./repeats.js";
 
 const [FENCE, BOUNDS, SIZE, TOUCHING, POINT, COLOR, PICK, MATH] = Array(8).keys();
 const KINDS = 32;
@@ -21,8 +21,14 @@ export class Tape {
     const { renderer } = runtime;
     const entries = this.#entries;
     const serial = (drawable) => serials.ofDrawable(drawable) ?? -1;
-    const note = (kind, asker, a, b, c, d) =>
-      entries.add(kind + KINDS * (asker + 1), a, b, c, d, currentBlock(runtime));
+    const noteNext = (kind, asker) => entries.add(kind + KINDS * (asker + 1), currentBlock(runtime));
+    const note = (kind, asker, a, b, c, d) => {
+      next[0] = a;
+      next[1] = b;
+      next[2] = c;
+      next[3] = d;
+      noteNext(kind, asker);
+    };
     let insideRenderer = false;
     let usesMaths = false;
     const observe = (method, listener) =>
@@ -35,12 +41,31 @@ export class Tape {
         return answer;
       });
 
-    observe("getFencedPositionOfDrawable", (fenced, id, wanted) =>
-      note(FENCE, serial(id), wanted[0], wanted[1], fenced[0], fenced[1]),
-    );
-    observe("getBounds", (box, id) =>
-      note(BOUNDS, serial(id), box.left, box.right, box.bottom, box.top),
-    );
+    // V8 inlines a call only if its site has seen one function. So what a free-running loop asks
+    // a million times a second has a wrapper of its own.
+    wrap(renderer, "getFencedPositionOfDrawable", (fence) => (id, wanted) => {
+      insideRenderer = true;
+      const fenced = fence.call(renderer, id, wanted);
+      insideRenderer = false;
+      next[0] = wanted[0];
+      next[1] = wanted[1];
+      next[2] = fenced[0];
+      next[3] = fenced[1];
+      noteNext(FENCE, serial(id));
+      return fenced;
+    });
+    wrap(renderer, "getBounds", (getBounds) => (id) => {
+      if (insideRenderer) return getBounds.call(renderer, id);
+      insideRenderer = true;
+      const box = getBounds.call(renderer, id);
+      insideRenderer = false;
+      next[0] = box.left;
+      next[1] = box.right;
+      next[2] = box.bottom;
+      next[3] = box.top;
+      noteNext(BOUNDS, serial(id));
+      return box;
+    });
     observe("getCurrentSkinSize", (size, id) => {
       // A bubble's size only decides where the bubble goes.
       if (serial(id) >= 0) note(SIZE, serial(id), size[0], size[1], 0, 0);
@@ -69,13 +94,22 @@ export class Tape {
         return result;
       },
     );
-    tapedMaths.forEach((name, index) =>
-      wrap(Math, name, (original) => (a, b = 0) => {
-        const result = original(a, b);
-        if (usesMaths && !insideRenderer) note(MATH + index, -1, a, b, result, 0);
-        return result;
-      }),
-    );
+    const noted = (index, a, b, result) => {
+      if (!usesMaths || insideRenderer) return result;
+      next[0] = a;
+      next[1] = b;
+      next[2] = result;
+      next[3] = 0;
+      noteNext(MATH + index, -1);
+      return result;
+    };
+    tapedMaths.forEach((name, index) => {
+      const own = {
+        sin: (sin) => (a) => noted(index, a, 0, sin(a)),
+        cos: (cos) => (a) => noted(index, a, 0, cos(a)),
+      };
+      wrap(Math, name, own[name] ?? ((other) => (a, b = 0) => noted(index, a, b, other(a, b))));
+    });
   }
 
   /** As `sensing/tape.py` has it: the kind, the asker, what was given, the answer, the block. */
