@@ -13,7 +13,6 @@ import time
 import zipfile
 from contextlib import suppress
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,7 @@ import throttlecheck
 from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
-from real_clock import predictions, recording_cost, replays
+from real_clock import muted, predictions, recording_cost, replays
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.editor.pins import known_pins, pinned_release
@@ -39,23 +38,17 @@ from throttlecheck.sweep.tables import tables, without_constants
 
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 LIMIT_SECONDS = 30
-NATIVE_SECONDS = 3
 SHRINK_FRAMES = 90
 SCALE_PROJECTS = 5000
 BUDGETS = (24, 99, 399, 1599)
 DIFFS = [
-    *(
-        (corpus, {"profile": profile, "player": player})
-        for corpus, profile, player in product(
-            ("games", "stories"), ("editor", "paper"), ("explore", "keys")
-        )
-    ),
-    ("games", {"seed": 2}),
-    ("games", {"seed": 3}),
+    ("games", {}),
     ("games", {"sensing": "boxes"}),
-    ("games", {"frames": 1800}),
+    ("stories", {}),
     ("odd", {}),
     ("more", {}),
+    ("games", {"seed": 2, "player": "keys"}),
+    ("games", {"profile": "paper"}),
 ]
 
 
@@ -188,7 +181,7 @@ def study(folders, work):
 
 
 def budgets(folders, work):
-    grid = f"--frames={30 * NATIVE_SECONDS}", f"--budgets={','.join(map(str, BUDGETS))}"
+    grid = "--frames=90", f"--budgets={','.join(map(str, BUDGETS))}"
     found = sweep(work / "budgets", folders["games"], "--knob=muted", *grid)
     save("budgets", without_constants(found["divergence"])[0])
 
@@ -239,37 +232,6 @@ def example_counts():
 
 def native(folders, work):
     save("native-example", kept(work / "native example.jsonl", example_counts))
-    arguments = f"--seconds={NATIVE_SECONDS}", "--knob=muted", "--repeats=2"
-    rows = kept(work / "native.jsonl", partial(command, "native", folders["games"], *arguments))
-    real = pd.DataFrame(
-        {
-            "project": row["project"],
-            "frames": row["references"][0]["frames"],
-            "held_30": row["references"][0]["held_30"],
-            "same_exit": row["predicted"]["same_exit"],
-            "moved_native": bool(row["knobs"]["muted"]["moved"]),
-        }
-        for row in rows
-    )
-    exits = {
-        "games": len(real),
-        "held_30_frames_a_second": real.held_30.sum(),
-        "frames_with_same_exit": round((real.same_exit * real.frames).sum() / real.frames.sum(), 3),
-        "median_game": round(real.same_exit.median(), 3),
-        "games_over_90_percent": (real.same_exit > 0.9).sum(),
-    }
-    save("native-exits", [exits])
-    both = (
-        throttlecheck.load_results(work / "budgets")
-        .dropna(subset="muted")
-        .merge(real, on="project")
-    )
-    both["moved_budgeted"] = both.muted == "rate-sensitive"
-    both["same_verdict"] = both.moved_budgeted == both.moved_native
-    counts = both.assign(games=1).groupby("rounds", as_index=False)
-    save(
-        "native-budgets", counts[["games", "moved_native", "moved_budgeted", "same_verdict"]].sum()
-    )
 
 
 def timed_sweep(folder, jobs):
@@ -376,7 +338,7 @@ STEPS = {
     step.__name__: step
     for step in (
         *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
-        *(grading, generated, damaged, shrinking, replays, predictions, recording_cost),
+        *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
     )
 }
 

@@ -15,8 +15,11 @@ import pandas as pd
 import throttlecheck
 from measuring import HERE, find_projects, kept, save
 from throttlecheck import Limits, Settings, ThrottleCheckError
+from throttlecheck.checking.changes import changes
+from throttlecheck.checking.knobs import KNOBS
 from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.diffing.recorded import Recorded
+from throttlecheck.native.measure import native
 from throttlecheck.native.run import run_natively
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.runners.engine import ENGINE
@@ -26,6 +29,8 @@ from throttlecheck.settings import CLOCKS, frames_in
 Row = dict[str, Any]
 LIMITS = Limits(seconds=600, mebibytes=8192)
 PREDICTED_SECONDS = 4
+MUTED_SECONDS = 3
+MANY_ROUNDS = 1599
 HIDDEN_APPLE = HERE.parent / "examples/cat-and-hidden-apple.sb3"
 RUNS = {
     "games": ("games", 1, 1, False),
@@ -138,3 +143,65 @@ def recording_cost(folders: dict[str, Path], work: Path) -> None:
     cost |= {"cost": f"{1 - recorded / plain:.0%}", "last_count": last["count"]}
     cost |= {"its_bytes": int(last.bytes), **kept(work / "hidden apple.jsonl", replay)[0]}
     save("recording-cost", [cost])
+
+
+def cause_under_muted(loaded: Any, settings: Settings, script: Any, knob: Row) -> Row:
+    """If recordings replay, only the clocks can differ. The rest asks which of their readings."""
+    editor, turned = EditorChoice.of().shared(), KNOBS["muted"](loaded.project, settings)
+    runs = [
+        run_natively(editor, loaded.project, each, script, MUTED_SECONDS, record=True)
+        for each in (settings, settings, turned)
+    ]
+    replays = {throttlecheck.diff(run.recording(), limits=LIMITS).verdict for run in runs[1:]}
+    many = replace(settings, rounds=MANY_ROUNDS)
+    with_many = throttlecheck.check(loaded, many, script, knobs=["muted"], explain=False)
+    last = min(len(run.frames) for run in runs) - 1
+    first, second, under_knob = (run.frames[last] for run in runs)
+    real = knob["verdict"] == "rate-sensitive"
+    if replays != {"match"}:
+        cause = "the engine"
+    elif (with_many.knobs["muted"].verdict == "rate-sensitive") == real:
+        cause = f"the budget: {MANY_ROUNDS} rounds give the real verdict"
+    elif any(changes(first, second, ())):
+        cause = "uneven frames: two real runs differ without the knob"
+    elif any(changes(first, under_knob, turned.muted)) != real:
+        cause = "uneven frames: another real run gives the engine's verdict"
+    else:
+        cause = "the clocks' readings, in some other way"
+    return {"replays": " ".join(sorted(replays)), "cause": cause}
+
+
+def under_muted(path: Path) -> Iterator[Row]:
+    loaded, settings = throttlecheck.load(path), Settings(frames=frames_in(MUTED_SECONDS))
+    script = script_for(loaded, settings)
+    timing = {"seconds": MUTED_SECONDS, "repeats": 2, "cpu_slowdown": 1, "record": False}
+    given = loaded, settings, script
+    report, _ = native(
+        *given, EditorChoice.of().shared(), knobs={"muted": KNOBS["muted"]}, **timing
+    )
+    knob = report["knobs"]["muted"]
+    row = {"project": path.name, "real": knob["verdict"], "engine": knob["predicted"]["verdict"]}
+    if (row["real"] == "rate-sensitive") != (row["engine"] == "rate-sensitive"):
+        row |= cause_under_muted(*given, knob)
+    yield row | {"same_exit": report["predicted"]["same_exit"]}
+
+
+def kept_under_muted(folder: Path, path: Path) -> Row:
+    return kept(folder / f"{path.stem}.jsonl", partial(under_muted, path))[0]
+
+
+def muted(folders: dict[str, Path], work: Path) -> None:
+    (folder := work / "muted").mkdir(exist_ok=True)
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        paths = find_projects([folders["games"]])
+        rows = pd.DataFrame(pool.map(partial(kept_under_muted, folder), paths))
+    differing = rows.dropna(subset="cause")
+    totals = {
+        "games": len(rows),
+        "frames_with_same_exit": round(rows.same_exit.mean(), 3),
+        "moved_on_the_real_clock": (rows.real == "rate-sensitive").sum(),
+        "moved_in_the_engine": (rows.engine == "rate-sensitive").sum(),
+        "same_verdict": len(rows) - len(differing),
+    }
+    save("muted", [totals])
+    save("muted-differences", differing.drop(columns="same_exit"))

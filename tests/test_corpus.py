@@ -25,5 +25,10 @@ def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
 
 
 @pytest.mark.parametrize("path", corpus_files("games")[::6] + corpus_files("odd")[::3])
-def test_real_projects_match(editor, path):
-    assert throttlecheck.diff(path, Settings(frames=150), editor=editor).verdict == "match"
+def test_real_projects_match_unless_scratch_lacks_their_extension(editor, path):
+    try:
+        assert throttlecheck.diff(path, Settings(frames=150), editor=editor).verdict == "match"
+    except throttlecheck.ThrottleCheckError as error:
+        missing = str(error).partition("Scratch has no extension called ")[2]
+        unknown = throttlecheck.run(path, Settings(frames=1)).summary.unknown_opcodes
+        assert any(opcode.startswith(f"{missing}_") for opcode in unknown), error

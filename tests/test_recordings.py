@@ -176,11 +176,14 @@ def test_repeats_give_back_every_entry(editor):
     )
     frames = [loop * source.choice([1, 2, 7, 1500]) for loop in loops]
     encode = """async (text) => {
-      const { Repeats } = await import("./repeats.js");
+      const { Repeats, next } = await import("./repeats.js");
       const { encode } = await import("./encode.js");
       const repeats = new Repeats();
       return encode(JSON.parse(text).map((frame) => {
-        for (const number of frame) repeats.add(0, number, 0, 0, 0, null);
+        for (const number of frame) {
+          next.set([number, 0, 0, 0]);
+          repeats.add(0, null);
+        }
         return repeats.take();
       }));
     }"""

@@ -8,6 +8,7 @@ import pytest
 from generated import opcodes_run
 from patched_releases import write_patched
 from support import EXAMPLES
+from throttlecheck import load
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.generated import Case
 from throttlecheck.authoring.projects import project, sprite
@@ -29,7 +30,13 @@ def test_the_release_that_the_rules_describe_keeps_them_all(cli):
 
 def test_the_newest_pin_differs_where_its_source_does(cli):
     done = cli("releases", "validate", list(known_pins())[-1], "--jobs=1", "--json")
-    assert list(changed(done)) == ["block: translate", "rule: variables, lists and monitors"]
+    translating = {
+        rule
+        for rule, probe in all_probes().items()
+        if "translate_getTranslate" in load(probe.content).project.opcodes
+    }
+    assert "block: translate" in changed(done)
+    assert {*changed(done)} - translating == {"rule: variables, lists and monitors"}
 
 
 def test_the_probes_run_every_opcode():

@@ -26,7 +26,7 @@ def _bubbles_and_layers() -> Probe:
         *(block("looks_hide"), b.say("unseen"), *[block("looks_show")] * 2, b.move(5), b.say("")),
         *(layers("forward", 1), layers("backward", 2), end("front"), end("back"), b.clone()),
         *(layers("forward", 9), layers("backward", 9), b.say("x" * 331), *numbers),
-        *(b.effect("whirl", 90), block("looks_cleargraphiceffects"), b.turn(9)),
+        *(b.effect("WHIRL", 90), block("looks_cleargraphiceffects"), b.turn(9)),
     )
     script = flag(*(each for step in steps for each in (step, b.broadcast("order"), wait(0))))
     timed = flag(*(say_for(kind, kind, 0.1) for kind in ("say", "think") * 2))
@@ -105,8 +105,9 @@ def _list_limit() -> Probe:
 
     tens = [log(0, "big")] * 10
     fill = repeat(19_999, *tens), *tens[1:], *insert(1), *tens, *insert(1), *insert(200_000)
-    body = *fill, *insert(200_001), block("data_deletealloflist", LIST="big")
-    actor = sprite("A", flag(b.call("fill")), b.define("fill", *body, warp=True))
+    body = *fill, *insert(200_001)
+    after = log(0, "big"), *insert(1), block("data_deletealloflist", LIST="big")
+    actor = sprite("A", flag(b.call("fill"), *after), b.define("fill", *body, warp=True))
     return probe(actor, frames=1, warp_budget=10**6)
 
 

@@ -84,12 +84,13 @@ def _backdrops() -> Probe:
         *(block("looks_switchbackdropto", BACKDROP=2), block("looks_nextbackdrop"), wait(0.1)),
         *(block("looks_switchbackdroptoandwait", BACKDROP=name) for name in names),
         log(TIMER),
+        block("looks_switchbackdroptoandwait", BACKDROP=b.random(2, 3)),
     )
     return probe(
         sprite("Stage", script, costumes=[box(), disc(), box(9, 9)]),
         sprite("A", hat("costume2", repeat(3, log("two"), wait(0)))),
         sprite("B", hat("costume3", say_for("say", 3, 0.1)), hat("costume3", repeat(9, log(3)))),
-        frames=22,
+        frames=32,
         rounds=4,
     )
 
@@ -123,6 +124,7 @@ def _clones() -> Probe:
             sounds={"hum": 0.1},
             own={"own": 0, "items": [1]},
         ),
+        sprite("Late", after(11, b.say("over the clones' bubbles"))),
         sprite(
             "B", b.as_clone(b.turn(5), log(block("sensing_of", PROPERTY="direction", OBJECT="B")))
         ),
