@@ -17,7 +17,7 @@ def read(name):
 
 def table(name):
     rows = read(name).rename(columns=lambda column: column.replace("_", " "))
-    return rows.to_markdown(index=False, disable_numparse=True)
+    return rows.replace(r"\|", r"\\|", regex=True).to_markdown(index=False, disable_numparse=True)
 
 
 def with_intervals(axes, places, rows, **style):
