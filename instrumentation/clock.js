@@ -19,6 +19,22 @@ export function settingTimers(kind, action) {
   }
 }
 
+/** `Date.now()` and `new Date()` then ask `now`. */
+export function replaceDate(now) {
+  wrap(
+    window,
+    "Date",
+    (RealDate) =>
+      class extends RealDate {
+        constructor(...parts) {
+          super(...(parts.length ? parts : [now()]));
+        }
+
+        static now = now;
+      },
+  );
+}
+
 export class Clock {
   now = 0;
   #timing;
@@ -46,18 +62,7 @@ export class Clock {
   takeOver() {
     wrap(window, "setTimeout", () => (action, delay) => this.#add(action, delay, false));
     wrap(window, "clearTimeout", () => (id) => this.#timers.delete(id));
-    const now = () => FLAG_TIME + this.now;
-    wrap(
-      window,
-      "Date",
-      (RealDate) =>
-        class extends RealDate {
-          constructor(...parts) {
-            super(...(parts.length ? parts : [now()]));
-          }
-          static now = now;
-        },
-    );
+    replaceDate(() => FLAG_TIME + this.now);
   }
 
   #add(action, delay, repeats) {

@@ -1,7 +1,7 @@
 // Notes what the editor reads from its real clocks, and changes none of it.
 // `Readings` in `engine/recorded.py` says what each part means.
 
-import { settingTimers, timerKind } from "./clock.js";
+import { replaceDate, settingTimers, timerKind } from "./clock.js";
 import { need, wrap, wrapBlocks } from "./hooks.js";
 
 const SETS_A_TIMER = /^(looks_(say|think)forsecs|text2speech_speakAndWait)$/;
@@ -98,18 +98,7 @@ export class Journal {
       else this.#dates.push([time - this.flagTime, 1]);
       return time;
     };
-    wrap(
-      window,
-      "Date",
-      (RealDate) =>
-        class extends RealDate {
-          constructor(...parts) {
-            super(...(parts.length ? parts : [read()]));
-          }
-
-          static now = read;
-        },
-    );
+    replaceDate(read);
     wrapBlocks(
       runtime,
       (opcode) => READS_THE_DATE.test(opcode),
