@@ -20,6 +20,7 @@ import pandas as pd
 import psutil
 
 import throttlecheck
+from costumes import costumes
 from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
@@ -36,6 +37,15 @@ from throttlecheck.runners.players import script_for
 from throttlecheck.sweep.results import read_rows
 from throttlecheck.sweep.tables import tables, without_constants
 
+FETCHED = {
+    "more": "the games of more-games.csv",
+    "unseen": "the projects of results/unseen-projects.csv",
+    "ase": "a copy of se2p/artifact-ase2020",
+    "neatest": "the games of FeldiPat/ASE22-Neatest-Artifact",
+    "resvg": "the tests folder of linebender/resvg-test-suite",
+    "pngsuite": "the files of PngSuite",
+}
+"""Other people's files. A step needs only those that it reads."""
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 LIMIT_SECONDS = 30
 SHRINK_FRAMES = 90
@@ -47,6 +57,7 @@ DIFFS = [
     ("stories", {}),
     ("odd", {}),
     ("more", {}),
+    ("unseen", {}),
     ("games", {"seed": 2, "player": "keys"}),
     ("games", {"profile": "paper"}),
 ]
@@ -339,6 +350,7 @@ STEPS = {
     for step in (
         *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
+        costumes,
     )
 }
 
@@ -346,15 +358,15 @@ STEPS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
-    parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
-    parser.add_argument("--ase", type=Path, required=True, help="a copy of se2p/artifact-ase2020")
+    for name, holds in FETCHED.items():
+        parser.add_argument(f"--{name}", type=Path, metavar="DIR", help=holds)
     parser.add_argument("--work", type=Path, required=True, help="a folder for the raw rows")
     parser.add_argument("--only", choices=STEPS, action="append")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     folders = {name: options.corpus / name for name in ("games", "stories", "odd")}
     for name in options.only or STEPS:
-        STEPS[name](folders | {"more": options.more, "ase": options.ase}, options.work)
+        STEPS[name](folders | {each: vars(options)[each] for each in FETCHED}, options.work)
     write_page()
 
 

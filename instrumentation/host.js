@@ -24,6 +24,8 @@ function cutOffNetwork(vm, storage) {
   const value = { ...need(storage, "scratchFetch"), scratchFetch };
   Object.defineProperty(storage, "scratchFetch", { value });
   vm.attachStorage(storage);
+  // As a pupil's browser is, whatever this machine is plugged into.
+  Object.defineProperty(navigator, "onLine", { value: true, configurable: true });
 }
 
 /** scratch-audio has no browser build, and needs three small packages that a browser does not. */

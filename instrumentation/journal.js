@@ -4,7 +4,7 @@
 import { replaceDate, settingTimers, timerKind } from "./clock.js";
 import { need, wrap, wrapBlocks } from "./hooks.js";
 
-const SETS_A_TIMER = /^(looks_(say|think)forsecs|text2speech_speakAndWait)$/;
+const SETS_A_TIMER = /^(looks_(say|think)forsecs|text2speech_speakAndWait|(microbit|ev3|boost|wedo2)_.*)$/;
 const READS_THE_DATE = /^(motion_glide|music_|sensing_current|sensing_dayssince2000)/;
 const HOLD_MILLISECONDS = 400;
 

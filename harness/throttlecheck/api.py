@@ -39,6 +39,7 @@ _DEFAULTS = Settings()
 @contextmanager
 def _opened(
     project: ProjectSource,
+    settings: Settings,
     editor: Editor | None,
     limits: Limits | None,
     outputs: Iterable[str | Path | None] = (),
@@ -50,7 +51,11 @@ def _opened(
         for output in filter(None, outputs):
             guard.claim(Path(output), "an output")
     with collecting_rarely(), within(limits):
-        yield project if isinstance(project, LoadedProject) else load(project, editor)
+        release = editor.release.version if editor else settings.release
+        if isinstance(project, LoadedProject):
+            yield project.under(release)
+        else:
+            yield load(project, editor, release)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,10 @@ def run(
 ) -> RunResult:
     """Runs a project in the engine, or in `editor` if one is given."""
     exits: Counter[str] = Counter()
-    with _opened(project, editor, limits, (trace, screenshot)) as loaded, ExitStack() as stack:
+    with (
+        _opened(project, settings, editor, limits, (trace, screenshot)) as loaded,
+        ExitStack() as stack,
+    ):
         script = script_for(loaded, settings, inputs)
         running = stack.enter_context(
             runner_for(editor).start(
@@ -105,7 +113,7 @@ def play(
     """A run that the caller steps and steers. Its settings' `frames` and `player` do not apply."""
     from throttlecheck.runners.game import Game
 
-    with _opened(project, editor, limits) as loaded:
+    with _opened(project, settings, editor, limits) as loaded:
         script = script_for(loaded, settings, inputs)
         with runner_for(editor).start(loaded, settings, script, pixels=True) as running:
             yield Game(loaded.project, running, settings.clock, script)
@@ -137,7 +145,10 @@ def diff(
     from throttlecheck.diffing.lockstep import Lockstep
     from throttlecheck.editor.browser import editor_or_new
 
-    with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
+    with (
+        editor_or_new(editor, settings.release) as browser,
+        _opened(project, settings, browser, limits) as loaded,
+    ):
         script = script_for(loaded, settings, inputs)
         return diff(Lockstep(loaded, settings, script, browser), Path(out) if out else None)
 
@@ -156,7 +167,10 @@ def record(
     from throttlecheck.editor.browser import editor_or_new
     from throttlecheck.native.run import run_natively
 
-    with editor_or_new(editor) as browser, _opened(project, browser, limits) as loaded:
+    with (
+        editor_or_new(editor, settings.release) as browser,
+        _opened(project, settings, browser, limits) as loaded,
+    ):
         inputs = [] if settings.player == HAND else inputs
         script = script_for(loaded, replace(settings, frames=frames_in(seconds)), inputs)
         given = browser, loaded.project, settings, script, seconds, cpu_slowdown
@@ -181,7 +195,7 @@ def check(
         (knob, knob_named(knob)) if isinstance(knob, str) else (knob.__name__, knob)
         for knob in knobs or KNOBS
     )
-    with _opened(project, editor, limits) as loaded:
+    with _opened(project, settings, editor, limits) as loaded:
         script = script_for(loaded, settings, inputs)
         return check(loaded, settings, script, chosen, runner_for(editor), explain)
 
@@ -192,7 +206,7 @@ def lint(
     """The findings, most serious first. `everything` includes the loops that only poll."""
     from throttlecheck.linting.lint import lint
 
-    with _opened(project, None, limits) as loaded:
+    with _opened(project, _DEFAULTS, None, limits) as loaded:
         return lint(loaded.project, everything)
 
 
@@ -215,14 +229,14 @@ def grade(
         if isinstance(rules, str | Path)
         else [PythonRule(getattr(each, "__name__", "rule"), each) for each in rules]
     )
-    with _opened(project, editor, limits) as loaded:
+    with _opened(project, settings or _DEFAULTS, editor, limits) as loaded:
         require_sprites(loaded.project, settings or _DEFAULTS)
     grades = []
     for rule in chosen:
         try:
-            with _opened(loaded, editor, limits):
-                used = settings or usual_settings(type(rule))
-                grades.append(judge(rule, loaded, used, runner_for(editor), strict))
+            used = settings or usual_settings(type(rule))
+            with _opened(loaded, used, editor, limits) as opened:
+                grades.append(judge(rule, opened, used, runner_for(editor), strict))
         except OverrunError as error:
             grades.append(Grade.failed(rule.name, str(error)))
     return grades

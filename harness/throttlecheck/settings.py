@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from throttlecheck.behaviours import NEWEST, OLDEST, behaviour_of
 from throttlecheck.errors import SettingsError
 
 SENSINGS = ("pixels", "boxes")
@@ -58,6 +59,8 @@ class Settings:
     gate: bool = True
     """False drops every request but `wait`, as in a tool with no renderer."""
     clock: str = "browser"
+    release: str = NEWEST
+    """The version of Scratch that the engine follows. An editor that is given overrules it."""
 
     def __post_init__(self) -> None:
         for name in ("frames", "rounds", "warp_budget", "seed"):
@@ -77,6 +80,7 @@ class Settings:
             raise SettingsError(f"unknown sensing {self.sensing!r}; use {' or '.join(SENSINGS)}")
         if self.clock not in CLOCKS:
             raise SettingsError(f"unknown clock {self.clock!r}; use {' or '.join(CLOCKS)}")
+        behaviour_of(str(self.release))
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"hidden": sorted(self.hidden), "muted": sorted(self.muted)}
@@ -100,6 +104,7 @@ PROFILES = {
         warp_ends_frame=False,
         sounds_wait=False,
         clock="ideal",
+        release=OLDEST,
     ),
 }
 

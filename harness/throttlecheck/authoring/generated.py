@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from throttlecheck.authoring.blocks import Node, block, call, define
 from throttlecheck.authoring.projects import Actor, assemble, box, disc, pack, sprite
 from throttlecheck.authoring.vocabulary import MENUS, USUAL, VALUES, arguments_of
+from throttlecheck.behaviours import NEWEST, Behaviour, behaviour_of
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.inputs import BUTTONS, Answer, Button, Input, InputScript, Key, Mouse, Wheel
 from throttlecheck.settings import Settings
@@ -19,8 +20,11 @@ _FAVOURITES = [
     *("event_broadcast", "event_broadcastandwait", "control_create_clone_of", "control_stop"),
     *("sound_setvolumeto", "control_delete_this_clone", "control_forever", "looks_say"),
 ]
-_STATEMENTS = [opcode for opcode, op in OPS.items() if op.returns is None] + _FAVOURITES * 6
-_REPORTERS = [opcode for opcode, op in OPS.items() if op.returns] + ["operator_random"] * 6
+_DEVICES = ("faceSensing_", "microbit_", "ev3_", "boost_", "wedo2_", "gdxfor_")
+_USUAL_OPS = {opcode: op for opcode, op in OPS.items() if not opcode.startswith(_DEVICES)}
+_STATEMENTS = [opcode for opcode, op in _USUAL_OPS.items() if not op.returns] + _FAVOURITES * 6
+_REPORTERS = [opcode for opcode, op in _USUAL_OPS.items() if op.returns] + ["operator_random"] * 6
+_HATS = [opcode for opcode in HATS if not opcode.startswith(_DEVICES)]
 
 
 # Custom blocks are compiled with shortcuts for these, so some projects use little else.
@@ -42,10 +46,20 @@ class Case(NamedTuple):
 
 
 class _Builder:
-    def __init__(self, seed: object) -> None:
+    def __init__(self, seed: object, behaviour: Behaviour) -> None:
         self._random = random.Random(str(seed)).random
         choices = [(_STATEMENTS, _REPORTERS)] * 3 + [(_SUMS, _TERMS)]
         self._statements, self._reporters = self.pick(choices)
+        self._hats = _HATS
+        if (device := self.pick([*_DEVICES, *["none"] * 24])) != "none" and not behaviour.lacks(
+            device
+        ):
+            own = [opcode for opcode in (*OPS, *HATS) if opcode.startswith(device)] * 4
+            self._hats = _HATS + [each for each in own if each in HATS]
+            self._statements = _STATEMENTS + [e for e in own if e in OPS and not OPS[e].returns]
+            self._reporters = _REPORTERS + [
+                each for each in own if each in OPS and OPS[each].returns
+            ]
 
     def pick(self, options: Sequence[T]) -> T:
         # Only `random()` is promised to give the same numbers in every Python version.
@@ -77,7 +91,7 @@ class _Builder:
 
     def actor(self, name: str) -> Actor:
         scripts = [
-            [self._node(self.pick([*_STARTS, *HATS]), depth=9), *self._stack()]
+            [self._node(self.pick([*_STARTS, *self._hats]), depth=9), *self._stack()]
             for _ in range(self.pick(range(2, 5)))
         ]
         scripts += [
@@ -130,8 +144,9 @@ class _Builder:
         return self.pick([*entries, Answer(frame, answer), self.pick(rare)])
 
 
-def generated(seed: object) -> Case:
-    builder = _Builder(seed)
+def generated(seed: object, release: str = NEWEST) -> Case:
+    """It uses no extension that the release lacks."""
+    builder = _Builder(seed, behaviour_of(release))
     pick = builder.pick
     document, assets = assemble(*map(builder.actor, pick((("A", "B"), ("Stage", "A", "B")))))
     for _ in range(pick((0, 0, 0, 6))):
@@ -142,6 +157,7 @@ def generated(seed: object) -> Case:
         rounds=pick((5, 1, 9)),
         warp_budget=pick((20, 3)),
         sensing="pixels",
+        release=release,
         gate=pick([True] * 5 + [False]),
     )
     script = sorted((builder.entry() for _ in range(pick(range(13)))), key=lambda each: each.frame)

@@ -45,6 +45,11 @@ USUAL: dict[str, Any] = {
     "TIMES": [0, 2, 3],
     "SEQUENCE": ["a a", "a SPACE"],
     "KEY": ["SPACE", "a"],
+    "TILT_DIRECTION": ["up", "down", "left", "right"],
+    "DIRECTION": [90, 0, -45, 200, "front", "left", "right", "x"],
+    "MOTOR_REPORTER_ID": ["A", "E"],
+    "OP": ["<", ">"],
+    "TIME": (0, 0.03, 0.1),
 }
 VALUES: list[Any] = [
     0,

@@ -46,7 +46,7 @@ class Job(NamedTuple):
     def load(self) -> LoadedProject:
         from throttlecheck.runners.loading import load
 
-        return load(self.content, self.editor)
+        return load(self.content, self.editor, self.options.settings.release)
 
     def script(self, loaded: LoadedProject, settings: Settings | None = None) -> InputScript:
         """The script of the call, which is saved if the call asks for that."""

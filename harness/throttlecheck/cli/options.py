@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from throttlecheck.behaviours import NEWEST
 from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import read_inputs
 from throttlecheck.limits import Limits
@@ -32,7 +33,8 @@ def count(text: str) -> int:
 def add_editor_options(parser: argparse.ArgumentParser, release: bool = True) -> None:
     add = parser.add_argument_group("the editor").add_argument
     if release:
-        add("--release", metavar="NAME", help="a pinned Scratch version, or the path of a pin")
+        help_text = f"a pinned Scratch version, or the path of a pin (default: {NEWEST})"
+        add("--release", metavar="NAME", help=help_text)
     add("--gui", action="store_true", help="host the whole Scratch editor, not its bare bundles")
 
 
@@ -95,6 +97,7 @@ def add_run_options(
 def settings_from(options: argparse.Namespace, usual: Settings) -> Settings:
     given = {name: getattr(options, name, None) for name in vars(usual)}
     given |= {"hidden": getattr(options, "hide", None), "muted": getattr(options, "mute", None)}
+    given["release"] = None
     given["gate"] = False if getattr(options, "no_gate", None) else None
     return dataclasses.replace(usual, **{name: x for name, x in given.items() if x is not None})
 
@@ -126,7 +129,14 @@ def refuse(options: argparse.Namespace, names: Iterable[str], when: str) -> None
 
 
 def asks_for_editor(options: argparse.Namespace) -> bool:
-    return any(getattr(options, name, None) for name in ("editor", "gui", "release"))
+    """A pin of the user's own does, since the engine cannot know what is in it."""
+    if release := getattr(options, "release", None):
+        from throttlecheck.editor.pins import pinned_release, shipped_release
+
+        pinned = pinned_release(release)
+        if pinned != shipped_release(pinned.version):
+            return True
+    return any(getattr(options, name, None) for name in ("editor", "gui"))
 
 
 def settle_options(
@@ -151,8 +161,12 @@ def settle_options(
 
         player_named(options.player)
     options.chosen_editor = None
-    if needs_editor or asks_for_editor(options):
-        options.chosen_editor = choose_editor(options, given("release"))
+    in_editor = needs_editor or asks_for_editor(options)
+    if in_editor or given("release"):
+        usual_release = None if given("gui") else options.settings.release
+        choice = choose_editor(options, given("release") or usual_release)
+        options.chosen_editor = choice if in_editor else None
+        options.settings = dataclasses.replace(options.settings, release=choice.release.version)
     options.limits = limits_for(options, options.settings.frames)
 
 
@@ -164,6 +178,8 @@ def limits_for(options: argparse.Namespace, frames: int) -> Limits:
 def choose_editor(options: argparse.Namespace, release: str | None) -> EditorChoice:
     from throttlecheck.editor.pins import known_pins
 
-    choice = EditorChoice.of(release, options.gui, bool(vars(options).get("headed")))
+    choice = EditorChoice.of(
+        release, bool(vars(options).get("gui")), bool(vars(options).get("headed"))
+    )
     options.inputs += [*known_pins().values(), release and Path(release), *choice.local_builds()]
     return choice

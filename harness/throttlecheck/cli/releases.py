@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from throttlecheck.batch.tasks import Failure, Row, Task
+from throttlecheck.behaviours import NEWEST
 from throttlecheck.cli.jobs import Call, Job, as_row, outcomes_of
 from throttlecheck.cli.options import (
     RUN_OPTIONS,
@@ -29,7 +30,6 @@ from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNU
 from throttlecheck.errors import HookError, SettingsError
 from throttlecheck.limits import Limits
 from throttlecheck.report.words import counted, printable
-from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.system.files import write_whole
 
 T = TypeVar("T")
@@ -81,12 +81,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _list(options: argparse.Namespace) -> int:
-    from throttlecheck.editor.pins import DEFAULT_RELEASE, known_pins, pinned_release
+    from throttlecheck.editor.pins import known_pins, pinned_release
 
     for name in known_pins():
         release = pinned_release(name)
         packages = ", ".join(f"{each.name} {each.version}" for each in release.packages)
-        marks = " (default)" if name == DEFAULT_RELEASE else ""
+        marks = " (default)" if name == NEWEST else ""
         marks += " (with GUI)" if release.gui else ""
         print(f"{name}{marks}: {packages}")
     return NOTHING_FOUND
@@ -106,7 +106,7 @@ def _try_project(job: Job) -> Row:
     given = loaded, job.options.settings, job.script(loaded)
     if old:
         return validate.compare(*given, old[0], new)
-    return validate.validate(*given, new, reference=EditorChoice.of().shared())
+    return validate.validate(*given, new, reference=job.options.editors[0].reference().shared())
 
 
 def _chosen(rules: dict[str, T], only: list[str] | None) -> dict[str, T]:
@@ -121,7 +121,7 @@ def _write_probes(options: argparse.Namespace) -> int:
     from throttlecheck.releases.probes import all_probes
 
     settle_options(options, needs_editor=True)
-    probes = _chosen(all_probes(), options.only)
+    probes = _chosen(all_probes(options.settings.release), options.only)
     stems = [re.sub(r"\W+", "-", rule) for rule in probes]
     tasks = (
         Task(partial(export, probe, options.chosen_editor, options.out / stem), options.limits)
@@ -134,7 +134,8 @@ def _write_probes(options: argparse.Namespace) -> int:
                 print_error(as_row(rule, outcome))
                 continue
             settings = probes[rule].settings
-            arguments = as_arguments(replace(settings, player="explore"), settings.frames, "editor")
+            settings = replace(settings, player="explore", release=options.settings.release)
+            arguments = as_arguments(settings, settings.frames, "editor")
             index.append({"rule": rule, "name": stem, "options": arguments, **outcome})
     write_whole(options.out / "probes.json", json.dumps(index, indent=1).encode())
     print(printable(f"Wrote {counted(len(index), 'probe')}; see {options.out / 'probes.json'}"))

@@ -100,7 +100,7 @@ def main(options: argparse.Namespace) -> int:
     if options.knob:
         knob_named(options.knob)
         if asks_for_editor(options):
-            raise SettingsError("--knob needs no browser; leave --release and --gui out")
+            raise SettingsError("--knob needs no browser; leave --gui and your own pins out")
     settle_options(options, needs_editor=not options.knob)
     call = Call(options)
     with call.writing_copies(options.copy or Path(), ".sb3" if options.copy else "-small.sb3"):

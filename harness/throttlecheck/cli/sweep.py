@@ -84,7 +84,9 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
     if commands == {"lint"} and not options.confirm:
         refuse(options, [*RUN_OPTIONS, "seeds", "budgets", "players"], "without --confirm")
     if commands == {"lint"} and asks_for_editor(options):
-        raise SettingsError("the lint needs no browser; leave --editor, --release and --gui out")
+        raise SettingsError(
+            "the lint needs no browser; leave --editor, --gui and your own pins out"
+        )
 
 
 def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recipe]:

@@ -39,7 +39,8 @@ def coverage(project: Project, ran: Collection[tuple[str, str]]) -> tuple[int, i
 def unknown_opcodes(project: Project) -> list[str]:
     known = {*OPS, *HATS, DEFINITION, PROTOTYPE}
     blocks = [block for sprite in project.sprites for block in sprite.blocks.values()]
-    return sorted({block.opcode for block in blocks if not block.shadow} - known)
+    used = {block.opcode for block in blocks if not block.shadow}
+    return sorted(each for each in used if each not in known or project.behaviour.lacks(each))
 
 
 def opcodes_reached(project: Project, ran: Collection[tuple[str, str]]) -> set[str]:

@@ -81,6 +81,9 @@ def _question(code: str) -> Op:
 
 _NOTHING = Op("None")
 _UNDEFINED = _any("None")
+_FALSE, _ZERO = _boolean("False"), _number("0.0")
+_ALONG_AN_AXIS = _any("(0.0 if {DIRECTION} in ('x', 'y', 'z') else None)")
+_SENDS = _parks("hardware.send(thread)")
 _LOOP = Op(None, loops=True)
 _BEATS = "waits.beats(thread, {warp}, {again}, {BEATS:number}, %s)"
 
@@ -200,11 +203,12 @@ OPS: dict[str, Op] = {
     "sensing_current": Op("clock.current({CURRENTMENU:text})", Type.NUMBER, noticeable=True),
     "sensing_dayssince2000": Op("clock.days_since_2000()", Type.NUMBER, noticeable=True),
     "sensing_loudness": _number("senses.LOUDNESS"),
-    "sensing_loud": _boolean("False"),
+    "sensing_loud": _FALSE,
     "sensing_askandwait": _parks("runtime.questions.ask(thread, {QUESTION:text})", True),
     "sensing_answer": _text("runtime.questions.answer"),
     "sensing_username": _text("''"),
     "sensing_userid": _UNDEFINED,
+    "sensing_online": _any("(runtime.project.behaviour.knows_if_online or None)"),
     "operator_add": _maybe_nan(None),
     "operator_subtract": _maybe_nan(None),
     "operator_multiply": _maybe_nan(None),
@@ -303,6 +307,55 @@ OPS: dict[str, Op] = {
     "videoSensing_videoOn": _number("(-1.0)"),
     "videoSensing_videoToggle": _NOTHING,
     "videoSensing_setVideoTransparency": _NOTHING,
+    # There is no camera, and no device is connected.
+    "faceSensing_goToPart": _NOTHING,
+    "faceSensing_pointInFaceTiltDirection": _NOTHING,
+    "faceSensing_setSizeToFaceSize": _NOTHING,
+    "faceSensing_faceIsDetected": _FALSE,
+    "faceSensing_faceTilt": _number("90.0"),
+    "faceSensing_faceSize": _number("100.0"),
+    "microbit_displaySymbol": _SENDS,
+    "microbit_displayClear": _SENDS,
+    "microbit_displayText": _parks("hardware.scroll(thread, {TEXT:text})"),
+    "microbit_isButtonPressed": _FALSE,
+    "microbit_isTilted": _FALSE,
+    "microbit_getTiltAngle": _any("hardware.tilt({DIRECTION}, 'front', 'back', 'left', 'right')"),
+    "ev3_motorTurnClockwise": _parks("hardware.turn(thread, {TIME:number})"),
+    "ev3_motorTurnCounterClockwise": _parks("hardware.turn(thread, {TIME:number})"),
+    "ev3_motorSetPower": _NOTHING,
+    "ev3_beep": _parks("hardware.beep(thread, {TIME:number})"),
+    "ev3_getMotorPosition": _any("(0.0 if {PORT:number} in (0, 1, 2, 3) else None)"),
+    "ev3_buttonPressed": _any("(False if {PORT:number} in (0, 1, 2, 3) else None)"),
+    "ev3_getDistance": _ZERO,
+    "ev3_getBrightness": _ZERO,
+    "boost_motorOnFor": _parks("hardware.turn(thread, {DURATION:number})"),
+    "boost_motorOnForRotation": _parks("waits.until_next_frame(thread)"),
+    "boost_motorOn": _SENDS,
+    "boost_motorOff": _SENDS,
+    "boost_setMotorPower": _SENDS,
+    "boost_setMotorDirection": _SENDS,
+    "boost_setLightHue": _SENDS,
+    "boost_getMotorPosition": _any(
+        "(0.0 if {MOTOR_REPORTER_ID} in ('A', 'B', 'C', 'D') else False)"
+    ),
+    "boost_seeingColor": _boolean("({COLOR} == 'none')"),
+    "boost_getTiltAngle": _any("hardware.tilt({TILT_DIRECTION}, 'up', 'down', 'right', 'left')"),
+    "wedo2_motorOnFor": _parks("hardware.turn(thread, {DURATION:number})"),
+    "wedo2_motorOn": _SENDS,
+    "wedo2_motorOff": _SENDS,
+    "wedo2_startMotorPower": _SENDS,
+    "wedo2_setMotorDirection": _SENDS,
+    "wedo2_setLightHue": _SENDS,
+    "wedo2_playNoteFor": _parks("hardware.beep(thread, {DURATION:number})"),
+    "wedo2_getDistance": _ZERO,
+    "wedo2_isTilted": _FALSE,
+    "wedo2_getTiltAngle": _any("hardware.tilt({TILT_DIRECTION}, 'up', 'down', 'left', 'right')"),
+    "gdxfor_getForce": _ZERO,
+    "gdxfor_getTilt": _ZERO,
+    "gdxfor_isTilted": _FALSE,
+    "gdxfor_isFreeFalling": _FALSE,
+    "gdxfor_getSpinSpeed": _ALONG_AN_AXIS,
+    "gdxfor_getAcceleration": _ALONG_AN_AXIS,
 }
 
 MATH_FUNCTIONS: dict[str, Op] = {
@@ -345,6 +398,21 @@ HATS: dict[str, Hat] = {
     "videoSensing_whenMotionGreaterThan": Hat(test="js_number({REFERENCE}) < -1.0"),
     "makeymakey_whenMakeyKeyPressed": Hat(test="runtime.makey.key_is_down({KEY})"),
     "makeymakey_whenCodePressed": Hat(test="runtime.makey.sequence_completed({SEQUENCE:text})"),
+    "ev3_whenDistanceLessThan": Hat(test="{DISTANCE:number} > 0.0"),
+    "ev3_whenBrightnessLessThan": Hat(test="{DISTANCE:number} > 0.0"),
+    "boost_whenColor": Hat(test="{COLOR} == 'none'"),
+    "wedo2_whenDistance": Hat(test="hardware.distance_is({OP}, {REFERENCE:number})"),
+    # These never start, but testing them costs a frame a round.
+    **dict.fromkeys(
+        (
+            *("faceSensing_whenTilted", "faceSensing_whenSpriteTouchesPart"),
+            *("faceSensing_whenFaceDetected", "microbit_whenButtonPressed"),
+            *("microbit_whenGesture", "microbit_whenTilted", "microbit_whenPinConnected"),
+            *("ev3_whenButtonPressed", "boost_whenTilted", "wedo2_whenTilted"),
+            *("gdxfor_whenGesture", "gdxfor_whenForcePushedOrPulled", "gdxfor_whenTilted"),
+        ),
+        Hat(test="False"),
+    ),
 }
 
 CLICK_HATS = ("event_whenthisspriteclicked", "event_whenstageclicked")

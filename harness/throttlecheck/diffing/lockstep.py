@@ -27,6 +27,7 @@ class Lockstep(Reference):
     def __init__(
         self, loaded: LoadedProject, settings: Settings, script: InputScript, editor: Editor
     ) -> None:
+        settings = replace(settings, release=editor.release.version)
         super().__init__(loaded, settings, script, differing_maths(editor))
         self._runner = EditorRunner(editor)
 

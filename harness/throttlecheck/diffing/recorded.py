@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from throttlecheck import recordings
+from throttlecheck.behaviours import OLDEST, is_version
 from throttlecheck.diffing.compare import gate_mismatches, state_mismatches
 from throttlecheck.diffing.difference import Difference
 from throttlecheck.diffing.reference import Reference
@@ -47,7 +48,9 @@ class Recorded(Reference):
         loaded = load(recordings.read_part(content, recordings.PROJECT))
         self._content, self._lines = content, recordings.read_part(content, recordings.FRAMES)
         with recordings.reading():
-            saved = Settings(**header["settings"])
+            # Where the settings name no release, the pin's name is all that there is.
+            release = header["scratch"] if is_version(header["scratch"]) else OLDEST
+            saved = Settings(**{"release": release} | header["settings"])
             settings = replace(saved, frames=header["frames"], sensing=sensing)
             script = parse_inputs(header["inputs"])
             super().__init__(loaded, settings, script, list(header["maths"]))

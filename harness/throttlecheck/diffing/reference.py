@@ -19,8 +19,9 @@ class Reference(ABC):
         self, loaded: LoadedProject, settings: Settings, script: InputScript, maths: Collection[str]
     ) -> None:
         """`maths` names the functions that are on the tape."""
-        self.loaded, self.settings, self.script, self.maths = loaded, settings, script, maths
-        self.describer = Describer(loaded.project)
+        self.loaded = loaded.under(settings.release)
+        self.settings, self.script, self.maths = settings, script, maths
+        self.describer = Describer(self.loaded.project)
         self.blocks_run: Mapping[tuple[str, str], int] = {}
         """Once the frames are over."""
 

@@ -208,6 +208,6 @@ def shared_editor(release: Release, gui: bool, headed: bool) -> Editor:
     return Editor(release, gui, headed)
 
 
-def editor_or_new(editor: Editor | None) -> AbstractContextManager[Editor]:
+def editor_or_new(editor: Editor | None, release: str | Release) -> AbstractContextManager[Editor]:
     """A browser of the caller's is left open; one of our own is closed."""
-    return Editor() if editor is None else nullcontext(editor)
+    return Editor(release) if editor is None else nullcontext(editor)

@@ -9,11 +9,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import BrowserContext, Error, Playwright, ViewportSize, sync_playwright
 
 from throttlecheck.errors import SetupError
+from throttlecheck.system.cache import cache_folder
 from throttlecheck.system.cures import cure_for
+from throttlecheck.system.fonts import fontconfig
 from throttlecheck.system.processes import browser_mark
 
 _log = logging.getLogger("throttlecheck")
@@ -89,7 +92,9 @@ def _is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
-def _launch(playwright: Playwright, viewport: ViewportSize, headed: bool) -> BrowserContext:
+def _launch(
+    playwright: Playwright, viewport: ViewportSize, headed: bool, fonts: Path
+) -> BrowserContext:
     program = _find(playwright, headed)
     arguments = [
         *_ARGUMENTS,
@@ -106,6 +111,7 @@ def _launch(playwright: Playwright, viewport: ViewportSize, headed: bool) -> Bro
                 headless=not headed,
                 chromium_sandbox=sandbox,
                 args=arguments,
+                env={**os.environ, "FONTCONFIG_FILE": str(fonts)},
                 viewport=viewport,
                 device_scale_factor=1,
                 timezone_id="UTC",
@@ -125,8 +131,10 @@ def _launch(playwright: Playwright, viewport: ViewportSize, headed: bool) -> Bro
 
 @contextmanager
 def chromium(viewport: ViewportSize, headed: bool) -> Iterator[BrowserContext]:
-    with _playwright() as playwright:
-        context = _launch(playwright, viewport, headed)
+    with _playwright() as playwright, TemporaryDirectory(prefix="throttlecheck-") as folder:
+        fonts = Path(folder, "fonts.conf")
+        fonts.write_text(fontconfig(cache_folder() / "fontconfig"), "utf-8")
+        context = _launch(playwright, viewport, headed, fonts)
         try:
             yield context
         finally:

@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from throttlecheck.behaviours import NEWEST, OLDEST, is_version
 from throttlecheck.errors import SettingsError, SetupError
 from throttlecheck.system.files import shipped_folder, write_whole
 from throttlecheck.system.npm import npm
 
-DEFAULT_RELEASE = "5.0.300"
 PINS_SETTING = "THROTTLECHECK_PINS"
 _FORMAT = 1
 _PARTS = ("scratch-vm", "scratch-render", "scratch-storage", "scratch-svg-renderer")
@@ -33,6 +33,12 @@ class Release(NamedTuple):
     audio: Package
     gui: Package | None
 
+    @property
+    def version(self) -> str:
+        """For the engine to follow. A local build counts as the release that fills its pin."""
+        version = self.packages[0].version
+        return version if is_version(version) else OLDEST
+
 
 def own_pins_folder() -> Path:
     return Path(os.environ.get(PINS_SETTING, "scratch-pins"))
@@ -42,7 +48,7 @@ def known_pins() -> dict[str, Path]:
     """Oldest first. The user's own take the place of ours."""
     folders = shipped_folder("editor_bundles"), own_pins_folder()
     pins = {path.stem: path for folder in folders for path in folder.glob("*.json")}
-    return dict(sorted(pins.items(), key=lambda pin: list(map(int, re.findall("[0-9]+", pin[0])))))
+    return dict(sorted(pins.items(), key=lambda pin: _order(pin[0])))
 
 
 def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release:
@@ -50,7 +56,7 @@ def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release
     pins = known_pins()
     if name is None and gui:
         return next(each for each in map(_read_pin, reversed(pins.values())) if each.gui)
-    path = pins.get(str(name or DEFAULT_RELEASE), Path(name or ""))
+    path = pins.get(str(name or NEWEST), Path(name or ""))
     if not path.is_file():
         cure = f"use {', '.join(pins)} or a pin's path, or run `throttlecheck releases pin {name}`"
         raise SettingsError(f"the release {name} is not pinned; {cure}")
@@ -60,8 +66,21 @@ def pinned_release(name: str | Path | None = None, gui: bool = False) -> Release
     return release
 
 
+def shipped_release(version: str) -> Release:
+    """The newest of our own pins that is no newer than `version`."""
+    paths = sorted(
+        shipped_folder("editor_bundles").glob("*.json"), key=lambda each: _order(each.stem)
+    )
+    older = [path for path in paths if _order(path.stem) <= _order(version)]
+    return _read_pin((older or paths[:1])[-1])
+
+
+def _order(name: str) -> list[int]:
+    return list(map(int, re.findall("[0-9]+", name)))
+
+
 def _read_pin(path: Path) -> Release:
-    """What a pin leaves out is the default release's."""
+    """What a pin leaves out is the oldest release's."""
 
     def package(saved: dict[str, str]) -> Package:
         file = str(path.resolve().parent / saved["file"]) if "file" in saved else None
@@ -80,7 +99,7 @@ def _read_pin(path: Path) -> Release:
         given = {_short(each.name): each for each in listed}
         if strange := given.keys() - _PARTS:
             raise SettingsError(f"{path} names {min(strange)}; use {', '.join(_PARTS)}")
-        usual = _read_pin(shipped_folder("editor_bundles") / f"{DEFAULT_RELEASE}.json")
+        usual = _read_pin(shipped_folder("editor_bundles") / f"{OLDEST}.json")
         packages = tuple(given.get(_short(each.name), each) for each in usual.packages)
         audio = package(pin["audio"]) if "audio" in pin else usual.audio
         return Release(path.stem, packages, audio, gui)

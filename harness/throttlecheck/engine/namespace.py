@@ -9,6 +9,7 @@ from throttlecheck import values
 from throttlecheck.engine.blocks import (
     bubbles,
     control,
+    hardware,
     lists,
     looks,
     motion,
@@ -24,7 +25,7 @@ from throttlecheck.engine.thread import ThreadEndedError
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
 
-_MODULES = (bubbles, control, lists, looks, motion, operators, pen, senses, sounds, waits)
+_MODULES = (bubbles, control, hardware, lists, looks, motion, operators, pen, senses, sounds, waits)
 _FUNCTIONS = (
     *(abs, float, len, str, type, math.trunc, values.comparable, ThreadEndedError),
     *(values.to_number, values.to_boolean, values.to_text, values.js_number, values.compare),

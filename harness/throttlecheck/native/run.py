@@ -99,7 +99,8 @@ def run_natively(
     With the player `hand`, the run is recorded, and ends early if the window is closed.
     """
     check_timing(seconds, cpu_slowdown)
-    settings, by_hand = replace(settings, sounds_wait=True), settings.player == HAND
+    settings = replace(settings, sounds_wait=True, release=editor.release.version)
+    by_hand = settings.player == HAND
     record = record or by_hand
     # Every function is taped, so that a machine with other last digits can replay it.
     options = {"seconds": seconds, "hand": by_hand, "taped_maths": list(FUNCTIONS)}

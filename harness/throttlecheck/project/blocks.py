@@ -22,7 +22,8 @@ _REPORTERS = ("data_variable", "data_listcontents")
 
 
 class BlockReader:
-    def __init__(self, saved_blocks: dict[str, Any]) -> None:
+    def __init__(self, saved_blocks: dict[str, Any], mends_shadows: bool) -> None:
+        self._mends_shadows = mends_shadows
         self.blocks: dict[str, Block] = {}
         self.scripts: list[Block] = []
         self._saved = saved_blocks
@@ -43,7 +44,7 @@ class BlockReader:
             block_id,
             opcode,
             {name: _field(name, field) for name, field in members(optional(saved, "fields", {}))},
-            self._read_inputs(optional(saved, "inputs", {})),
+            self._read_inputs(opcode, optional(saved, "inputs", {})),
             optional(saved, "next", "") or None,
             optional(saved, "shadow", False),
             _signature(saved) if opcode in ("procedures_call", "procedures_prototype") else None,
@@ -51,14 +52,32 @@ class BlockReader:
         if saved.get("topLevel"):
             self.scripts.append(block)
 
-    def _read_inputs(self, saved_inputs: dict[str, Any]) -> dict[str, str]:
+    def _read_inputs(self, opcode: str, saved_inputs: dict[str, Any]) -> dict[str, str]:
         inputs = {}
         for name, saved in members(saved_inputs):
             # After the kind come the block in the input and the shadow that it may cover.
             held = [self._held(part) for part in expect(saved, list, f"input {name}")[1:3]]
+            if self._mends_shadows and held and self._has_lost_shadow(saved, held):
+                held[0] = self._held(self._value_like(opcode, name))
             if held and held[0]:
                 inputs[name] = held[0]
         return inputs
+
+    def _has_lost_shadow(self, saved: list[Any], held: list[str | None]) -> bool:
+        """Whether the input names a shadow, and neither that nor any block over it is there."""
+        if held[0] in self.blocks or held[0] in self._saved:
+            return False
+        shadow = held[0] if saved[0] == 1 else held[-1] if saved[0] == 3 else None
+        return bool(shadow) and shadow not in self.blocks and shadow not in self._saved
+
+    def _value_like(self, opcode: str, name: str) -> list[Any]:
+        """What the first block of the same kind has typed there, or else empty text."""
+        for _, peer in members(self._saved):
+            if isinstance(peer, dict) and peer.get("opcode") == opcode:
+                match optional(peer, "inputs", dict[str, Any]()).get(name):
+                    case [1, list(value)] | [3, _, list(value)]:
+                        return value
+        return [10.0, ""]
 
     def _held(self, saved: Any) -> str | None:
         if not isinstance(saved, list):

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from throttlecheck.behaviours import Behaviour
 from throttlecheck.errors import ProjectError
 from throttlecheck.project.archive import Archive
 from throttlecheck.project.blocks import BlockReader
@@ -27,6 +28,7 @@ from throttlecheck.project.saved import (
     unused_name,
 )
 from throttlecheck.project.turbowarp import unusual_settings
+from throttlecheck.project.undeclared import with_all_declared
 from throttlecheck.recordings import is_recording
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import clamp, wrap
@@ -55,7 +57,7 @@ def read_document(archive: Archive) -> Any:
 
 
 @collecting_rarely()
-def parse_project(content: bytes) -> Project:
+def parse_project(content: bytes, behaviour: Behaviour) -> Project:
     if is_recording(content):
         raise ProjectError("this is a recording; give it to `diff`, or to --input")
     if content.startswith(b"ScratchV0"):
@@ -68,27 +70,36 @@ def parse_project(content: bytes) -> Project:
     if not isinstance(targets, list) or not targets:
         raise ProjectError("this JSON has no list of targets, so it is not a Scratch project")
     names: set[str] = set()
-    sprites = tuple(_read_target(saved, index, names) for index, saved in enumerate(targets))
+    sprites = tuple(
+        _read_target(saved, index, names, behaviour) for index, saved in enumerate(targets)
+    )
+    messages = {
+        safe_id(saved_id): expect(name, str, "a message name")
+        for saved_id, name in members(optional(targets[0], "broadcasts", {}))
+    }
+    if behaviour.declares_variables:
+        sprites, messages = with_all_declared(sprites, messages)
     return Project(
         sprites=sprites,
-        broadcasts=_broadcasts_in_use(targets[0], sprites),
+        broadcasts=_broadcasts_in_use(messages, sprites),
         monitors=tuple(_monitor(saved) for saved in listed(document, "monitors")),
         tempo=optional(targets[0], "tempo", 60.0),
         opcodes=frozenset(block.opcode for sprite in sprites for block in sprite.blocks.values()),
         archive=archive,
         turbowarp_settings=unusual_settings(targets[0]),
+        behaviour=behaviour,
     )
 
 
-def _read_target(saved: Any, index: int, names: set[str]) -> Sprite:
+def _read_target(saved: Any, index: int, names: set[str], behaviour: Behaviour) -> Sprite:
     expect(saved, dict, f"target {index}")
     try:
-        return _sprite(saved, index, names)
+        return _sprite(saved, index, names, behaviour)
     except ProjectError as error:
         raise type(error)(f"target {index} ({saved.get('name')!r:.40}): {error}") from None
 
 
-def _sprite(saved: dict[str, Any], index: int, names: set[str]) -> Sprite:
+def _sprite(saved: dict[str, Any], index: int, names: set[str], behaviour: Behaviour) -> Sprite:
     is_stage = optional(saved, "isStage", False)
     if is_stage != (index == 0):
         raise ProjectError("the first target must be the stage, and no other may be")
@@ -97,7 +108,7 @@ def _sprite(saved: dict[str, Any], index: int, names: set[str]) -> Sprite:
     costumes = tuple(_costume(each, costume_names) for each in listed(saved, "costumes"))
     if not costumes:
         raise ProjectError("it has no costume")
-    reader = BlockReader(optional(saved, "blocks", {}))
+    reader = BlockReader(optional(saved, "blocks", {}), behaviour.mends_shadows)
     return Sprite(
         name=name if is_stage else unused_name(name, names),
         is_stage=is_stage,
@@ -184,7 +195,7 @@ def _monitor(saved: Any) -> Monitor:
     )
 
 
-def _broadcasts_in_use(stage: dict[str, Any], sprites: tuple[Sprite, ...]) -> dict[str, str]:
+def _broadcasts_in_use(messages: dict[str, str], sprites: tuple[Sprite, ...]) -> dict[str, str]:
     """The editor forgets a message that no block names by its id."""
     used = {
         block.fields["BROADCAST_OPTION"].id
@@ -192,8 +203,4 @@ def _broadcasts_in_use(stage: dict[str, Any], sprites: tuple[Sprite, ...]) -> di
         for block in sprite.blocks.values()
         if "BROADCAST_OPTION" in block.fields
     }
-    return {
-        safe_id(saved_id): expect(name, str, "a message name")
-        for saved_id, name in members(optional(stage, "broadcasts", {}))
-        if safe_id(saved_id) in used
-    }
+    return {key: name for key, name in messages.items() if key in used}

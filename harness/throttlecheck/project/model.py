@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from throttlecheck.behaviours import Behaviour
 from throttlecheck.project.archive import Archive
 from throttlecheck.values import Value
 
@@ -141,6 +142,8 @@ class Project:
     opcodes: frozenset[str]
     archive: Archive
     turbowarp_settings: tuple[str, ...]
+    behaviour: Behaviour
+    """Of the release that loaded it."""
 
     @property
     def stage(self) -> Sprite:

@@ -24,12 +24,12 @@ def _constant(name: str, old: EditorChoice | None, new: EditorChoice) -> Row:
 def _probe(
     attempt: Callable[..., Row], probe: Probe, old: EditorChoice | None, new: EditorChoice
 ) -> Row:
-    return attempt(probe, old.shared() if old else None, new.shared(), EditorChoice.of().shared())
+    return attempt(probe, old.shared() if old else None, new.shared(), new.reference().shared())
 
 
 def suite(old: EditorChoice | None, new: EditorChoice) -> dict[str, Callable[[], Row]]:
     """Without `old`, the new release is held to the rules."""
-    probes = all_probes()
+    probes = all_probes(*(each.release.version for each in (old, new) if each))
     return {
         **{
             f"time: {each.rule}": partial(_constant, key, old, new)

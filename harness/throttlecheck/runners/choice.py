@@ -39,6 +39,12 @@ class EditorChoice(NamedTuple):
 
         return shared_editor(*self)
 
+    def reference(self) -> EditorChoice:
+        """The release of ours that this one is held to."""
+        from throttlecheck.editor.pins import shipped_release
+
+        return EditorChoice(shipped_release(self.release.version))
+
     def local_builds(self) -> list[Path]:
         packages = *self.release.packages, self.release.audio, self.release.gui
         return [Path(each.file) for each in packages if each and each.file]

@@ -79,7 +79,7 @@ class EngineRunner:
         driven: bool = False,
         media: bool = False,
     ) -> AbstractContextManager[EngineRun]:
-        kind = Runtime
+        loaded, kind = loaded.under(settings.release), Runtime
         if driven:
             from throttlecheck.engine.watched import WatchedRuntime
 

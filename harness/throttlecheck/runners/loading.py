@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from throttlecheck.behaviours import NEWEST, OLDEST, behaviour_of
 from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.project.archive import check_size, read_file
 from throttlecheck.project.load import OlderFormatError, parse_project
@@ -24,6 +25,15 @@ class LoadedProject:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._programs: dict[tuple[bool, bool], Program] = {}
+        self._by_release = {project.behaviour.version: self}
+
+    def under(self, release: str) -> LoadedProject:
+        """The same file, as that release loads it."""
+        if release not in self._by_release:
+            content = self.project.archive.content
+            other = LoadedProject(parse_project(content, behaviour_of(release)))
+            self._by_release[release], other._by_release = other, self._by_release
+        return self._by_release[release]
 
     def program(self, counts: bool = False, watched: bool = False) -> Program:
         from throttlecheck.compiler.program import Program
@@ -72,25 +82,31 @@ def read_source(source: str | Path | bytes) -> bytes:
     return bytes(source)
 
 
-def load(source: str | Path | bytes, editor: Editor | None = None) -> LoadedProject:
-    """Opens a file, or its bytes. The first time, a Scratch 1.4 or 2 project needs the editor."""
+def load(
+    source: str | Path | bytes, editor: Editor | None = None, release: str = NEWEST
+) -> LoadedProject:
+    """Opens a file, or its bytes. The first time, a Scratch 1.4 or 2 project needs the editor.
+
+    It can be run under any release. Naming the one that will be used saves reading it twice.
+    """
     content = read_source(source)
+    behaviour = behaviour_of(editor.release.version if editor else release)
     try:
-        return LoadedProject(parse_project(content))
+        return LoadedProject(parse_project(content, behaviour))
     except OlderFormatError:
-        return LoadedProject(parse_project(_converted(content, editor)))
+        return LoadedProject(parse_project(_converted(content, editor), behaviour))
 
 
 def _converted(content: bytes, editor: Editor | None) -> bytes:
-    """Always by the default release, so that a file is the same project under every release."""
-    from throttlecheck.editor.pins import DEFAULT_RELEASE
+    """Always by the oldest release, which keeps the costumes as they are. So a file is the same
+    project under every release."""
     from throttlecheck.system.cache import cached
 
     def convert() -> bytes:
         from throttlecheck.editor.browser import editor_or_new
 
-        is_default = editor is not None and editor.release.name == DEFAULT_RELEASE
-        with editor_or_new(editor if is_default else None) as browser:
+        is_oldest = editor is not None and editor.release.name == OLDEST
+        with editor_or_new(editor if is_oldest else None, OLDEST) as browser:
             return browser.convert(content)
 
-    return cached(f"converted/{DEFAULT_RELEASE}", content, convert)
+    return cached(f"converted/{OLDEST}", content, convert)

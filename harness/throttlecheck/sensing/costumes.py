@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck import limits
+from throttlecheck.behaviours import OLDEST, Behaviour, behaviour_of
 from throttlecheck.errors import LimitError
 from throttlecheck.project.model import Costume, Project, Sprite
 from throttlecheck.sensing.geometry import Rectangle, single
@@ -24,10 +25,14 @@ if TYPE_CHECKING:
 
 _LARGEST_TEXTURE = 2048
 _SMALLEST_SCALE = 2.0**-8
-# The editor shows a grey square of this size, with a question mark, for a costume it cannot read.
-_PLACEHOLDER = b'<svg viewBox="-.5 -7.5 129 143"><path d="M0 0H128V128H0Z" fill="#ccc"/></svg>'
+# The editor shows a grey square with a question mark for a costume that it cannot read.
+_PLACEHOLDER = (
+    '<svg viewBox="{}"><path d="M0 0H128V128H0Z" fill="#ccc"/>'
+    '<text transform="translate(35.5 107)" font-size="128">?</text></svg>'
+)
 _PLACEHOLDER_SIZE = 128
-_PLACEHOLDER_COLOR = (204, 204, 204, 255)
+_PLACEHOLDER_BOX = "-.5 -7.5 129 143"
+"""The vector one is measured, with its text's line and half a stroke."""
 
 
 def check_area(width: float, height: float) -> None:
@@ -80,28 +85,27 @@ class BitmapSkin(Skin):
         self.rectangle = Rectangle(width, height, *single(x, y))
 
     def _draw(self, scale: float) -> NDArray[np.uint8]:
-        import numpy as np
-
         from throttlecheck.sensing.bitmaps import decode
 
         pixels = decode(self._content)
         if pixels is None:
-            pixels = np.full(
-                (int(self._size[1]), int(self._size[0]), 4), _PLACEHOLDER_COLOR, np.uint8
-            )
+            if self._content:
+                self.notes.add("a bitmap costume is damaged, so a grey square stands in")
+            width, height = map(int, self._size)
+            drawing = _placeholder(f"0 0 {_PLACEHOLDER_SIZE} {_PLACEHOLDER_SIZE}").drawing
+            pixels = drawing.raster(width, height, max(width, height) / _PLACEHOLDER_SIZE)
         return pixels if self._zoom == 1 else pixels.repeat(2, 0).repeat(2, 1)
 
 
 class VectorSkin(Skin):
     is_vector = True
 
-    def __init__(self, content: bytes, root: Element, center: Point | None) -> None:
-        """`root` need not have its children yet."""
-        from throttlecheck.sensing.svg.document import view_box
+    def __init__(self, root: Element, center: Point | None, behaviour: Behaviour) -> None:
+        from throttlecheck.sensing.svg.document import NOWHERE, view_box
 
         super().__init__()
-        self._content = content
-        box = view_box(root) or self._drawing.box
+        self._root, self._behaviour = root, behaviour
+        box = (view_box(root) if root.get("viewBox") else self.drawing.box) or NOWHERE
         left, top, width, height = box if all(map(math.isfinite, box)) else (0.0,) * 4
         x, y = center or (width / 2, height / 2)
         self.rectangle = Rectangle(width, height, *single(x - left, y - top))
@@ -114,13 +118,10 @@ class VectorSkin(Skin):
             self._largest_scale = 2.0 ** max(0, room.bit_length() - 1)
 
     @cached_property
-    def _drawing(self) -> Drawing:
+    def drawing(self) -> Drawing:
         from throttlecheck.sensing.svg import load_drawing
-        from throttlecheck.sensing.svg.document import parse
 
-        root = parse(self._content)
-        assert root is not None
-        return load_drawing()(root, self.notes)
+        return load_drawing().of_costume(self._root, self._behaviour, self.notes)
 
     def raster_scale(self, size: float) -> float:
         if size != self._last_scaled[0]:
@@ -135,7 +136,15 @@ class VectorSkin(Skin):
     def _draw(self, scale: float) -> NDArray[np.uint8]:
         width, height = (side * scale for side in self.rectangle[:2])
         check_area(width, height)
-        return self._drawing.raster(int(width), int(height), scale)
+        return self.drawing.raster(int(width), int(height), scale)
+
+
+def _placeholder(box: str) -> VectorSkin:
+    from throttlecheck.sensing.svg.document import load
+
+    root = load(_PLACEHOLDER.format(box).encode(), sanitises=False)
+    assert root is not None
+    return VectorSkin(root, None, behaviour_of(OLDEST))
 
 
 class _LazySkins(dict[int, Skin]):
@@ -150,7 +159,7 @@ class _LazySkins(dict[int, Skin]):
 
 class CostumeCache:
     def __init__(self, project: Project) -> None:
-        self._archive = project.archive
+        self._archive, self._behaviour = project.archive, project.behaviour
         self.skins = {sprite: _LazySkins(sprite, self._read) for sprite in project.sprites}
         self._by_content: dict[tuple[object, ...], Skin] = {}
         self._borrowed: dict[tuple[object, ...], Skin] = {}
@@ -176,20 +185,18 @@ class CostumeCache:
 
     def _read(self, costume: Costume) -> Skin:
         content = self._archive.read(costume.asset) or b""
-        key = content, costume.is_vector, costume.resolution, costume.center
+        key = content, costume.is_vector, costume.resolution, costume.center, self._behaviour
         known = content and (self._by_content.get(key) or self._borrowed.get(key))
         skin = self._by_content[key] = known or self._skin_of(costume, content)
         return skin
 
     def _skin_of(self, costume: Costume, content: bytes) -> Skin:
         if costume.is_vector:
-            from throttlecheck.sensing.svg.document import parse
+            from throttlecheck.sensing.svg.document import load
 
-            if (root := parse(content, root_only=True)) is not None:
-                return VectorSkin(content, root, costume.center)
-            placeholder = parse(_PLACEHOLDER)
-            assert placeholder is not None
-            skin: Skin = VectorSkin(_PLACEHOLDER, placeholder, None)
+            if (root := load(content, self._behaviour.sanitises_svg)) is not None:
+                return VectorSkin(root, costume.center, self._behaviour)
+            skin: Skin = _placeholder(_PLACEHOLDER_BOX)
         else:
             from throttlecheck.sensing.bitmaps import size_of
 

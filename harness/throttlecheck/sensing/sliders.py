@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from throttlecheck.project.model import Project
-from throttlecheck.sensing.pixels import helvetica
+from throttlecheck.sensing import helvetica
 
 _NARROWEST_TRACK, _BESIDE_LABEL = 129, 56
 _LABEL_SIZE, _BOLD = 12, 1.08

@@ -47,7 +47,7 @@ class _Shrinker:
             return False
         self._tried.add(hash(text))
         try:
-            candidate = load(self._packed(document))
+            candidate = load(self._packed(document), release=self.best.project.behaviour.version)
             if not self._holds(candidate):
                 return False
         except (ProjectError, EditorError):

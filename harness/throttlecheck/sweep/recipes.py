@@ -48,7 +48,7 @@ class Recipe(NamedTuple):
         from throttlecheck.runners.summary import caveats_of
 
         editor = self.editor.shared() if self.editor else None
-        loaded = load(content, editor)
+        loaded = load(content, editor, self.settings.release)
         given = loaded, self.settings, self.script
         match self.command:
             case "run":

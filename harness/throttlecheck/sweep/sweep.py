@@ -84,7 +84,9 @@ class Sweep:
                     **recipe.columns(),
                     "sha256": None if isinstance(found, Failure) else found,
                     "tool": __version__,
-                    "scratch": recipe.editor and recipe.editor.release.name,
+                    "scratch": recipe.editor.release.name
+                    if recipe.editor
+                    else recipe.settings.release,
                     "browser": result.pop("browser", None),
                     "error": result.pop("error", None),
                     "result": result,

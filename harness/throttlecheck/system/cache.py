@@ -13,8 +13,12 @@ from throttlecheck.system.files import sha256, write_whole
 CACHE_SETTING = "THROTTLECHECK_CACHE"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_SETTING) or user_cache_path("throttlecheck")).absolute()
+
+
 def cached(kind: str, key: bytes, make: Callable[[], bytes]) -> bytes:
-    root = os.environ.get(CACHE_SETTING) or user_cache_path("throttlecheck")
+    root = cache_folder()
     folder = Path(root, kind, sha256(key)[:24])
     for entry in folder.glob("*.zip"):
         with suppress(OSError):

@@ -85,4 +85,5 @@ def translate(thread: Thread, words: Value) -> Steps:
     yield from waits.until_next_frame(thread)
     thread.woke = False
     text = to_text(words)
-    return words if text.isascii() and text.isdigit() else ""
+    is_kept = thread.target.runtime.project.behaviour.translates_to_same
+    return words if is_kept or (text.isascii() and text.isdigit()) else ""

@@ -35,7 +35,7 @@ _EDGE_VALUES: list[Any] = [
 ]
 _COMPUTED = {"NaN": (0, 0), "Infinity": (1, 0), "-Infinity": (-1, 0), "-0": (0, -1)}
 """Numbers that a project cannot save, as quotients."""
-_TIMED = ("SECS", "DURATION", "BEATS")
+_TIMED = ("SECS", "DURATION", "BEATS", "TIME")
 _DURATIONS = [0, -1, "", "a", 0.03, 0.1, "0.2", False]
 _MORE_VALUES: dict[str, list[Any]] = {
     "KEY_OPTION": ["enter", "left arrow", "up arrow", "ab", 32, 37, 38, 39, 40, 47, 48, 65, 90, 91],

@@ -6,8 +6,8 @@ import math
 import re
 from typing import NamedTuple
 
+from throttlecheck.sensing import helvetica
 from throttlecheck.sensing.geometry import RIGHT, TOP, Pose
-from throttlecheck.sensing.pixels import helvetica
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.protocol import Bounds, Point
 from throttlecheck.values import js_round

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from throttlecheck.sensing import helvetica
 from throttlecheck.sensing.geometry import RIGHT, TOP
 from throttlecheck.sensing.pixels import balloons
 from throttlecheck.sensing.pixels.balloons import Balloon
@@ -27,11 +28,10 @@ def draw_stage(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> Pixels:
 
 
 def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
-    """The editor uses the system's Helvetica. We use Scratch's Sans Serif, a little smaller."""
     load_drawing()
     import skia
 
-    from throttlecheck.sensing.svg.typefaces import typeface
+    from throttlecheck.sensing.svg.glyphs import draw_glyphs
 
     canvas = skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
     left, right, bottom, top = balloon.body()
@@ -48,11 +48,12 @@ def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
     )
     canvas.drawPath(outline, rim)
     canvas.drawPath(outline, skia.Paint(AntiAlias=True, Color=skia.ColorWHITE))
-    font = typeface("Sans Serif").font(balloons.FONT_SIZE - 1)
-    for number, line in enumerate(balloons.wrapped(text.encode(errors="replace").decode())):
+    for number, line in enumerate(balloons.wrapped(text)):
         baseline = (
             body.top() + balloons.PADDING + balloons.LINE_HEIGHT * number + 0.9 * balloons.FONT_SIZE
         )
-        canvas.drawString(
-            line, body.left() + balloons.PADDING, baseline, font, skia.Paint(Color=_TEXT_COLOR)
-        )
+        left = body.left() + balloons.PADDING
+        for cluster in helvetica.clusters_of(line, balloons.FONT_SIZE):
+            glyphs = [(glyph, left + x, baseline + y) for glyph, x, y in cluster.glyphs]
+            draw_glyphs(canvas, cluster.font, glyphs, skia.Paint(Color=_TEXT_COLOR), is_raster=True)
+            left += cluster.advance

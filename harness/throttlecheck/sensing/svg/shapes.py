@@ -1,22 +1,24 @@
-"""Path data and the basic shapes, as Skia paths."""
+"""Path data."""
 
 import math
 import re
-from collections.abc import Iterator
-from xml.etree.ElementTree import Element
+from collections.abc import Iterable, Iterator
 
 import skia
 
 from throttlecheck.sensing.geometry import single
 from throttlecheck.sensing.svg.document import Box
 from throttlecheck.sensing.svg.matrix import Matrix
-from throttlecheck.sensing.svg.numbers import chromium_numbers, length, numbers
-
-SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
+from throttlecheck.sensing.svg.numbers import NUMBER, chromium_numbers, numbers
 
 _COMMAND = re.compile(r"([mlhvcsqtaz])([^mlhvcsqtaz]*)", re.IGNORECASE)
 _ARITY = {"M": 2, "L": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "T": 2, "A": 7}
-_ARC_FLAGS = re.compile(r"(\s*(?:[-+]?[0-9]*\.?[0-9]+[\s,]*){3})([01])[\s,]*([01])")
+_ARC = re.compile(
+    r"[\s,]*+".join(
+        ["", *[f"((?>{NUMBER.pattern}))"] * 3, "([01])", "([01])", *[f"((?>{NUMBER.pattern}))"] * 2]
+    )
+)
+_MISTAKE = re.compile(r"[^\s0-9mlhvcsqtaze,.+-]", re.IGNORECASE)
 
 Segment = tuple[str, list[float]]
 
@@ -29,15 +31,19 @@ def segments(data: str, by_chromium: bool) -> Iterator[Segment]:
     read = chromium_numbers if by_chromium else numbers
     x = y = start_x = start_y = 0.0
     last: Segment = ("", [])
+    if by_chromium:
+        data = _MISTAKE.split(data, 1)[0] if data.lstrip()[:1] in "Mm" else ""
     for letter, text in _COMMAND.findall(data):
         kind = letter.upper()
         if kind == "Z":
             x, y = start_x, start_y
             last = ("Z", [])
             yield last
+            if by_chromium and NUMBER.search(text):
+                return
             continue
-        if kind == "A" and len(numbers(text)) % 7:
-            text = _ARC_FLAGS.sub(r"\1 \2 \3 ", text)
+        if kind == "A" and by_chromium:
+            text = _spaced_arcs(text)
         given, arity = read(text), _ARITY[kind]
         for at in range(0, len(given) - arity + 1, arity):
             part = given[at : at + arity]
@@ -59,6 +65,14 @@ def segments(data: str, by_chromium: bool) -> Iterator[Segment]:
             yield last
         if not given or len(given) % arity:
             return
+
+
+def _spaced_arcs(text: str) -> str:
+    """An arc's two flags need no space after them. A mistake leaves one number over."""
+    parts, at = list[str](), 0
+    while match := _ARC.match(text, at):
+        parts, at = [*parts, *match.groups()], match.end()
+    return " ".join(parts) + (" 0" if text[at:].strip(" \t\r\n,") else "")
 
 
 def transformed(segment: Segment, matrix: Matrix) -> Segment:
@@ -89,7 +103,7 @@ def _transformed_ellipse(arc: list[float], matrix: Matrix) -> list[float]:
     ]
 
 
-def path_from(parts: Iterator[Segment]) -> skia.Path:
+def path_from(parts: Iterable[Segment]) -> skia.Path:
     path = skia.Path()
     add = {"M": path.moveTo, "L": path.lineTo, "C": path.cubicTo, "Q": path.quadTo, "Z": path.close}
     for kind, given in parts:
@@ -99,46 +113,6 @@ def path_from(parts: Iterator[Segment]) -> skia.Path:
         size = skia.Path.kLarge_ArcSize if given[3] else skia.Path.kSmall_ArcSize
         way = skia.PathDirection.kCW if given[4] else skia.PathDirection.kCCW
         path.arcTo(*given[:3], size, way, *given[5:])
-    return path
-
-
-def box_of(element: Element, viewport: Box) -> Box:
-    """From the `x`, `y`, `width` and `height` attributes."""
-    wholes = {
-        "x": viewport.width,
-        "y": viewport.height,
-        "width": viewport.width,
-        "height": viewport.height,
-    }
-    return Box(*(length(element.get(name), whole) or 0.0 for name, whole in wholes.items()))
-
-
-def shape_path(element: Element, viewport: Box) -> skia.Path:
-    def measure(name: str) -> float:
-        whole = viewport.height if "y" in name else viewport.width
-        return length(element.get(name), whole) or 0.0
-
-    path = skia.Path()
-    match element.tag:
-        case "path":
-            return path_from(segments(element.get("d", ""), by_chromium=True))
-        case "rect":
-            box = box_of(element, viewport)
-            round_x = min(measure("rx" if "rx" in element.attrib else "ry"), box.width / 2)
-            round_y = min(measure("ry" if "ry" in element.attrib else "rx"), box.height / 2)
-            if box.width > 0 and box.height > 0:
-                path.addRoundRect(skia.Rect.MakeXYWH(*box), max(round_x, 0), max(round_y, 0))
-        case "circle" | "ellipse":
-            x, y = measure("cx"), measure("cy")
-            across, down = map(measure, ("r", "r") if element.tag == "circle" else ("rx", "ry"))
-            if across > 0 and down > 0:
-                path.addOval(skia.Rect.MakeXYWH(x - across, y - down, 2 * across, 2 * down))
-        case "line":
-            path.moveTo(measure("x1"), measure("y1")).lineTo(measure("x2"), measure("y2"))
-        case _:
-            given = chromium_numbers(element.get("points"))
-            points = [skia.Point(x, y) for x, y in zip(given[::2], given[1::2], strict=False)]
-            path.addPoly(points, element.tag == "polygon")
     return path
 
 

@@ -1,65 +1,186 @@
-"""Scratch's seven fonts, which ship in the wheel, and what stands in for any other."""
+"""Which font each letter is drawn in, and its glyphs there."""
 
-from functools import cache
-from pathlib import Path
+from __future__ import annotations
 
-import skia
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
 import uharfbuzz
 
 from throttlecheck.errors import SetupError
+from throttlecheck.sensing.svg.glyphs import Font, Typeface, advance
+from throttlecheck.sensing.svg.scripts import (
+    bidi_levels,
+    in_visual_order,
+    runs_of,
+    trimmed_punctuation,
+)
+from throttlecheck.system.fonts import (
+    ALIASES,
+    EMOJI,
+    FOLDER,
+    MACHINE_FONTS,
+    SCRATCH_FONTS,
+    STANDARD,
+)
 from throttlecheck.values import js_round
 
-_FOLDER = Path(__file__).with_name("fonts")
-SCRATCH_FONTS = {
-    "Sans Serif": "NotoSans-Medium.ttf",
-    "Serif": "SourceSerifPro-Regular.otf",
-    "Handwriting": "handlee-regular.ttf",
-    "Marker": "Knewave.ttf",
-    "Curly": "Griffy-Regular.ttf",
-    "Pixel": "Grand9K-Pixel.ttf",
-    "Scratch": "Scratch.ttf",
+_LARGEST_SIZE = 10_000
+_GENERIC = ("serif", "sans-serif", "monospace", "system-ui")
+_BY_NAME = {name.lower(): name for name in MACHINE_FONTS} | {
+    name.lower(): family for name, family in ALIASES.items()
 }
-
-
-class Typeface:
-    def __init__(self, name: str) -> None:
-        try:
-            content = (_FOLDER / SCRATCH_FONTS[name]).read_bytes()
-        except OSError as error:
-            raise SetupError(
-                f"Scratch's font {name} is missing; install ThrottleCheck again"
-            ) from error
-        self.name = name
-        self.skia = skia.FontMgr.New_Custom_Empty().makeFromData(skia.Data.MakeWithCopy(content), 0)
-        self._shaper = uharfbuzz.Font(uharfbuzz.Face(content))
-
-    def font(self, size: float) -> skia.Font:
-        font = skia.Font(self.skia, size)
-        font.setEdging(skia.Font.Edging.kAntiAlias)
-        # Chromium leaves this one font unhinted, where FreeType would hint it by itself.
-        font.setHinting(
-            skia.FontHinting.kNone if self.name == "Handwriting" else skia.FontHinting.kNormal
-        )
-        return font
-
-    def shape(self, text: str, font: skia.Font) -> tuple[list[int], list[float]]:
-        """The glyphs, and how far each moves the pen: whole pixels, kerning included."""
-        buffer = uharfbuzz.Buffer()
-        buffer.add_codepoints([ord(letter) for letter in text])
-        buffer.guess_segment_properties()
-        uharfbuzz.shape(self._shaper, buffer)
-        glyphs = [info.codepoint for info in buffer.glyph_infos]
-        per_unit = font.getSize() / self._shaper.face.upem
-        kerning = [
-            (placed.x_advance - self._shaper.get_glyph_h_advance(glyph)) * per_unit
-            for glyph, placed in zip(glyphs, buffer.glyph_positions, strict=True)
-        ]
-        widths = font.getWidths(glyphs)
-        return glyphs, [
-            js_round(width) + js_round(kern) for width, kern in zip(widths, kerning, strict=True)
-        ]
+_FAMILY = re.compile(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
 
 
 @cache
-def typeface(name: str) -> Typeface:
-    return Typeface(name)
+def _typeface(file: str, is_installed: bool = False) -> Typeface:
+    if not (path := FOLDER / file).is_file():
+        raise SetupError(f"the font {path.name} is missing; install ThrottleCheck again")
+    return Typeface(path, is_installed)
+
+
+@lru_cache(maxsize=16)
+def embedded_typeface(content: bytes) -> Typeface | None:
+    face = Typeface(content)
+    return face if face.skia and face.shaper.face.glyph_count else None
+
+
+def _fallback(family: str) -> Typeface:
+    return _typeface(f"machine/{MACHINE_FONTS[family][0]}")
+
+
+def _has(family: str, letter: str) -> bool:
+    return bool(_fallback(family).shaper.get_nominal_glyph(ord(letter)))
+
+
+def scratch_typeface(name: str) -> Typeface:
+    return _typeface(SCRATCH_FONTS[name])
+
+
+class Cluster(NamedTuple):
+    """The glyphs of one or more letters that are not parted."""
+
+    start: int
+    font: Font
+    glyphs: list[tuple[int, float, float]]
+    """Each with its place from the cluster's own."""
+    advance: float
+
+
+class FontChoice(NamedTuple):
+    families: str
+    size: float
+    is_bold: bool = False
+    is_italic: bool = False
+    is_precise: bool = False
+    """Glyphs are neither hinted nor moved to whole pixels."""
+
+
+class Fonts:
+    """The fonts that Chromium tries for a `font-family`, in its order."""
+
+    def __init__(self, choice: FontChoice, own: Mapping[str, Typeface]) -> None:
+        """`own` has the fonts that the document brings, by their names in lower case."""
+        self._choice = choice
+        self._listed: list[Typeface] = []
+        for name in (*_FAMILY.findall(choice.families), STANDARD):
+            plain = " ".join(name.strip("\"' ").lower().split())
+            is_generic = plain in _GENERIC and name[0] not in "\"'"
+            if plain in own and not is_generic:
+                self._listed.append(own[plain])
+            elif plain in _BY_NAME:
+                self._listed.append(self._styled(_BY_NAME[plain]))
+        self.metrics = self._font(self._listed[0]).for_skia().getMetrics()
+
+    def _styled(self, family: str) -> Typeface:
+        files = MACHINE_FONTS[family]
+        return _typeface(
+            f"machine/{files[(self._choice.is_bold + 2 * self._choice.is_italic) % len(files)]}",
+            True,
+        )
+
+    def _font(self, face: Typeface) -> Font:
+        choice = self._choice
+        # Chromium keeps two places of a font size.
+        size = math.floor(min(choice.size, _LARGEST_SIZE) * 100) / 100
+        is_thickened = choice.is_bold and not face.skia.isBold()
+        is_slanted = choice.is_italic and not face.skia.isItalic()
+        return Font(face, size, is_thickened, is_slanted, choice.is_precise)
+
+    def _candidates(self, is_emoji: bool, missing: list[range], text: str) -> Iterator[Typeface]:
+        """Past those that are listed, the next is whichever has the first letter still missing."""
+        yield from self._listed
+        left = [EMOJI] * is_emoji + list(MACHINE_FONTS)
+        while missing:
+            letters = (text[at] for part in missing for at in part)
+            found = (name for letter in letters for name in left if _has(name, letter))
+            if (family := next(found, None)) is None:
+                return
+            left.remove(family)
+            yield _fallback(family)
+
+    def shape_line(self, text: str) -> list[Cluster]:
+        """From the left."""
+        text = text.encode(errors="replace").decode()
+        return in_visual_order(
+            (level, cluster)
+            for span, level, is_emoji in runs_of(text, bidi_levels(text, False), [None] * len(text))
+            for cluster in self.shape(text, span, bool(level % 2), is_emoji, {})
+        )
+
+    def shape(
+        self, text: str, span: range, is_rtl: bool, is_emoji: bool, features: Mapping[str, object]
+    ) -> list[Cluster]:
+        """`span` is in one script and direction. The clusters come in the order of the text."""
+        points = [ord(letter) for letter in text]
+        if trimmed := trimmed_punctuation(text, span):
+            features = {**features, "halt": [(at, at + 1, True) for at in trimmed]}
+        clusters: list[Cluster] = []
+        missing = [span]
+        for face in self._candidates(is_emoji, missing, text):
+            tried = missing.copy()
+            missing.clear()
+            for part in tried:
+                found = self._shape_in(face, points, part, is_rtl, features)
+                for cluster, end in zip(
+                    found, [*(each.start for each in found[1:]), part.stop], strict=True
+                ):
+                    if all(glyph for glyph, _, _ in cluster.glyphs):
+                        clusters.append(cluster)
+                    else:
+                        joins = missing and missing[-1].stop == cluster.start
+                        missing.append(range(missing.pop().start if joins else cluster.start, end))
+            if not missing:
+                break
+        for part in missing:
+            clusters += self._shape_in(self._listed[0], points, part, is_rtl, features)
+        return sorted(clusters, key=lambda cluster: cluster.start)
+
+    def _shape_in(
+        self,
+        face: Typeface,
+        points: Sequence[int],
+        span: range,
+        is_rtl: bool,
+        features: Mapping[str, object],
+    ) -> list[Cluster]:
+        buffer, font, shaper = uharfbuzz.Buffer(), self._font(face), face.shaper
+        buffer.add_codepoints(points, span.start, len(span))
+        buffer.direction = "rtl" if is_rtl else "ltr"
+        buffer.guess_segment_properties()
+        uharfbuzz.shape(shaper, buffer, dict(features))
+        per_unit = font.size / shaper.face.upem
+        rounded = float if font.is_subpixel else js_round
+        clusters: dict[int, Cluster] = {}
+        for info, placed in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            cluster = clusters.get(info.cluster) or Cluster(info.cluster, font, [], 0.0)
+            x, y = cluster.advance + placed.x_offset * per_unit, -placed.y_offset * per_unit
+            cluster.glyphs.append((info.codepoint, x, y))
+            kerning = (placed.x_advance - shaper.get_glyph_h_advance(info.codepoint)) * per_unit
+            step = advance(font, info.codepoint) + rounded(kerning) if placed.x_advance else 0.0
+            clusters[info.cluster] = cluster._replace(advance=cluster.advance + step)
+        return [clusters[start] for start in sorted(clusters)]
