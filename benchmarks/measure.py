@@ -25,6 +25,7 @@ from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
 from real_clock import muted, predictions, recording_cost, replays
+from searching import neatest, search, search_and_check, search_in_editor
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.editor.pins import known_pins, pinned_release
@@ -41,7 +42,7 @@ FETCHED = {
     "more": "the games of more-games.csv",
     "unseen": "the projects of results/unseen-projects.csv",
     "ase": "a copy of se2p/artifact-ase2020",
-    "neatest": "the games of FeldiPat/ASE22-Neatest-Artifact",
+    "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",
     "pngsuite": "the files of PngSuite",
 }
@@ -350,7 +351,7 @@ STEPS = {
     for step in (
         *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
-        costumes,
+        *(costumes, search, neatest, search_in_editor, search_and_check),
     )
 }
 

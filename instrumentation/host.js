@@ -50,6 +50,8 @@ async function bareEditor(options, audioEngine) {
     gl.getExtension("WEBGL_lose_context").loseContext();
     canvas.remove();
   });
+  // As if the browser's question about the camera were never answered.
+  vm.setVideoProvider({ enableVideo: () => new Promise(() => {}), disableVideo() {}, getFrame: () => null });
   vm.attachV2BitmapAdapter(new (need(svgRenderer, "BitmapAdapter"))());
   vm.attachAudioEngine(audioEngine ?? (await realAudioEngine(options.audio)));
   // This puts Scratch's fonts into the document.

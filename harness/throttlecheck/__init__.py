@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import check, diff, grade, lint, play, record, run
+    from throttlecheck.api import check, diff, grade, lint, play, record, run, search
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
     from throttlecheck.inputs import (
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from throttlecheck.settings import Settings
     from throttlecheck.sweep.results import load_results
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Answer",
     "Button",
@@ -53,6 +53,7 @@ __all__ = [
     "read_inputs",
     "record",
     "run",
+    "search",
 ]
 
 _HOMES = (

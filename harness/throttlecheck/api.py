@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from throttlecheck.grading.judge import Grade
     from throttlecheck.linting.lint import Finding
     from throttlecheck.runners.game import Game
+    from throttlecheck.searching.search import SearchResult
 
 ProjectSource = str | Path | bytes | LoadedProject
 _DEFAULTS = Settings()
@@ -198,6 +199,21 @@ def check(
     with _opened(project, settings, editor, limits) as loaded:
         script = script_for(loaded, settings, inputs)
         return check(loaded, settings, script, chosen, runner_for(editor), explain)
+
+
+def search(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    *,
+    effort: float = 1,
+    limits: Limits | None = None,
+) -> SearchResult:
+    """Finds input scripts that run many blocks. The settings' `player` does not apply."""
+    from throttlecheck.searching.search import search
+
+    with _opened(project, settings, None, limits) as loaded:
+        require_sprites(loaded.project, settings)
+        return search(loaded, settings, effort)
 
 
 def lint(

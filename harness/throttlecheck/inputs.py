@@ -3,18 +3,21 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from throttlecheck.errors import SettingsError, ThrottleCheckError
 from throttlecheck.recordings import is_recording, read_header
+from throttlecheck.settings import Settings
 
 NAMED_KEYS = ("space", "left arrow", "right arrow", "up arrow", "down arrow", "enter")
 _KINDS = ("key", "mouse", "answer", "wheel", "button", "place", "slider", "variable")
 BUTTONS = ("flag", "stop")
 FRAMES_BEFORE_REPEAT = 15
 _FARTHEST_POINT = 1e6
+_SEEDED_FORMAT = 1
 
 
 class Key(NamedTuple):
@@ -75,6 +78,21 @@ Input: TypeAlias = Key | Mouse | Answer | Wheel | Slider | Button | Place | SetV
 InputScript: TypeAlias = Sequence[Input]
 
 
+class SeededScript(NamedTuple):
+    """An input script with the seed and the length that it was found for."""
+
+    seed: int
+    frames: int
+    inputs: InputScript
+
+    def applied_to(self, settings: Settings) -> Settings:
+        return replace(settings, seed=self.seed, frames=self.frames)
+
+    def dump(self) -> bytes:
+        head = json.dumps({"format": _SEEDED_FORMAT, "seed": self.seed, "frames": self.frames})
+        return f'{head[:-1]}, "inputs":\n'.encode() + dump_inputs(self.inputs).rstrip() + b"}\n"
+
+
 def by_frame(script: Iterable[Input]) -> dict[int, list[Input]]:
     frames: dict[int, list[Input]] = {}
     for entry in script:
@@ -93,12 +111,17 @@ def dump_inputs(script: Iterable[Input]) -> bytes:
     return ("[" + ",\n ".join(json.dumps(entry) for entry in to_json(script)) + "]\n").encode()
 
 
-def read_inputs(path: str | Path) -> list[Input]:
-    """From an input script, or from a recording."""
+def read_script(path: str | Path) -> list[Input] | SeededScript:
+    """From an input script of either form, or from a recording."""
     try:
         content = Path(path).read_bytes()
-        return parse_inputs(
-            read_header(content)["inputs"] if is_recording(content) else json.loads(content)
+        if is_recording(content):
+            return parse_inputs(read_header(content)["inputs"])
+        saved = json.loads(content)
+        return (
+            _parse_seeded(saved)
+            if isinstance(saved, dict) and "inputs" in saved
+            else parse_inputs(saved)
         )
     except OSError as error:
         raise SettingsError(f"{path}: cannot read the input script: {error.strerror}") from error
@@ -106,6 +129,19 @@ def read_inputs(path: str | Path) -> list[Input]:
         raise SettingsError(f"{path}: {error}") from error
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path}: the input script is not JSON: {error}") from error
+
+
+def read_inputs(path: str | Path) -> list[Input]:
+    """The entries alone."""
+    script = read_script(path)
+    return list(script.inputs) if isinstance(script, SeededScript) else script
+
+
+def _parse_seeded(saved: dict[str, Any]) -> SeededScript:
+    if saved.get("format", _SEEDED_FORMAT) != _SEEDED_FORMAT:
+        raise SettingsError(f"it is of format {saved['format']}; upgrade ThrottleCheck")
+    settings = Settings(**{name: saved[name] for name in ("seed", "frames") if name in saved})
+    return SeededScript(settings.seed, settings.frames, parse_inputs(saved["inputs"]))
 
 
 def checked(script: Iterable[Input]) -> list[Input]:

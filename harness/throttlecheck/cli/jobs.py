@@ -38,6 +38,8 @@ class Job(NamedTuple):
     outputs: Mapping[str, Path]
     """By option, for those that the call gave."""
     content: bytes
+    loaded: LoadedProject | None = None
+    """Where several runs share it."""
 
     @property
     def editor(self) -> Editor | None:
@@ -46,7 +48,7 @@ class Job(NamedTuple):
     def load(self) -> LoadedProject:
         from throttlecheck.runners.loading import load
 
-        return load(self.content, self.editor, self.options.settings.release)
+        return self.loaded or load(self.content, self.editor, self.options.settings.release)
 
     def script(self, loaded: LoadedProject, settings: Settings | None = None) -> InputScript:
         """The script of the call, which is saved if the call asks for that."""
@@ -100,6 +102,8 @@ class Call:
         """The call named one project, so an output option names a file and not a folder."""
         files = (each.file for each in self.submissions)
         self._outputs = Outputs([*files, *options.inputs, *other_inputs, *user_sources()])
+        if vars(options).get("input") and options.has_sets:
+            self._outputs.protect(options.input.rglob("*.json"))
         self._own_outputs: list[dict[str, Path]] = [{} for _ in self.paths]
         if others := search.passed_over:
             such = f"Passed over {counted(len(others), 'other file')}, such as {others[0]}."
@@ -153,10 +157,26 @@ class Call:
         self.claim_each("--save-input", options.save_input, ".json")
         # Workers are spared the paths, of which there can be thousands.
         shared = argparse.Namespace(**vars(options) | {"paths": None, "is_alone": self.is_alone})
+        given = zip(self.submissions, self._own_outputs, strict=True)
+        if options.has_sets:
+            from throttlecheck.cli.script_sets import task_for_set
+
+            return (
+                task_for_set(each, work, Job(str(each.path), shared, own, b""), files)
+                for (each, own), files in zip(given, self.script_files(), strict=True)
+            )
         return (
             task_for(each, partial(_work_on, work, str(each.path), shared, own), options)
-            for each, own in zip(self.submissions, self._own_outputs, strict=True)
+            for each, own in given
         )
+
+    def script_files(self) -> list[list[Path] | None]:
+        """Each project's in the folder of `--input`. None stands for a search."""
+        from throttlecheck.searching.sets import script_files
+
+        if not self.options.input:
+            return [None] * len(self.paths)
+        return [script_files(self.options.input, name) for name in self.names]
 
     @contextmanager
     def rows(self, work: Callable[[Job], Row]) -> Iterator[Iterator[Row]]:

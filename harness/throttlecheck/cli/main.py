@@ -21,6 +21,7 @@ _COMMANDS = (
     "diff",
     "check",
     "lint",
+    "search",
     "grade",
     "report",
     "native",
@@ -46,7 +47,7 @@ def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
         module = import_module(f"throttlecheck.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_options(command)
-        command.set_defaults(main=module.main)
+        command.set_defaults(main=module.main, command_name=name)
     return parser
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from throttlecheck.behaviours import NEWEST
 from throttlecheck.errors import SettingsError
-from throttlecheck.inputs import read_inputs
+from throttlecheck.inputs import SeededScript, read_script
 from throttlecheck.limits import Limits
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
@@ -18,6 +18,7 @@ from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 _USUAL = Limits()
 _SECONDS_PER_FRAME = 2
 _GROWING = f"{_SECONDS_PER_FRAME} for each frame, and at least {_USUAL.seconds}"
+_TAKE_SETS = ("run", "diff", "check", "lint", "sweep", "report")
 RUN_OPTIONS = (
     *("frames", "seed", "rounds", "turbo", "input", "save_input", "hide", "mute", "no_gate"),
     *("profile", "clock", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
@@ -79,7 +80,12 @@ def add_run_options(
     add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
     add("--rounds", type=count, metavar="N", help="the budget of a frame (default: 24)")
     add("--turbo", action="store_true", default=None, help="redraw requests do not end a frame")
-    add("--input", type=Path, metavar="FILE", help="an input script or a recording, for the player")
+    add(
+        "--input",
+        type=Path,
+        metavar="PATH",
+        help="an input script, a folder of them or a recording",
+    )
     add("--save-input", type=Path, metavar="FILE", help="write the input script that is used")
     add("--hide", action="append", metavar="SPRITE", help="hide it before the flag")
     add("--mute", action="append", metavar="SPRITE", help="drop its redraw requests")
@@ -87,7 +93,7 @@ def add_run_options(
     add = parser.add_argument_group("the profile, and the settings that it chooses").add_argument
     add("--profile", choices=PROFILES, help="default: editor")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
-    add("--player", metavar="NAME", help="idle, keys, explore, or your own as FILE.py:FUNCTION")
+    add("--player", metavar="NAME", help="idle, keys, explore, search, or FILE.py:FUNCTION")
     add("--clock", choices=CLOCKS, help="frames of 33 ms as in a browser, or of 1/30 s")
     add("--warp-budget", type=count, metavar="N", help="timer reads before warp mode yields")
     add("--warp-ends-frame", action=either_way, help="a spent warp budget ends the frame")
@@ -154,12 +160,7 @@ def settle_options(
     options.profile = given("profile") or "editor"
     options.jobs = options.jobs or options.usual_jobs
     options.settings = settings_from(options, usual or PROFILES[options.profile])
-    options.script = read_inputs(options.input) if given("input") else None
-    options.inputs = [given("input")]
-    if given("player"):
-        from throttlecheck.runners.players import player_named
-
-        player_named(options.player)
+    _settle_player(options)
     options.chosen_editor = None
     in_editor = needs_editor or asks_for_editor(options)
     if in_editor or given("release"):
@@ -168,6 +169,29 @@ def settle_options(
         options.chosen_editor = choice if in_editor else None
         options.settings = dataclasses.replace(options.settings, release=choice.release.version)
     options.limits = limits_for(options, options.settings.frames)
+
+
+def _settle_player(options: argparse.Namespace) -> None:
+    """`has_sets` says whether a project is run with each of several scripts."""
+    path, player = vars(options).get("input"), options.settings.player
+    options.script, options.inputs = None, [path]
+    options.has_sets = path.is_dir() if path else player == "search"
+    takes_sets = options.command_name in _TAKE_SETS and not any(
+        map(vars(options).get, ("real_clock", "against"))
+    )
+    if options.has_sets and takes_sets:
+        refuse(options, [] if path else ["frames"], "with --player search")
+    elif options.has_sets and path:
+        raise SettingsError(f"{path} is a folder, and this takes one input script")
+    elif path:
+        options.script = read_script(path)
+        if isinstance(options.script, SeededScript):
+            options.settings = settings_from(options, options.script.applied_to(options.settings))
+            options.script = options.script.inputs
+    elif vars(options).get("player"):
+        from throttlecheck.runners.players import player_named
+
+        player_named(options.player)
 
 
 def limits_for(options: argparse.Namespace, frames: int) -> Limits:

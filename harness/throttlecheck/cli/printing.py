@@ -15,6 +15,13 @@ def print_error(row: Row) -> None:
     write_line(printable(f"{row['project']}: {row['error']}"), sys.stderr)
 
 
+def _set_words(row: Row) -> str:
+    together = f"{row['coverage']:.0%} of blocks"
+    if row["inputs"] == 1:
+        return f"{row['input']}, which runs {together}"
+    return f"{row['input']}, the worst of {row['inputs']} scripts that together run {together}"
+
+
 def run_batch(
     call: Call,
     work: Callable[[Job], Row],
@@ -34,7 +41,10 @@ def run_batch(
                 continue
             found = found or is_finding(row)
             if not as_json:
-                write_line("\n".join(map(printable, describe(row))), sys.stdout)
+                lines = list(describe(row))
+                if "inputs" in row:
+                    lines[0] = f"{lines[0].removesuffix(':')} ({_set_words(row)})"
+                write_line("\n".join(map(printable, lines)), sys.stdout)
                 usable.append(row)
     if not call.is_alone and not as_json:
         print("", *(summarise(usable) if usable else ()), sep="\n")

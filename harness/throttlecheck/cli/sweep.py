@@ -91,12 +91,12 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
 
 def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recipe]:
     from throttlecheck.checking.knobs import knob_named
-    from throttlecheck.runners.players import player_named
+    from throttlecheck.runners.players import SEARCH, player_named
     from throttlecheck.sweep.recipes import Recipe
 
     base = options.settings
     players, knobs = options.players or [base.player], tuple(options.knob or ())
-    for load, names in ((player_named, players), (knob_named, knobs)):
+    for load, names in ((player_named, set(players) - {SEARCH}), (knob_named, knobs)):
         for name in names:
             load(name)
     builds = options.chosen_editor.local_builds() if options.chosen_editor else []
@@ -143,7 +143,13 @@ def main(options: argparse.Namespace) -> int:
     for name in (*results.FILES, STORE):
         call.claim("--out", options.out / name)
     with closing(Store(options.out)) as store:
-        sweep = Sweep(call.submissions, recipes, options.limits, store)
+        sweep = Sweep(
+            call.submissions,
+            recipes,
+            options.limits,
+            store,
+            call.script_files() if options.has_sets else (),
+        )
         sweep.run(options.jobs, options.scheduler)
         results.write_results(options.out, sweep.rows())
     if options.parquet:

@@ -119,7 +119,7 @@ class Sprite:
             self._change(Place(self._game.frame + 1, (x, y), self._state.serial), "x", "y")
 
     def _change(self, entry: Input, *fields: str) -> None:
-        self._game._deliver(entry)
+        self._game.send(entry)
         # An input starts the next frame's timers. What they do shows once that frame has run.
         now = next(each for each in self._game._run.state().targets if each[0] == self._state[0])
         self._state = self._state._replace(**{name: getattr(now, name) for name in fields})
@@ -175,11 +175,15 @@ class Game:
         for deleted in before.values():
             deleted.exists = False
 
-    def step(self, frames: int = 1) -> None:
+    def step(self, frames: int = 1, watch: bool = True) -> None:
+        """Without `watch`, the sprites are read only after the last frame, which is quicker."""
         wanted = self.frame + frames
-        for frame in self._run.frames(int(min(wanted, self._most_frames))):
+        for frame in self._run.frames(int(min(wanted, self._most_frames)), every_state=watch):
             self._on_frame(frame)
-            self._look(frame)
+            if frame.targets:
+                self._look(frame)
+            else:
+                self.said += frame.said
         if self.frame < wanted:
             raise TimeoutError(f"the rule ran past {self.frame} frames; --frames allows more")
 
@@ -209,17 +213,19 @@ class Game:
     def skip(self, reason: str) -> NoReturn:
         raise SkipTest(reason)
 
-    def _deliver(self, entry: Input) -> None:
+    def send(self, entry: Input) -> None:
+        """Any entry of an input script, for the next frame."""
         (entry,) = checked([entry])
+        entry = entry._replace(frame=self.frame + 1)
         self._run.deliver(entry)
         self._delivered.append(entry)
 
     def press(self, key: str) -> None:
         """The key stays down until it is released, and repeats as on a keyboard."""
-        self._deliver(Key(self.frame + 1, key, True, repeat=True))
+        self.send(Key(self.frame + 1, key, True, repeat=True))
 
     def release(self, key: str) -> None:
-        self._deliver(Key(self.frame + 1, key, False))
+        self.send(Key(self.frame + 1, key, False))
 
     def tap(self, key: str, frames: int = 1) -> None:
         """Holds the key while that many frames run."""
@@ -228,7 +234,7 @@ class Game:
         self.release(key)
 
     def move_mouse(self, x: float, y: float) -> None:
-        self._deliver(Mouse(self.frame + 1, (x, y)))
+        self.send(Mouse(self.frame + 1, (x, y)))
 
     def click(self, where: Sprite | tuple[float, float]) -> None:
         """Holds the button for one frame, at a point or at a sprite's position."""
@@ -237,17 +243,17 @@ class Game:
     def drag(self, start: Sprite | tuple[float, float], end: tuple[float, float]) -> None:
         """Holds the button for one frame, at a point or a sprite, and lets go at `end`."""
         x, y = (start.x, start.y) if isinstance(start, Sprite) else start
-        self._deliver(Mouse(self.frame + 1, (x, y), True))
+        self.send(Mouse(self.frame + 1, (x, y), True))
         self.step()
-        self._deliver(Mouse(self.frame + 1, end, False))
+        self.send(Mouse(self.frame + 1, end, False))
 
     def turn_wheel(self, turn: float) -> None:
         """Negative is away from the user, which Scratch takes for the up arrow."""
-        self._deliver(Wheel(self.frame + 1, turn))
+        self.send(Wheel(self.frame + 1, turn))
 
     def answer(self, text: str) -> None:
         """Answers the open question, or else the next one."""
-        self._deliver(Answer(self.frame + 1, str(text)))
+        self.send(Answer(self.frame + 1, str(text)))
 
     @property
     def inputs(self) -> list[Input]:

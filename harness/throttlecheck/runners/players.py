@@ -162,11 +162,18 @@ def explore(loaded: "LoadedProject", settings: Settings) -> InputScript:
 PLAYERS: dict[str, Player] = {"idle": idle, "keys": keys, "explore": explore}
 HAND = "hand"
 """A person, who can play only on the real clock."""
+SEARCH = "search"
+"""It gives a set of scripts, not one."""
 
 
 def player_named(name: str) -> Player:
     if name == HAND:
         raise SettingsError("a person plays on the real clock; use `native` or `diff --real-clock`")
+    if name == SEARCH:
+        raise SettingsError(
+            "the player `search` gives several runs, and this takes one; "
+            "run `search` first, and give it one of the scripts"
+        )
     return built_in_or_imported("player", name, PLAYERS)
 
 

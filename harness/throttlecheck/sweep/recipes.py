@@ -8,6 +8,9 @@ from throttlecheck import __version__
 from throttlecheck.batch.tasks import Row
 from throttlecheck.inputs import InputScript, to_json
 from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.runners.loading import LoadedProject, load
+from throttlecheck.runners.players import SEARCH, script_for
+from throttlecheck.searching.sets import ScriptSet, combined, named
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import sha256
 
@@ -23,32 +26,53 @@ class Recipe(NamedTuple):
     confirm: bool
     user_files: tuple[str, ...]
     """Hashes of the user's players, knobs and Scratch builds, so that an edit is noticed."""
+    scripts: ScriptSet | None = None
+    """In place of `script`."""
 
     def key(self, content_hash: str) -> str:
         """Another version of the tool does the work again."""
         plain = {
             "settings": self.settings.to_json(),
             "script": self.script and to_json(self.script),
+            "scripts": [(name, sha256(each.dump())) for name, each in (self.scripts or {}).items()],
         }
         return sha256(json.dumps([__version__, content_hash, self._asdict() | plain]).encode())
 
     def columns(self) -> Row:
         shown = ("player", "seed", "rounds", "frames", "sensing", "clock")
         settings = {name: getattr(self.settings, name) for name in shown}
-        settings |= {"player": "script"} if self.script is not None else {}
+        settings |= (
+            {"player": "script"} if self.script is not None or self.scripts is not None else {}
+        )
         runner = "both" if self.command == "diff" else "editor" if self.editor else "engine"
         return {"command": self.command, "runner": runner, "profile": self.profile, **settings}
 
     def apply(self, content: bytes) -> Row:
+        editor = self.editor.shared() if self.editor else None
+        loaded, scripts = load(content, editor, self.settings.release), self.scripts
+        if self.command == "lint" and not self.confirm:
+            return self._run(loaded)
+        if self.settings.player == SEARCH:
+            from throttlecheck.searching.search import search
+
+            scripts = named(search(loaded, self.settings).scripts)
+        if scripts is None:
+            return self._run(loaded)
+        rows = {
+            name: self._replace(settings=each.applied_to(self.settings), script=each.inputs)._run(
+                loaded
+            )
+            for name, each in scripts.items()
+        }
+        return combined(rows, loaded, self.settings, scripts)
+
+    def _run(self, loaded: LoadedProject) -> Row:
         from throttlecheck import api
         from throttlecheck.linting.confirm import confirm
         from throttlecheck.linting.lint import all_loops
-        from throttlecheck.runners.loading import load
-        from throttlecheck.runners.players import script_for
         from throttlecheck.runners.summary import caveats_of
 
         editor = self.editor.shared() if self.editor else None
-        loaded = load(content, editor, self.settings.release)
         given = loaded, self.settings, self.script
         match self.command:
             case "run":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from throttlecheck import __version__
 from throttlecheck.batch.progress import progress_bar
@@ -11,6 +12,7 @@ from throttlecheck.batch.submissions import Submission
 from throttlecheck.batch.tasks import Failure, Row, Task
 from throttlecheck.errors import ProjectError
 from throttlecheck.limits import Limits
+from throttlecheck.searching.sets import read_set
 from throttlecheck.sweep.recipes import Recipe
 from throttlecheck.sweep.store import Store
 from throttlecheck.system.files import sha256
@@ -25,12 +27,21 @@ class Sweep:
         recipes: Sequence[Recipe],
         limits: Limits,
         store: Store,
+        script_files: Sequence[list[Path] | None] = (),
     ) -> None:
+        """`script_files` has the set of each submission, if the sweep is given a folder of them."""
+        self._script_files = script_files
         self._submissions, self._recipes = submissions, recipes
         self._limits, self._store = limits, store
         self._hashes: list[str | Failure] = []
         self._machine_faults: dict[str, Row] = {}
         """Never stored, so that the next sweep tries them again."""
+
+    def _recipes_for(self, number: int) -> Sequence[Recipe]:
+        files = self._script_files[number] if self._script_files else None
+        if files is None:
+            return self._recipes
+        return [each._replace(scripts=read_set(files, each.settings)) for each in self._recipes]
 
     def _under_limits(self, key: str) -> str:
         """Work that passed a limit is done again under other limits."""
@@ -43,15 +54,15 @@ class Sweep:
     def _tasks(self) -> Iterator[tuple[str, Task] | None]:
         """One item for each row: None where there is nothing to do."""
         started = set()
-        for submission in self._submissions:
+        for number, submission in enumerate(self._submissions):
             try:
-                content = submission.read()
+                content, recipes = submission.read(), self._recipes_for(number)
             except ProjectError as error:
                 self._hashes.append(Failure(str(error)))
                 yield from (None for _ in self._recipes)
                 continue
             self._hashes.append(content_hash := sha256(content))
-            for recipe in self._recipes:
+            for recipe in recipes:
                 key = recipe.key(content_hash)
                 is_done = key in started or self._finished(key)
                 started.add(key)
@@ -73,8 +84,12 @@ class Sweep:
                         self._store.put(key, outcome)
 
     def rows(self) -> Iterator[Row]:
-        for submission, found in zip(self._submissions, self._hashes, strict=True):
-            for recipe in self._recipes:
+        for number, (submission, found) in enumerate(
+            zip(self._submissions, self._hashes, strict=True)
+        ):
+            for recipe in (
+                self._recipes if isinstance(found, Failure) else self._recipes_for(number)
+            ):
                 if isinstance(found, Failure):
                     result = {"error": found.message}
                 else:

@@ -114,9 +114,7 @@ class Drawing:
         root.transform = Matrix(a=across, d=down) @ fitted
         if root.style["transform"] != "none" or root.style["filter"] != "none":
             self._notes.add("a transform or filter of a whole SVG may be drawn otherwise")
-        if root.style["display"] != "none":
-            canvas.drawColor(
-                to_skia(root.style.color(root.style["background-color"])), skia.BlendMode.kSrcOver
-            )
-            scene.start_work()
-            painter.draw(root)
+        background = to_skia(root.style.color(root.style["background-color"]))
+        canvas.drawColor(background, skia.BlendMode.kSrcOver)
+        scene.start_work()
+        painter.draw(root)

@@ -7,7 +7,7 @@ import numpy as np
 import skia
 from numpy.typing import NDArray
 
-from throttlecheck.sensing.svg.numbers import NUMBER, angle, length, numbers
+from throttlecheck.sensing.svg.numbers import NUMBER, angle, length, numbers, words
 
 # The coefficients are those of the Filter Effects specification.
 _GREY = np.tile([0.213, 0.715, 0.072], (3, 1))
@@ -21,6 +21,12 @@ _SAME = np.eye(3)
 def number(element: Element, name: str, default: float = 0) -> float:
     text = element.get(name, "").strip()
     return float(text) if NUMBER.fullmatch(text) and abs(float(text)) < 1e30 else default
+
+
+def number_list(element: Element, name: str) -> list[float]:
+    """One mistake spoils all of it."""
+    given = words(element.get(name, ""))
+    return [] if any(each[-1].isalpha() for each in given) else numbers(element.get(name))
 
 
 def to_linear(channel: float) -> float:
@@ -70,7 +76,7 @@ def of_function(name: str, text: str) -> skia.ColorFilter | None:
 def _table(function: Element | None) -> list[int]:
     levels = np.arange(256) / 255
     function = Element("feFunc") if function is None else function
-    kind, given = function.get("type"), np.array(numbers(function.get("tableValues")))
+    kind, given = function.get("type"), np.array(number_list(function, "tableValues"))
     with np.errstate(all="ignore"):
         if kind == "table" and len(given):
             levels = np.interp(levels, np.linspace(0, 1, len(given)), given)

@@ -38,6 +38,7 @@ _SOURCES = (*_IN_SRGB, "feTurbulence")
 _TWO_INPUTS = ("feBlend", "feComposite", "feDisplacementMap")
 _MOST_PRIMITIVES = 256
 _LEAST_BOX_BLUR = 2
+_WIDEST_MARGIN = 64
 
 
 class _Result(NamedTuple):
@@ -57,7 +58,7 @@ class _Result(NamedTuple):
 def _cropped(inner: skia.ImageFilter | None, area: Box) -> skia.ImageFilter:
     """skia-python crops only to whole units. One large tile, cut to size, does it to any."""
     rectangle = skia.Rect.MakeXYWH(*(NOWHERE if area.is_empty() else area))
-    margin = max(area.width, area.height)
+    margin = min(max(area.width, area.height), _WIDEST_MARGIN)
     return ImageFilters.Tile(rectangle.makeOutset(margin, margin), rectangle, inner)
 
 
@@ -297,7 +298,7 @@ def _convolution(primitive: Primitive, source: skia.ImageFilter | None) -> skia.
         ImageFilters.MatrixConvolution(
             skia.ISize(columns, rows),
             kernel,
-            1 / (number("divisor") or sum(kernel) or 1),
+            1 / (number("divisor") or round(sum(kernel), 6) or 1),
             255 * number("bias"),
             skia.IPoint(x, y),
             _EDGES.get(element.get("edgeMode", ""), skia.TileMode.kClamp),
@@ -335,8 +336,8 @@ def _function(
 
 def start_filter(painter: Painter, node: Node) -> None:
     """What is drawn next, until the canvas is restored, goes through the node's filter."""
-    result = _Result(None)
-    for name, inside in _FUNCTION.findall(node.style["filter"]):
+    result, functions = _Result(None), _FUNCTION.findall(node.style["filter"])
+    for name, inside in functions:
         if name == "url":
             element = node.scene.referenced(f"url({inside})", "filter")
             if (
@@ -350,6 +351,6 @@ def start_filter(painter: Painter, node: Node) -> None:
         else:
             return
     if made := result.converted(False):
-        if not painter.canvas.getTotalMatrix().isScaleTranslate():
-            node.scene.notes.add("the edges of a turned SVG filter may be a pixel off")
+        if len(functions) > 1 or not painter.canvas.getTotalMatrix().isScaleTranslate():
+            node.scene.notes.add("SVG filters that are turned or chained may give other pixels")
         painter.canvas.saveLayer(None, skia.Paint(ImageFilter=made))

@@ -23,7 +23,8 @@ from throttlecheck.sensing.svg.matrix import Matrix
 _LARGEST_MASK = 256
 """Larger text is drawn as plain outlines."""
 _OUTLINE_SIZE = 64
-_GAMMA, _CONTRAST = 1.2, 0.2
+_GAMMA, _CONTRAST = 76 / 64, 0.2
+"""Skia keeps Chromium's gamma of 1.2 in 64ths."""
 _SLANT = Matrix(c=-0.25)
 _UNHINTED = freetype.FT_LOAD_NO_HINTING
 
@@ -83,7 +84,7 @@ class Font(NamedTuple):
 
     def for_skia(self) -> skia.Font:
         font = skia.Font(self.face.skia, self.size, 1, _SLANT.c * self.is_slanted)
-        font.setSubpixel(self.is_subpixel)
+        font.setSubpixel(self.is_subpixel and not self.face.has_colors)
         return font
 
 

@@ -42,7 +42,10 @@ class Letters:
         self.spans: list[Span] = []
         """Outer ones first."""
         self._collapses = True
-        self._read(Span(node.element, node.style, None))
+        style = Style(node.style)
+        if lines := node.scene.text_lines_around(node.element):
+            style["text-decoration"] = f"{style['text-decoration']} {lines}"
+        self._read(Span(node.element, style, None))
         if self._collapses and self.letters:
             self.letters.pop()
         for span in self.spans:

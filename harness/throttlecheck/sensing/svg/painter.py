@@ -225,6 +225,8 @@ class Painter:
             return []
 
         def draw_as_mask() -> None:
+            if holder.style["clip-path"] != "none":
+                node.scene.notes.add("the edges of a clip that is clipped may be a pixel off")
             with self._within(clip, IDENTITY):
                 self.canvas.saveLayer(None, skia.Paint(BlendMode=skia.BlendMode.kDstIn))
                 further = self._clip(holder, box)

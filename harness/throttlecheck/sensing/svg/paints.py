@@ -188,6 +188,8 @@ def _gradient(lineage: list[Element], attributes: dict[str, str], node: Node) ->
     matrix = (onto(box) if in_box else IDENTITY) @ _own_transform(
         lineage[0], attributes.get("gradientTransform"), node
     )
+    if not matrix.determinant:
+        return skia.Shaders.Color(0)
     spread = _SPREADS.get(attributes.get("spreadMethod", ""), skia.TileMode.kClamp)
     ramp = [colors[0], *colors, colors[-1]], [*offsets, 1.0], spread, 0, matrix.to_skia()
     if lineage[0].tag == "linearGradient":

@@ -20,7 +20,7 @@ from throttlecheck.sensing.svg.matrix import (
     parse_transform,
     union,
 )
-from throttlecheck.sensing.svg.numbers import chromium_numbers, length
+from throttlecheck.sensing.svg.numbers import NUMBER, chromium_numbers, length
 from throttlecheck.sensing.svg.shapes import Segment, path_from, segments, tight_box
 from throttlecheck.sensing.svg.style import Cascade, Style, referenced_id
 
@@ -34,6 +34,7 @@ _DEEPEST = 100
 _ACROSS = {"x", "x1", "x2", "cx", "fx", "dx", "rx", "width", "refX", "markerWidth"}
 _DOWN = {"y", "y1", "y2", "cy", "fy", "dy", "ry", "height", "refY", "markerHeight"}
 _SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
+_HTML = "http://www.w3.org/1999/xhtml"
 _ANIMATIONS = ("animate", "animateTransform", "animateMotion", "set")
 
 
@@ -69,8 +70,8 @@ class Node:
     def length(self, name: str) -> float | None:
         text = self.style.get(name) or self.element.get(name)
         found = length(text, whole_for(name, self.viewport), self.style.font_size)
-        if found is None and text and text != "auto":
-            self.scene.notes.add("a length in an SVG has a unit that is not known")
+        if text and ((found is None and text != "auto") or text.endswith(("rem", "ex", "ch"))):
+            self.scene.notes.add("a length in an SVG has a unit that is unknown or estimated")
         return found
 
     def lengths(self, *names: str) -> list[float]:
@@ -86,7 +87,8 @@ class Node:
                 return list(segments(styled.removeprefix("path(").strip("\"') "), True))
             moved = self.scene.moved.get(self.element)
             return list(segments(self.element.get("d", ""), True)) if moved is None else moved
-        given = chromium_numbers(self.element.get("points"))
+        points = self.element.get("points", "")
+        given = [] if NUMBER.sub("", points).strip(", \t\r\n") else chromium_numbers(points)
         pairs = enumerate(zip(given[::2], given[1::2], strict=False))
         parts = [("L" if at else "M", [x, y]) for at, (x, y) in pairs]
         return [*parts, ("Z", [])] if parts and self.tag == "polygon" else parts
@@ -191,9 +193,21 @@ class Scene:
             self._styles[element] = self.cascade.style(element, outer)
         return self._styles[element]
 
+    def text_lines_around(self, element: Element) -> str:
+        """A group's `text-decoration` is not inherited, yet it rules the texts inside."""
+        if element is self.root:
+            return ""
+        parent = self._parents[element]
+        own = self.style_of(parent).get("text-decoration", "")
+        return f"{own} {self.text_lines_around(parent)}".strip()
+
     def is_displayed(self, element: Element) -> bool:
-        is_shown = self.style_of(element)["display"] != "none"
-        return is_shown and (element is self.root or self.is_displayed(self._parents[element]))
+        if element is self.root:
+            return True
+        is_shown = self.style_of(element)["display"] != "none" and (
+            element.tag != "defs" or is_for_us(element)
+        )
+        return is_shown and self.is_displayed(self._parents[element])
 
     def holder(self, element: Element, viewport: Box, scale: float) -> Node:
         """The root, or a mask, marker or the like, with what it holds."""
@@ -250,11 +264,9 @@ class Scene:
 
 
 def is_for_us(element: Element) -> bool:
-    languages = element.get("systemLanguage", "en").split(",")
-    is_english = any(each.strip().lower() in ("en", "en-us") for each in languages)
-    return is_english and "w3.org/1999/xhtml" in element.get(
-        "requiredExtensions", "w3.org/1999/xhtml"
-    )
+    """A picture has no language, so none matches."""
+    extensions = element.get("requiredExtensions", _HTML)
+    return "systemLanguage" not in element.attrib and _HTML in extensions
 
 
 def styled_transform(style: Style, attribute: str | None, reference: Box) -> Matrix:

@@ -81,7 +81,7 @@ def _longhands(name: str, value: str) -> Iterator[tuple[str, str]]:
     elif name == "font" and (match := _FONT.fullmatch(value)):
         for part in ("font-style", "font-variant", "font-weight"):
             yield from ((part, word) for word in ("normal", *match[1].split()))
-        yield from (("font-size", match[2]), ("font-family", match[3]))
+        yield from (("font-kerning", "auto"), ("font-size", match[2]), ("font-family", match[3]))
     elif (name := _SAME_AS.get(name, name)) in PROPERTIES:
         yield name, value
 

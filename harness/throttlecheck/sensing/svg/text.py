@@ -23,6 +23,7 @@ from throttlecheck.sensing.svg.paints import contour_lengths
 from throttlecheck.sensing.svg.scene import Node
 from throttlecheck.sensing.svg.scripts import bidi_levels, in_visual_order, runs_of
 from throttlecheck.sensing.svg.shapes import path_from, segments
+from throttlecheck.sensing.svg.style import Style
 from throttlecheck.sensing.svg.typefaces import Cluster
 
 if TYPE_CHECKING:
@@ -31,7 +32,10 @@ if TYPE_CHECKING:
 _ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _VERTICAL = ("tb", "tb-rl", "vertical-rl", "vertical-lr")
 _NOT_ON_SPANS = ("text-shadow", "filter", "mask", "clip-path")
-_BASELINES = {"alignment-baseline", "dominant-baseline", "baseline-shift", "text-decoration"}
+_ROUGH = (
+    *("alignment-baseline", "dominant-baseline", "baseline-shift", "text-decoration"),
+    *("writing-mode", "direction", "unicode-bidi"),
+)
 _SIDEWAYS = Matrix(0, 1, -1, 0)
 
 
@@ -68,20 +72,23 @@ class Text:
         chunks = list(map(self._shaped, self._chunks()))
         self._placed = [each for chunk in chunks for each in chunk]
         self._lay_out(chunks, read.spans)
-        is_turned = any(each.turn != IDENTITY for each in self._placed)
+        self._note_limits(read.spans)
+
+    def _note_limits(self, spans: list[Span]) -> None:
+        notes = self._node.scene.notes
+        # Scratch 2 put this alignment on every text, where it moves nothing.
+        styled = (each for each in spans if each.style["alignment-baseline"] != "text-before-edge")
+        is_styled = any(each.style[name] != Style()[name] for each in styled for name in _ROUGH)
+        is_fitted = any("textLength" in each.element.attrib for each in spans)
         if (
-            is_turned
-            or self._is_vertical
-            or any(
-                span.style.keys() & _BASELINES
-                for span in read.spans
-                if span.style["alignment-baseline"] != "text-before-edge"
-            )
+            is_styled
+            or is_fitted
+            or any(each.turn != IDENTITY or each.advance < 0 for each in self._placed)
         ):
-            node.scene.notes.add("text that is turned, shifted or ruled may be a pixel or more off")
-        for span, name in product(read.spans, _NOT_ON_SPANS):
+            notes.add("text that is turned, shifted, fitted or ruled may be misplaced")
+        for span, name in product(spans, _NOT_ON_SPANS):
             if name in span.style and (span.parent or name == "text-shadow"):
-                node.scene.notes.add(f"the {name} of a span of text is left out")
+                notes.add(f"the {name} of a span of text is left out")
 
     def _given(self, at: int, name: str) -> float | None:
         """With `x` along the line and `y` across it."""
@@ -118,7 +125,10 @@ class Text:
                 shown, span, bool(level % 2), is_emoji, dict(kind.features)
             ):
                 letter = letters[cluster.start]
-                spacing = kind.letter_spacing + (kind.word_spacing if letter.text in " \xa0" else 0)
+                is_joined = unicodedata.bidirectional(letter.text) == "AL"
+                spacing = (0 if is_joined else kind.letter_spacing) + (
+                    kind.word_spacing if letter.text in " \xa0" else 0
+                )
                 moved = cluster._replace(start=chunk.start + cluster.start)
                 rise = self._lettering.rise(letter.span)
                 found.append(
@@ -255,6 +265,8 @@ class Text:
 
     def draw(self, painter: Painter) -> None:
         canvas = painter.canvas
+        if not painter.is_raster:
+            self._node.scene.notes.add("text inside a pattern may be a pixel off")
         canvas.scale(1 / self._scale, 1 / self._scale)
         runs = groupby(self._placed, lambda each: (each.span, each.turn == IDENTITY or id(each)))
         for run in (list(each) for _, each in runs):

@@ -1,0 +1,58 @@
+"""What a search found, in lines and as a page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from throttlecheck.project.model import Project
+from throttlecheck.report.words import caveat_words, counted
+
+Row = dict[str, Any]
+
+CAUSES = {
+    "not reached": "The search did not reach",
+    "cannot start": "Nothing can start",
+    "in part": "Only a part ran of",
+}
+_MOST_LISTED = 12
+
+
+def headline(row: Row) -> str:
+    frames = sum(each["frames"] for each in row["scripts"])
+    scripts = f"{counted(len(row['scripts']), 'input script')} of {counted(frames, 'frame')} in all"
+    share = f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
+    return f"{share}, with {scripts}"
+
+
+def search_words(row: Row) -> Iterator[str]:
+    yield headline(row)
+    for cause, words in CAUSES.items():
+        if scripts := [each for each in row["unrun"] if each["cause"] == cause]:
+            yield f"{words} {counted(len(scripts), 'script')}:"
+        for each in scripts[:_MOST_LISTED]:
+            why = each["reason"] or f"{counted(len(each['blocks']), 'block')} never ran"
+            yield f'  {each["sprite"]}, "{each["script"]}": {why}'
+        if len(scripts) > _MOST_LISTED:
+            yield f"  and {len(scripts) - _MOST_LISTED} more, which --json and --html list"
+    yield from caveat_words(row)
+
+
+def write_search_page(path: Path, row: Row, project: Project) -> None:
+    from throttlecheck.report.rendering import write_page
+
+    saved = zip(project.sprites, project.archive.document()["targets"], strict=True)
+    by_name = {sprite.name: (sprite, target["blocks"]) for sprite, target in saved}
+
+    def drawn(unrun: Row) -> Row:
+        sprite, blocks = by_name[unrun["sprite"]]
+        own = {
+            each.id: blocks[each.id] for each in sprite.walk(unrun["block"]) if each.id in blocks
+        }
+        return unrun | {"drawing": {"top": unrun["block"], "blocks": own}}
+
+    groups = {
+        words: [drawn(each) for each in row["unrun"] if each["cause"] == cause]
+        for cause, words in CAUSES.items()
+    }
+    title = f"What never ran in {Path(row['project']).name}"
+    write_page(path, "search.html", title=title, headline=headline(row), groups=groups)

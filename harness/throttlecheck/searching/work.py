@@ -1,0 +1,84 @@
+"""Counts a search's work from what ran, so that it stops at the same point on every machine.
+
+A unit is about half a microsecond of one core.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from throttlecheck.compiler.program import Program
+from throttlecheck.project.model import Block, Sprite
+from throttlecheck.searching.goals import BlockKey
+from throttlecheck.trace import Frame
+
+_START, _FRAME, _THREAD, _STEP, _TARGET, _LOOK = 600, 14, 1.5, 150, 5, 25_000
+_ITEMS_PER_UNIT = 200
+_BLOCK = 0.15
+_BY_PREFIX = {
+    "sensing_touchingcolor": 35,
+    "sensing_coloristouchingcolor": 35,
+    "sensing_touchingobject": 6,
+    "control_create_clone_of": 25,
+    "motion_ifonedgebounce": 8,
+    "pen_": 3,
+    "motion_": 3,
+    "looks_": 2,
+    "event_": 6,
+    "sound_": 3,
+}
+
+
+def _cost(sprite: Sprite, block: Block) -> float:
+    held = (each for name, each in block.inputs.items() if not name.startswith("SUBSTACK"))
+    parts = [block, *(each for first in held for each in sprite.walk(first) if not each.shadow)]
+    return sum(
+        next(
+            (cost for prefix, cost in _BY_PREFIX.items() if each.opcode.startswith(prefix)), _BLOCK
+        )
+        for each in parts
+    )
+
+
+class Meter:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
+        self._costs: NDArray[np.int64] = np.zeros(0, np.int64)
+        """Of one pass of each segment, in hundredths."""
+        self._is_quiet: NDArray[np.bool_] = np.zeros(0, bool)
+        self.asks: list[tuple[int, BlockKey]] = []
+        """The segments that ask a question."""
+        self.spent = 0.0
+
+    def _learn(self) -> None:
+        segments, known = self._program.segments, len(self._costs)
+        costs = []
+        for at, (name, ids) in enumerate(segments[known:], known):
+            blocks = [self._sprites[name].blocks[each] for each in ids]
+            costs.append(
+                int(100 * (_BLOCK + sum(_cost(self._sprites[name], each) for each in blocks)))
+            )
+            self.asks += (
+                (at, (name, each.id)) for each in blocks if each.opcode == "sensing_askandwait"
+            )
+        self._costs = np.append(self._costs, costs).astype(np.int64)
+        self._is_quiet = np.isin(np.arange(len(segments)), list(self._program.quiet))
+
+    def start(self) -> None:
+        self.spent += _START
+
+    def look(self) -> None:
+        self.spent += _LOOK
+
+    def step(self, frames: int, passes: NDArray[np.int64], state: Frame, threads: int) -> None:
+        if len(passes) > len(self._costs):
+            self._learn()
+        count = len(passes)
+        if state.exit == "budget":
+            # Rounds that only test are counted, but most are not run.
+            passes = np.where(self._is_quiet[:count], passes // 8, passes)
+        items = sum(len(each) for target in state.targets for each in target.lists.values())
+        self.spent += int(passes @ self._costs[:count]) / 100 + frames * (
+            _FRAME + _THREAD * threads
+        )
+        self.spent += _STEP + _TARGET * len(state.targets) + items / _ITEMS_PER_UNIT
