@@ -24,6 +24,7 @@ from tree_sitter import Language, Node, Parser
 
 import throttlecheck
 from measuring import HERE, find_projects, kept
+from throttlecheck.behaviours import OLDEST
 from throttlecheck.editor.browser import EditorPage
 from throttlecheck.editor.bundles import bundle_files, script_name
 from throttlecheck.editor.pins import pinned_release
@@ -61,7 +62,7 @@ class Site(NamedTuple):
 
 @cache
 def bundle() -> bytes:
-    package = pinned_release().packages[0]
+    package = pinned_release(OLDEST).packages[0]
     return bundle_files(package)[script_name(package)]
 
 
@@ -197,7 +198,7 @@ def mutants(first: int, count: int, work: Path) -> Iterator[dict[str, Any]]:
     reached = kept(work / "reach.jsonl", partial(reach, sites, work))
     entered = {at for each in reached for at in each["running"]}
     sites = [each for each in sites if each.body in entered or re.fullmatch(WHOLE_FILES, each.file)]
-    rules = suite(None, EditorChoice.of())
+    rules = suite(None, EditorChoice.of(OLDEST))
     hits = {row["name"]: {*row["loading"], *row["running"]} for row in reached}
     at_start = hits[reached[0]["name"]] - set().union(*(hits[each] for each in list(hits)[1:20]))
 

@@ -15,6 +15,17 @@ def editor():
         yield browser
 
 
+@pytest.fixture(scope="session")
+def old_ways():
+    with Editor("5.0.300") as browser:
+        yield Ways(browser)
+
+
+@pytest.fixture(params=["ways", "old_ways"], ids=["newest", "5.0.300"])
+def each_release(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def ways(editor):
     return Ways(editor)

@@ -20,6 +20,7 @@ from random import Random
 import throttlecheck
 from throttlecheck import Settings, ThrottleCheckError
 from throttlecheck.batch.submissions import Search
+from throttlecheck.behaviours import NEWEST, behaviour_of
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.errors import LimitError
 from throttlecheck.limits import Limits
@@ -109,7 +110,7 @@ def damaged(content, seed):
 def use(content, screenshot):
     """Compiles every script, runs, draws, lints and annotates."""
     try:
-        parse_project(content)
+        parse_project(content, behaviour_of(NEWEST))
     except OlderFormatError:
         # Not through the cache, which should not fill with these.
         content = EditorChoice.of().shared().convert(content)

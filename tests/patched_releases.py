@@ -31,7 +31,7 @@ PATCHES = {
 
 def write_patched(name, folder):
     index, old, new = PATCHES[name]
-    release = pinned_release()
+    release = pinned_release("5.0.300")
     packages = list(release.packages)
     script = bundle_files(packages[index])[script_name(packages[index])]
     assert old in script

@@ -22,6 +22,7 @@ EVERY_COMMAND = [
     ("diff", "--frames=2"),
     ("check", "--frames=2"),
     ("lint",),
+    ("search", "--effort=0.001"),
     ("grade", RULES),
     ("report",),
     ("native", "--seconds=0.1"),
@@ -83,4 +84,4 @@ class Ways:
         result = self.diff(*parts, **options)
         assert (result.verdict, result.difference) == ("match", None)
         assert [each for each in result.answers if each["agreed"] != each["asked"]] == []
-        return in_engine(*parts, **options)
+        return in_engine(*parts, **options, release=self.editor.release.version)

@@ -33,8 +33,8 @@ import os, pathlib, signal, sys, time
 if any("throttlecheck" in each for each in sys.orig_argv):
     from throttlecheck.runners import loading
     parse = loading.parse_project
-    def parse_project(content):
-        found = parse(content)
+    def parse_project(*given):
+        found = parse(*given)
         if found.sprites[-1].name == "Bad":
             with open("met", "a") as file:
                 file.write(".")

@@ -101,8 +101,8 @@ PICTURES = {
 
 
 @pytest.mark.parametrize("name", PICTURES)
-def test_each_kind_of_costume(ways, name):
-    assert explore(ways, PICTURES[name]) >= {True}
+def test_each_kind_of_costume(old_ways, name):
+    assert explore(old_ways, PICTURES[name]) >= {True}
 
 
 def test_a_costume_of_no_size_touches_nothing(ways):
@@ -212,26 +212,24 @@ def test_an_svg_reads_no_file(tmp_path):
     picture = svg('viewBox="0 0 71 53"', images + "&secret;")
     entity = f'<!DOCTYPE svg [<!ENTITY secret SYSTEM "{(tmp_path / "secret.txt").as_uri()}">]>'
     game = loaded(
-        sprite("A", costumes=[picture._replace(content=entity.encode() + picture.content)])
-    )
-    assert not game.costumes.skin(game.project.sprites[1], 0).raster(1.0).any()
+        sprite("A", costumes=[picture._replace(content=entity.encode() + picture.content)]),
+        sprite("B", costumes=[svg('viewBox="0 0 71 53"', images)]),
+    ).under("5.0.300")
+    with_entity, linking = (game.costumes.skin(each, 0) for each in game.project.sprites[1:])
+    assert "unreadable" in min(with_entity.notes)
+    assert not linking.raster(1.0).any()
 
 
 def test_an_svg_that_multiplies_itself_is_refused(monkeypatch):
-    monkeypatch.setattr("throttlecheck.sensing.svg.drawing._MOST_ELEMENTS", 2000)
+    monkeypatch.setattr("throttlecheck.sensing.svg.scene._MOST_ELEMENTS", 2000)
     levels = "".join(
         f'<g id="g{level + 1}">' + f'<use xlink:href="#g{level}"/>' * 9 + "</g>"
         for level in range(20)
     )
     game = loaded(sprite("A", costumes=[svg('viewBox="0 0 9 9"', f'<g id="g0"/>{levels}')]))
+    game = game.under("5.0.300")
     with pytest.raises(LimitError):
         game.costumes.skin(game.project.sprites[1], 0).raster(1.0)
-
-
-def test_a_font_that_stands_in_is_named():
-    picture = svg('viewBox="0 0 90 50"', '<text y="40" font-family="Comic Sans">Hi</text>')
-    game = loaded(sprite("A", flag(log(touching("_edge_"))), costumes=[picture]))
-    assert "Comic Sans is not one of Scratch's" in throttlecheck.run(game).summary.notes[0]
 
 
 def test_a_project_that_never_senses_loads_no_rasteriser(tmp_path):

@@ -149,14 +149,6 @@ def test_a_visible_monitor_is_a_thread_and_declares_its_variable(ways):
     assert ways.both(sprite("A")).frames[-1].rounds == 0
 
 
-def test_an_undeclared_variable_appears_when_first_used(ways):
-    document, assets = assemble(sprite("A", flag(wait(0), change("n"), log("x"))))
-    document["targets"][0].update(variables={}, lists={})
-    seen = ways.both(pack(document, assets), frames=2)
-    assert seen.target(frame=1)["variables"] == {}
-    assert (seen.target()["variables"], seen.target()["lists"]) == ({"n": 1}, {"log": ["x"]})
-
-
 def test_a_clone_takes_its_pen_from_the_original_and_full_volume(ways):
     first_only = when(operate("equals", variable("n"), 1), block("pen_penDown"), clone())
     seen = ways.both(

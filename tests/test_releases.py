@@ -8,12 +8,11 @@ import pytest
 from generated import opcodes_run
 from patched_releases import write_patched
 from support import EXAMPLES
-from throttlecheck import load
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.generated import Case
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.compiler.opcodes import HATS, OPS
-from throttlecheck.editor.pins import known_pins, pinned_release
+from throttlecheck.editor.pins import pinned_release
 from throttlecheck.errors import SettingsError
 from throttlecheck.releases.probes import all_probes
 
@@ -22,28 +21,25 @@ def changed(done):
     return {row["project"]: row for row in done.rows if row["outcome"] != "unchanged"}
 
 
-def test_the_release_that_the_rules_describe_keeps_them_all(cli):
-    done = cli("releases", "validate", "5.0.300", EXAMPLES / "pong.sb3", "--jobs=1", "--json")
+@pytest.mark.parametrize("release", ["5.0.300", "15.1.1"])
+def test_the_oldest_and_the_newest_pin_keep_all_the_rules(cli, release):
+    done = cli("releases", "validate", release, EXAMPLES / "pong.sb3", "--jobs=1", "--json")
     assert (done.returncode, changed(done)) == (0, {})
     assert {row.get("verdict", "match") for row in done.rows} == {"match"}
 
 
-def test_the_newest_pin_differs_where_its_source_does(cli):
-    done = cli("releases", "validate", list(known_pins())[-1], "--jobs=1", "--json")
-    translating = {
-        rule
-        for rule, probe in all_probes().items()
-        if "translate_getTranslate" in load(probe.content).project.opcodes
-    }
-    assert "block: translate" in changed(done)
-    assert {*changed(done)} - translating == {"rule: variables, lists and monitors"}
+def test_two_releases_differ_where_their_sources_do(cli):
+    only = "--only=block: translate", "--only=block: motion", "--only=variables, lists"
+    done = cli("releases", "compare", "5.0.300", "15.1.1", *only, "--jobs=1", "--json")
+    assert {*changed(done)} == {"block: translate", "rule: variables, lists and monitors"}
 
 
 def test_the_probes_run_every_opcode():
     reached = set()
     for probe in all_probes().values():
         reached |= opcodes_run(Case(*probe[:3]))
-    assert {*OPS, *HATS} - reached == set()
+    never_start = {opcode for opcode, hat in HATS.items() if hat.test == "False"}
+    assert {*OPS, *HATS} - reached == never_start
 
 
 @pytest.mark.parametrize("action", [["validate"], ["compare", "5.0.300"]], ids=lambda each: each[0])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from throttlecheck.authoring.blocks import Node, block, call, define
 from throttlecheck.authoring.projects import Actor, assemble, box, disc, pack, sprite
-from throttlecheck.authoring.vocabulary import MENUS, USUAL, VALUES, arguments_of
+from throttlecheck.authoring.vocabulary import DEVICES, MENUS, USUAL, VALUES, arguments_of
 from throttlecheck.behaviours import NEWEST, Behaviour, behaviour_of
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.inputs import BUTTONS, Answer, Button, Input, InputScript, Key, Mouse, Wheel
@@ -20,11 +20,10 @@ _FAVOURITES = [
     *("event_broadcast", "event_broadcastandwait", "control_create_clone_of", "control_stop"),
     *("sound_setvolumeto", "control_delete_this_clone", "control_forever", "looks_say"),
 ]
-_DEVICES = ("faceSensing_", "microbit_", "ev3_", "boost_", "wedo2_", "gdxfor_")
-_USUAL_OPS = {opcode: op for opcode, op in OPS.items() if not opcode.startswith(_DEVICES)}
+_USUAL_OPS = {opcode: op for opcode, op in OPS.items() if not opcode.startswith(DEVICES)}
 _STATEMENTS = [opcode for opcode, op in _USUAL_OPS.items() if not op.returns] + _FAVOURITES * 6
 _REPORTERS = [opcode for opcode, op in _USUAL_OPS.items() if op.returns] + ["operator_random"] * 6
-_HATS = [opcode for opcode in HATS if not opcode.startswith(_DEVICES)]
+_HATS = [opcode for opcode in HATS if not opcode.startswith(DEVICES)]
 
 
 # Custom blocks are compiled with shortcuts for these, so some projects use little else.
@@ -51,9 +50,8 @@ class _Builder:
         choices = [(_STATEMENTS, _REPORTERS)] * 3 + [(_SUMS, _TERMS)]
         self._statements, self._reporters = self.pick(choices)
         self._hats = _HATS
-        if (device := self.pick([*_DEVICES, *["none"] * 24])) != "none" and not behaviour.lacks(
-            device
-        ):
+        device = self.pick([*DEVICES, *[""] * 24])
+        if device and not behaviour.lacks(f"{device}_"):
             own = [opcode for opcode in (*OPS, *HATS) if opcode.startswith(device)] * 4
             self._hats = _HATS + [each for each in own if each in HATS]
             self._statements = _STATEMENTS + [e for e in own if e in OPS and not OPS[e].returns]

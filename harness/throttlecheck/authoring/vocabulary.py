@@ -6,6 +6,8 @@ from typing import Any
 from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS
 from throttlecheck.trace import EFFECTS
 
+DEVICES = ("faceSensing", "microbit", "ev3", "boost", "wedo2", "gdxfor")
+"""The extensions that need a camera or a device."""
 PLACES = ["A", "B", "_mouse_", "_random_", "nobody"]
 MENUS: dict[str, list[str]] = {
     "VARIABLE": ["n", "m", "own"],

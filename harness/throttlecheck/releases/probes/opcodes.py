@@ -20,8 +20,8 @@ from throttlecheck.authoring.blocks import (
     variable,
 )
 from throttlecheck.authoring.projects import Actor, box, disc, sprite
-from throttlecheck.authoring.vocabulary import MENUS, USUAL, arguments_of
-from throttlecheck.compiler.opcodes import OPS
+from throttlecheck.authoring.vocabulary import DEVICES, MENUS, USUAL, arguments_of
+from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.inputs import Answer, Input, Key, Mouse
 from throttlecheck.releases.probes.probe import INPUT, Probe, probe
 
@@ -182,6 +182,14 @@ def opcode_probes() -> dict[str, Probe]:
         is_structure = op.loops or {"SUBSTACK", "CONDITION"} & {*arguments_of(opcode)}
         if not (is_structure or opcode.startswith(("operator_", *_ONLY_IN_SCENARIOS))):
             categories.setdefault(opcode.partition("_")[0], []).extend(_steppers(opcode))
+    for opcode in HATS:
+        if (category := opcode.partition("_")[0]) in DEVICES:
+            scripts = (
+                [block(opcode, **dict.fromkeys(arguments_of(opcode), each)), log(opcode)]
+                for each in (0, 5, "none")
+            )
+            near = [block(opcode, OP="<", REFERENCE=5), log(opcode)]
+            categories[category].append(sprite(opcode, *scripts, near))
     # The one reporter that waits. It hands its value on by a path of its own.
     late = broadcast(block("translate_getTranslate", WORDS=variable("words"), LANGUAGE="de"))
     script = flag(put("words", "1"), repeat(3, late, put("words", "one")))

@@ -178,7 +178,10 @@ class Fonts:
         clusters: dict[int, Cluster] = {}
         for info, placed in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
             cluster = clusters.get(info.cluster) or Cluster(info.cluster, font, [], 0.0)
-            x, y = cluster.advance + placed.x_offset * per_unit, -placed.y_offset * per_unit
+            x, y = (
+                cluster.advance - rounded(-placed.x_offset * per_unit),
+                -placed.y_offset * per_unit,
+            )
             cluster.glyphs.append((info.codepoint, x, y))
             kerning = (placed.x_advance - shaper.get_glyph_h_advance(info.codepoint)) * per_unit
             step = advance(font, info.codepoint) + rounded(kerning) if placed.x_advance else 0.0
