@@ -332,7 +332,7 @@ def fuzzed(name, work, count, *arguments):
 
 
 def generated(folders, work):
-    halves = fuzzed("generated", work, 10_000)
+    halves = fuzzed("generated", work, 2_000)
     counts = pd.DataFrame(halves).drop(columns=["opcodes", "opcodes_not_run"]).sum().astype(int)
     missed = set.intersection(*(set(half["opcodes_not_run"]) for half in halves))
     opcodes = {"opcodes": halves[0]["opcodes"], "opcodes_run": halves[0]["opcodes"] - len(missed)}
