@@ -80,6 +80,8 @@ class _Writer:
                 return lines
             case ir.Loop(header, body):
                 return [f"{indent}{self._expression(header)}:", *self._body(body, level + 1)]
+            case ir.GiveWay(int(loop)):
+                return [indent + line.format(loop) for line in _END_OF_A_WARP_PASS]
             case ir.GiveWay():
                 return [indent + line for line in _GIVE_WAY[self._function.warp]]
             case ir.Return():
@@ -130,6 +132,12 @@ class _Writer:
         return f"(compare({', '.join(map(self._expression, sides))}) {symbol} 0)"
 
 
+_END_OF_A_WARP_PASS = (
+    "thread.fuel -= 1",
+    "if thread.fuel < 0:",
+    "    yield",
+    "    if rest := take_over({}): return (yield from rest)",
+)
 _GIVE_WAY: dict[bool | None, tuple[str, ...]] = {
     False: ("yield",),
     True: ("thread.fuel -= 1", "if thread.fuel < 0: yield"),

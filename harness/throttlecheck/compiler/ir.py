@@ -108,6 +108,9 @@ class Loop(NamedTuple):
 class GiveWay(NamedTuple):
     """Yields, or in warp mode reads the warp timer and yields only if time is up."""
 
+    loop: int | None = None
+    """The number of the loop whose pass it ends, if machine code could go on from there."""
+
 
 class Return(NamedTuple):
     """`stop this script`."""

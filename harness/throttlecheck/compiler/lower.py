@@ -229,9 +229,8 @@ class Lowering:
             case "control_while":
                 before = (ir.If(code("not {0}", self._condition(block)), _BREAK),)
             case "control_repeat":
-                header = code(
-                    "for _ in control.times({0})", self._input(block, "TIMES", Type.NUMBER)
-                )
+                times = self._input(block, "TIMES", Type.NUMBER)
+                header = code(f"for _ in (passes{self._depth} := control.times({{0}}))", times)
                 # The editor evaluates the count at every pass, though it keeps the first.
                 after = tuple(map(Do, self._reporters.inputs(block).first))
             case "control_for_each":
@@ -243,7 +242,7 @@ class Lowering:
                     ir.If(code(f"not {count} < js_number({{0}})", last), _BREAK),
                     Do(code(f"{{0}} = {count} = {count} + 1.0", cell)),
                 )
-        give_way: Statement = ir.GiveWay()
+        give_way: Statement = ir.GiveWay(next(self._names) if self._warp else None)
         if self._branch_can_end_parked(block):
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
         first_segment = len(self._program.segments)

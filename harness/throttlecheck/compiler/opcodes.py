@@ -284,7 +284,7 @@ OPS: dict[str, Op] = {
     "pen_setPenColorToColor": Op("target.pen.set_color({COLOR})"),
     "pen_changePenColorParamBy": Op("target.pen.adjust({COLOR_PARAM}, {VALUE:number}, True)"),
     "pen_setPenColorParamTo": Op("target.pen.adjust({COLOR_PARAM}, {VALUE:number}, False)"),
-    "pen_changePenSizeBy": Op("target.pen.set_size(target.pen.style.diameter + {SIZE:number})"),
+    "pen_changePenSizeBy": Op("target.pen.set_size(target.pen.diameter + {SIZE:number})"),
     "pen_setPenSizeTo": Op("target.pen.set_size({SIZE:number})"),
     "pen_setPenShadeToNumber": Op("target.pen.set_shade({SHADE:number})"),
     "pen_changePenShadeBy": Op("target.pen.set_shade(target.pen.shade + {SHADE:number})"),

@@ -1,12 +1,14 @@
 """A project's scripts, compiled as they are first needed and shared by all of its runs."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from types import CodeType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from throttlecheck import limits
 from throttlecheck.compiler import ir
@@ -20,6 +22,9 @@ from throttlecheck.compiler.tune import tune
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import Value, upper
+
+if TYPE_CHECKING:
+    from throttlecheck.jit.units import Units
 
 _FRAMES_PER_LEVEL = 12
 
@@ -48,7 +53,8 @@ class Program:
         self.project = project
         self.counts = counts
         self.waits_in_reporters = "translate_getTranslate" in project.opcodes
-        self._tunes = not (watched or self.waits_in_reporters)
+        self.is_plain = not (watched or self.waits_in_reporters)
+        """Nothing but its own blocks can change a variable between two of them."""
         self.scripts: list[Script] = []
         self.hats = {sprite: self._index_hats(sprite) for sprite in project.sprites}
         """Each sprite's scripts by hat opcode and option."""
@@ -64,6 +70,11 @@ class Program:
         self.procedures = cache(Procedures)
         self.shared_reporters = cache(shared_reporters)
         self._compiled: dict[str, CodeType] = {}
+        self.lowered: dict[str, ir.Function] = {}
+        """The custom blocks that have been called, before tuning."""
+        self.sizes: dict[str, int] = {}
+        self.units: Units | None = None
+        """Those that have been turned into machine code."""
 
     def _index_hats(self, sprite: Sprite) -> dict[tuple[str, Value], list[Script]]:
         hats: dict[tuple[str, Value], list[Script]] = {}
@@ -96,6 +107,8 @@ class Program:
 
         def first_call(name: str, procedure: Procedure, *arguments: object) -> object:
             define(name, procedure)
+            namespace["defined"] += 1
+            namespace["heat"].add(0)
             return namespace[name](*arguments)
 
         for name, procedure in self._parts(script):
@@ -115,7 +128,7 @@ class Program:
             yield self.procedure_name(sprite, procedure), procedure
 
     def _source(self, script: Script, name: str, procedure: Procedure | None) -> str:
-        with _room_to_nest():
+        with room_to_nest():
             return "\n".join(map(emit, self._lower(script, name, procedure)))
 
     def _lower(
@@ -124,7 +137,9 @@ class Program:
         lowering = Lowering(self, script.sprite, procedure)
         if procedure:
             function = lowering.procedure(name, procedure)
-            yield tune(function) if self._tunes else function
+            self.lowered.setdefault(name, function)
+            self.sizes[name] = sum(not block.shadow for block in procedure.blocks)
+            yield tune(function) if self.is_plain else function
             return
         yield lowering.script(name, script.hat)
         if script.is_edge_triggered:
@@ -132,7 +147,7 @@ class Program:
 
 
 @contextmanager
-def _room_to_nest() -> Iterator[None]:
+def room_to_nest() -> Iterator[None]:
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(usual + limits.NESTING * _FRAMES_PER_LEVEL)
     try:

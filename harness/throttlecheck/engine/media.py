@@ -32,6 +32,7 @@ class MediaLog:
             self.pen.append(["clear"])
             clear()
 
+        sensing.wants_lines = True
         heard: Any = sensing
         heard.pen_line, heard.pen_stamp, heard.pen_clear = pen_line, pen_stamp, pen_clear
 

@@ -33,17 +33,24 @@ _FUNCTIONS = (
 )
 
 
+SHARED_NAMES: dict[str, Any] = {
+    **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
+    "parsed": values.parsed,
+    "INFINITY": math.inf,
+    "NAN": math.nan,
+    "MOST_ITEMS": lists.MOST_ITEMS,
+    "PI": math.pi,
+    "LN10": 2.302585092994046,
+}
+"""The same in every run."""
+
+
 def namespace_for(runtime: Runtime) -> dict[str, Any]:
     stage = runtime.stage
     return {
         "__builtins__": {},
-        **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
-        "parsed": values.parsed,
-        "INFINITY": math.inf,
-        "NAN": math.nan,
-        "MOST_ITEMS": lists.MOST_ITEMS,
-        "PI": math.pi,
-        "LN10": 2.302585092994046,
+        **SHARED_NAMES,
+        "defined": 0,
         "runtime": runtime,
         "stage": stage,
         "chance": runtime.chance,

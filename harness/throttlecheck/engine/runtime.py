@@ -24,6 +24,7 @@ from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
 from throttlecheck.inputs import Input, InputScript
+from throttlecheck.jit.heat import Heat
 from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.settings import CLOCKS, Settings
@@ -76,6 +77,8 @@ class Runtime:
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
         self.layers = Layers(self.targets)
         self.namespace = namespace_for(self)
+        self.namespace["heat"] = heat = Heat(program, self.namespace)
+        self.sequencer.on_warp = heat.add
 
         sensing.watch(self.layers.drawn)
         sensing.stage_drawn()

@@ -28,6 +28,8 @@ class Sequencer:
         self._budget = settings.rounds
         self._fuel = settings.warp_budget
         """What the next step of a thread starts with."""
+        self.on_warp: Callable[[int], None] = lambda fuel: None
+        """Hears how much each step in warp mode has spent."""
 
     def add(self, thread: Thread) -> None:
         thread.position = len(self.threads)
@@ -119,6 +121,7 @@ class Sequencer:
                 except ThreadEndedError:
                     thread.status = DONE
                 if thread.fuel != fuel:
+                    self.on_warp(fuel - thread.fuel)
                     fuel = self._fuel = self._fuel_after(thread.fuel)
                 if not thread.killed or threads[position] is thread:
                     break

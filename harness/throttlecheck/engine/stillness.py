@@ -25,7 +25,8 @@ class Stillness:
             found += thread, thread.status
             steps: Any = None if thread.sleeping else thread.steps
             while steps is not None and (frame := steps.gi_frame):
-                if steps.gi_code is glide.__code__:
+                # A glide moves with the clock, and machine code keeps its place to itself.
+                if steps.gi_code is glide.__code__ or steps.gi_code.co_qualname == "Link.steps":
                     return None
                 found += steps, frame.f_lasti
                 steps = steps.gi_yieldfrom

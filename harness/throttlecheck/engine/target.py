@@ -135,7 +135,8 @@ class Target:
         self.x, self.y = end = sensing.fence(self, x, y)
         self.changed("position")
         if self.pen.is_down:
-            sensing.pen_line(self.pen.style, start, end)
+            if sensing.wants_lines:
+                sensing.pen_line(self.pen.style(), start, end)
             self.requests["pen"] += 1
 
     def drag_to(self, x: float, y: float) -> None:

@@ -3,6 +3,8 @@
 A unit is about half a microsecond of one core.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,15 +28,20 @@ _BY_PREFIX = {
     "event_": 6,
     "sound_": 3,
 }
+_FEW_TARGETS = 6
+_BY_TARGET = {
+    "sensing_touchingcolor": 20,
+    "sensing_coloristouchingcolor": 20,
+    "sensing_touchingobject": 0.5,
+}
+"""What each target past a few adds."""
 
 
-def _cost(sprite: Sprite, block: Block) -> float:
+def _cost(sprite: Sprite, block: Block, by_prefix: Mapping[str, float], usual: float) -> float:
     held = (each for name, each in block.inputs.items() if not name.startswith("SUBSTACK"))
     parts = [block, *(each for first in held for each in sprite.walk(first) if not each.shadow)]
     return sum(
-        next(
-            (cost for prefix, cost in _BY_PREFIX.items() if each.opcode.startswith(prefix)), _BLOCK
-        )
+        next((cost for prefix, cost in by_prefix.items() if each.opcode.startswith(prefix)), usual)
         for each in parts
     )
 
@@ -43,8 +50,8 @@ class Meter:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
-        self._costs: NDArray[np.int64] = np.zeros(0, np.int64)
-        """Of one pass of each segment, in hundredths."""
+        self._costs: NDArray[np.int64] = np.zeros((0, 2), np.int64)
+        """Of one pass of each segment, in hundredths: by itself, and for each further target."""
         self._is_quiet: NDArray[np.bool_] = np.zeros(0, bool)
         self.asks: list[tuple[int, BlockKey]] = []
         """The segments that ask a question."""
@@ -55,13 +62,15 @@ class Meter:
         costs = []
         for at, (name, ids) in enumerate(segments[known:], known):
             blocks = [self._sprites[name].blocks[each] for each in ids]
-            costs.append(
-                int(100 * (_BLOCK + sum(_cost(self._sprites[name], each) for each in blocks)))
+            alone, crowded = (
+                sum(_cost(self._sprites[name], each, *prices) for each in blocks)
+                for prices in ((_BY_PREFIX, _BLOCK), (_BY_TARGET, 0))
             )
+            costs.append((int(100 * (_BLOCK + alone)), int(100 * crowded)))
             self.asks += (
                 (at, (name, each.id)) for each in blocks if each.opcode == "sensing_askandwait"
             )
-        self._costs = np.append(self._costs, costs).astype(np.int64)
+        self._costs = np.vstack([self._costs, *costs]).astype(np.int64)
         self._is_quiet = np.isin(np.arange(len(segments)), list(self._program.quiet))
 
     def start(self) -> None:
@@ -78,7 +87,7 @@ class Meter:
             # Rounds that only test are counted, but most are not run.
             passes = np.where(self._is_quiet[:count], passes // 8, passes)
         items = sum(len(each) for target in state.targets for each in target.lists.values())
-        self.spent += int(passes @ self._costs[:count]) / 100 + frames * (
-            _FRAME + _THREAD * threads
-        )
+        crowd = 1, max(0, len(state.targets) - _FEW_TARGETS)
+        self.spent += int(passes @ self._costs[:count] @ crowd) / 100
+        self.spent += frames * (_FRAME + _THREAD * threads)
         self.spent += _STEP + _TARGET * len(state.targets) + items / _ITEMS_PER_UNIT

@@ -81,6 +81,8 @@ class Sensing(ABC):
     """Points named `screen` count pixels from the top left; all others are Scratch's."""
 
     layers: Sequence[Body | Bubble] = ()
+    wants_lines = False
+    """Without it, `pen_line` is not called."""
 
     def watch(self, layers: Sequence[Body | Bubble]) -> None:
         """Hands over the engine's own list of what is on the stage, from the back."""

@@ -51,7 +51,7 @@ class Overseer(Relay):
 
     def __init__(self, own: Sensing, taped_maths: Collection[str]) -> None:
         Relay.__init__(self, taped_maths)
-        self._own = own
+        self._own, self.wants_lines = own, own.wants_lines
         self._asked = self._asked_at_mark = 0
 
     def _own_answer(self, kind: str, *given: Any) -> Any:

@@ -12,6 +12,7 @@ from throttlecheck.values import Value, js_round
 
 _RIGHT, _TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
 _LEAST_REBOUND = 0.2
+ROUNDING_ERROR = 1e-9
 
 
 def _heading(target: Target) -> Point:
@@ -105,4 +106,4 @@ def _push(low: float, high: float, limit: float) -> float:
 def reported(coordinate: float) -> float:
     """A position as its reporter gives it: whole, if only rounding error keeps it from that."""
     whole = js_round(coordinate)
-    return whole if abs(coordinate - whole) < 1e-9 else coordinate
+    return whole if abs(coordinate - whole) < ROUNDING_ERROR else coordinate

@@ -67,6 +67,8 @@ def sqrt(number: float) -> float:
 
 
 def _ten_places(number: float) -> float:
+    if 1e-9 < abs(number) < 2.0 and abs((whole := round(number * 1e10)) - number * 1e10) < 0.49:
+        return whole / 1e10
     if not abs(number) < 1e15:
         return number
     # Only a multiple of 2**-11 can be a tie, which Python would round to even.

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 class Pen:
     """The colour parameters run from 0 to 100. `shade` serves the Scratch 2 blocks."""
 
+    __slots__ = (
+        *("is_down", "color", "saturation", "brightness", "transparency", "shade", "diameter"),
+        "_style",
+    )
+
     def __init__(self) -> None:
         self.is_down = False
         self.color = 66.66
@@ -22,15 +27,26 @@ class Pen:
         self.brightness = 100.0
         self.transparency = 0.0
         self.shade = 50.0
-        self.style = PenStyle((0, 0, 255), 1.0, 1.0)
+        self.diameter = 1.0
+        self._style: PenStyle | None = None
 
     def copy(self) -> Pen:
         twin = Pen.__new__(Pen)
-        vars(twin).update(vars(self))
+        for name in self.__slots__:
+            setattr(twin, name, getattr(self, name))
         return twin
 
+    def style(self) -> PenStyle:
+        """Worked out only when a line is kept."""
+        if self._style is None:
+            color = colors.from_hsv(
+                self.color * 360 / 100, self.saturation / 100, self.brightness / 100
+            )
+            self._style = PenStyle(color, 1 - self.transparency / 100, self.diameter)
+        return self._style
+
     def set_size(self, size: float) -> None:
-        self.style = PenStyle(self.style.color, self.style.alpha, clamp(size, 1.0, 1200.0))
+        self.diameter, self._style = clamp(size, 1.0, 1200.0), None
 
     def set_color(self, value: Value) -> None:
         color, alpha = colors.to_color_and_alpha(value)
@@ -39,15 +55,15 @@ class Pen:
         self.saturation, self.brightness = saturation * 100, brightness * 100
         self.transparency = 100 * (1 - alpha / 255)
         self.shade = self.brightness / 2
-        self._restyle()
+        self._style = None
 
     def adjust(self, parameter: Value, amount: float, relative: bool) -> None:
         if parameter == "color":
             self.color = wrap(amount + self.color if relative else amount, 0.0, 100.0)
         elif parameter in ("saturation", "brightness", "transparency"):
-            start = getattr(self, str(parameter)) if relative else 0.0
-            setattr(self, str(parameter), clamp(start + amount, 0.0, 100.0))
-        self._restyle()
+            amount += getattr(self, parameter) if relative else 0.0
+            setattr(self, parameter, amount if 0.0 < amount < 100.0 else clamp(amount, 0.0, 100.0))
+        self._style = None
 
     def adjust_hue(self, hue: float, relative: bool) -> None:
         self.adjust("color", hue / 2, relative)
@@ -71,19 +87,14 @@ class Pen:
         hue, saturation, brightness = colors.to_hsv(*mixed)
         self.color = 100 * hue / 360
         self.saturation, self.brightness = 100 * saturation, 100 * brightness
-        self._restyle()
-
-    def _restyle(self) -> None:
-        color = colors.from_hsv(
-            self.color * 360 / 100, self.saturation / 100, self.brightness / 100
-        )
-        self.style = PenStyle(color, 1 - self.transparency / 100, self.style.diameter)
+        self._style = None
 
 
 def down(target: Target) -> None:
     target.pen.is_down = True
-    here = target.x, target.y
-    target.runtime.sensing.pen_line(target.pen.style, here, here)
+    if (sensing := target.runtime.sensing).wants_lines:
+        here = target.x, target.y
+        sensing.pen_line(target.pen.style(), here, here)
     target.requests["pen"] += 1
 
 

@@ -91,7 +91,7 @@ class Pixels(Boxes):
     def __init__(self, costumes: CostumeCache, keeps_pen: bool, follows_clicks: bool) -> None:
         """Without `keeps_pen`, nothing reads the pen layer."""
         super().__init__(costumes, follows_clicks)
-        self._keeps_pen = keeps_pen
+        self._keeps_pen = self.wants_lines = keeps_pen
         self._look_of = costumes.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
         self._pen = PenLayer()
         self._growths = self._tracings = 0

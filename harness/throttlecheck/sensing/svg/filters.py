@@ -36,6 +36,7 @@ _EDGES = {"wrap": skia.TileMode.kRepeat, "none": skia.TileMode.kDecal}
 _IN_SRGB = ("feFlood", "feImage")
 _SOURCES = (*_IN_SRGB, "feTurbulence")
 _TWO_INPUTS = ("feBlend", "feComposite", "feDisplacementMap")
+_WIDEST_REGION = 4096
 _MOST_PRIMITIVES = 256
 _LEAST_BOX_BLUR = 2
 _WIDEST_MARGIN = 64
@@ -150,6 +151,10 @@ class _Graph:
 
     def result(self) -> _Result:
         primitives = [each for each in self._element if each.tag.startswith("fe")]
+        if any(each.get("in", "").startswith("Background") for each in primitives):
+            self._node.scene.notes.add("an SVG filter that reads the background may differ")
+        if max(self._area.width, self._area.height) > _WIDEST_REGION:
+            self._node.scene.notes.add("Chromium draws a huge SVG filter more coarsely")
         if not primitives or self._area.is_empty():
             return _Result(_nothing())
         if len(primitives) > _MOST_PRIMITIVES:
@@ -290,8 +295,7 @@ def _convolution(primitive: Primitive, source: skia.ImageFilter | None) -> skia.
     columns, rows = map(int, primitive.pair("order", 3))
     kernel = numbers(element.get("kernelMatrix"))[::-1]
     x, y = int(number("targetX", columns // 2)), int(number("targetY", rows // 2))
-    if element.get("edgeMode") == "wrap" or "kernelUnitLength" in element.attrib:
-        primitive.node.scene.notes.add("the edges of an SVG convolution may differ")
+    primitive.node.scene.notes.add("an SVG convolution may give other pixels")
     if len(kernel) != columns * rows or not (0 <= x < columns and 0 <= y < rows):
         return _nothing()
     return (

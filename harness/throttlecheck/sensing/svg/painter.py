@@ -104,6 +104,8 @@ class Painter:
         isolates = (style["isolation"] == "isolate" or style["clip-path"] != "none") and _blends(
             node
         )
+        if blend in ("color-burn", "color-dodge"):
+            node.scene.notes.add("an SVG that burns or dodges colours may be a shade off")
         if opacity < 1 or masks or blend != "normal" or isolates:
             canvas.saveLayer(None, skia.Paint(Alphaf=opacity, BlendMode=blend_mode(blend)))
         content = canvas.save()
@@ -255,6 +257,7 @@ class Painter:
             if holder.style["mask-type"] == "luminance":
                 luminance = skia.LumaColorFilter.Make()
                 if holder.style["color-interpolation"] == "linearrgb":
+                    node.scene.notes.add("an SVG mask in linear RGB may be a shade off")
                     luminance = luminance.makeComposed(skia.ColorFilters.SRGBToLinearGamma())
                 paint.setColorFilter(luminance)
             area = region(mask.attrib, mask.get("maskUnits") != "userSpaceOnUse", node, MARGINS)

@@ -74,11 +74,13 @@ def _through_html(text: str) -> Element | None:
     body = tinyhtml5.parse(text).find("{*}body")
     root = None if body is None else body.find(f".//{{{SVG}}}svg")
     # Scratch cuts off the `]>` that a DOCTYPE leaves before the picture, but nothing more.
-    if (
-        body is None
-        or root is None
-        or "".join([body.text or "", *(each.tail or "" for each in body)]).strip() not in ("", "]>")
-    ):
+    if body is None or root is None:
+        return None
+    around = [body, *(each for each in body if root in each)]
+    outside = "".join(
+        [*(each.text or "" for each in around), *(each.tail or "" for each in body)]
+    ).strip()
+    if outside not in ("", "]>"):
         return None
     for element in root.iter():
         if isinstance(element.tag, str):
@@ -102,5 +104,6 @@ def _through_html(text: str) -> Element | None:
 
 
 def parse_sanitised(text: str) -> Element | None:
-    root = None if any(each in text for each in _ODD_MARKUP) else parse(repaired(text))
+    is_odd = any(each in text for each in _ODD_MARKUP) or re.search(r"<\w+:(g|path|rect)\b", text)
+    root = None if is_odd else parse(repaired(text))
     return _through_html(text) if root is None else cleaned(root)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, product
 from typing import TYPE_CHECKING
+from unicodedata import bidirectional
 
 import skia
 
@@ -80,6 +81,10 @@ class Text:
         styled = (each for each in spans if each.style["alignment-baseline"] != "text-before-edge")
         is_styled = any(each.style[name] != Style()[name] for each in styled for name in _ROUGH)
         is_fitted = any("textLength" in each.element.attrib for each in spans)
+        if any(each.style["letter-spacing"] != Style()["letter-spacing"] for each in spans) and any(
+            bidirectional(each.text[0]) == "AL" for each in self._letters
+        ):
+            notes.add("Arabic text with spaced letters may be misplaced")
         if (
             is_styled
             or is_fitted
