@@ -13,7 +13,7 @@ from throttlecheck.errors import ThrottleCheckError
 from throttlecheck.searching.sets import named, read_set, script_files, write_set
 from throttlecheck.searching.starts import obstacles
 
-NEATEST_EFFORT = 4
+NEATEST_EFFORT = 3
 
 
 def statement_coverage(project, ran):

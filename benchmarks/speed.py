@@ -69,6 +69,11 @@ def compared(work: str, peer: str, ours: float, theirs: float, target: int | Non
     return {"work": work, "against": peer, **times, "ratio": round(theirs / ours, 2), "aim": target}
 
 
+def check_results(path: Path, *ends: dict[str, Any]) -> None:
+    if len({float(end["result"]) for end in ends}) != 1:
+        raise SystemExit(f"{path.name} ends differently: {ends}")
+
+
 class Bench:
     def __init__(self, corpus: Path, more: Path, work: Path, limit: float) -> None:
         self.games = find_projects([corpus / "games"])
@@ -139,17 +144,28 @@ class Bench:
             path = self.saved(workload.__name__, workload())
             rounds = [(timed(*OURS, "run", path, "--json"), self.node([path])) for _ in range(3)]
             ours, node = (sorted(side)[1] for side in zip(*rounds, strict=True))
-            turbo = timed(sys.executable, HERE / "peers/turbowarp.py", self.work, path)
-            ends = [json.loads(ours.output)["targets"][0]["variables"]]
-            ends += map(json.loads, (node.output, turbo.output))
-            if len({float(end["result"]) for end in ends}) != 1:
-                raise SystemExit(f"{path.name} ends differently: {ends}")
-            for peer, seconds, target in (
-                ("Node", node.seconds, 4),
-                ("TurboWarp, with its browser", turbo.seconds, None),
-                ("TurboWarp, scripts alone", ends[-1]["seconds"], None),
-            ):
-                yield compared(f"{path.stem} in warp", peer, ours.seconds, seconds, target)
+            ends = json.loads(ours.output)["targets"][0]["variables"], json.loads(node.output)
+            check_results(path, *ends)
+            yield compared(f"{path.stem} in warp", "Node", ours.seconds, node.seconds, 4)
+        for workload, size in workloads.LONG_WARP.items():
+            path = self.saved(workload.__name__, workload(*size))
+            ours = timed(*OURS, "run", path, "--json", "--frames=5000", "--player=idle")
+            turbo = self.turbowarp(path)
+            check_results(path, json.loads(ours.output)["targets"][0]["variables"], turbo)
+            work, peer = f"{path.stem} in warp, long", "TurboWarp, scripts alone"
+            yield compared(work, peer, ours.seconds, turbo["seconds"], 2)
+
+    def turbowarp(self, path: Path, *frames: int) -> dict[str, Any]:
+        peer = sys.executable, HERE / "peers/turbowarp.py", self.work
+        return json.loads(timed(*peer, path, *frames).output)
+
+    def heavy(self) -> Iterator[Row]:
+        paths = find_projects([self.more, self.corpus / "heavy"])
+        times = {path: timed(*OURS, "run", path, "--player=idle").seconds for path in paths}
+        for path in sorted(paths, key=times.get, reverse=True)[:12]:
+            turbo = self.turbowarp(path, Settings().frames)
+            peer = "TurboWarp, load and steps"
+            yield compared(path.stem[-32:], peer, times[path], turbo["with_load"], 2)
 
     def large(self) -> Iterator[Row]:
         def blocks(path: Path) -> int:
@@ -222,7 +238,7 @@ def is_running(process: psutil.Process) -> bool:
     return False
 
 
-STEPS = ("stop", "single", "batch", "warp", "large", "growth", "start")
+STEPS = ("stop", "single", "batch", "warp", "heavy", "large", "growth", "start")
 
 
 def main() -> None:

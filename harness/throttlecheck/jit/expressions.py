@@ -196,7 +196,7 @@ class Expressions:
         self, node: ast.Compare, left: ast.expr, right: ast.expr, order: str
     ) -> Operand:
         write = self.writer
-        sides = None
+        sides, with_a_word = None, False
         match left, right:
             case ast.Attribute(ast.Name("thread"), "fuel"), ast.Constant(0):
                 return Flag(write.get(f"icmp slt i64 {write.get('load i64, ptr %run')}, 0"))
@@ -208,8 +208,15 @@ class Expressions:
                 # That is how the first back end spells `compare` with a word.
                 is_cast = isinstance(text, ast.Call) and ast.unparse(text.func) == "to_text"
                 sides = [text.args[0] if isinstance(text, ast.Call) and is_cast else text, right]
+                with_a_word = True
         if sides:
-            given_values = write.passed(*map(self.value, sides))
+            first, second = map(self.value, sides)
+            # Beside a word, it does not matter which number a text spells.
+            given_values = (
+                f", double {write.dynamic(first).d}{write.passed(first)}"
+                if with_a_word
+                else write.with_number(first)
+            ) + write.with_number(second)
             only_equality = str(order == "oeq").lower()
             apart = write.get(
                 f"call double @compare({write.kept()}, i1 {only_equality}{given_values})"

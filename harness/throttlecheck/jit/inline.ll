@@ -13,6 +13,9 @@ declare double @llvm.ceil.f64(double)
 declare double @llvm.fabs.f64(double)
 declare double @llvm.sqrt.f64(double)
 declare double @llvm.copysign.f64(double, double)
+; For a branch that is seldom taken.
+!0 = !{!"branch_weights", i32 1, i32 2000}
+
 declare void @Py_IncRef(ptr)
 declare void @Py_DecRef(ptr)
 
@@ -49,11 +52,14 @@ define internal %Value @pair(double %d, ptr %p) alwaysinline {
 define internal %Value @read(ptr %slot) alwaysinline {
   %object = load ptr, ptr %slot
   %is_number = call i1 @is_a(ptr %object, ptr $FLOAT)
-  %inside = getelementptr i8, ptr %object, i64 $NUMBER
-  %at = select i1 %is_number, ptr %inside, ptr %slot
+  br i1 %is_number, label %number, label %other
+number:
+  %at = getelementptr i8, ptr %object, i64 $NUMBER
   %d = load double, ptr %at
-  %p = select i1 %is_number, ptr null, ptr %object
-  %value = call %Value @pair(double %d, ptr %p)
+  %unboxed = call %Value @pair(double %d, ptr null)
+  ret %Value %unboxed
+other:
+  %value = call %Value @pair(double 0.0, ptr %object)
   ret %Value %value
 }
 
@@ -124,8 +130,11 @@ slow:
 
 define internal double @without_nan(double %d) alwaysinline {
   %is_nan = fcmp uno double %d, %d
-  %number = select i1 %is_nan, double 0.0, double %d
-  ret double %number
+  br i1 %is_nan, label %nan, label %number, !prof !0
+nan:
+  ret double 0.0
+number:
+  ret double %d
 }
 
 define internal double @js_round(double %d) alwaysinline {
@@ -151,8 +160,7 @@ define internal i64 @index_of(double %position, i64 %length) alwaysinline {
   ret i64 %found
 }
 
-define internal %Value @item(ptr %run, ptr %kept, ptr %chance, ptr %list, double %d, ptr %p) alwaysinline {
-  %position = call double @comparable(ptr %run, double %d, ptr %p)
+define internal %Value @item(ptr %run, ptr %kept, ptr %chance, ptr %list, double %position, double %d, ptr %p) alwaysinline {
   %length = call i64 @length(ptr %list)
   %index = call i64 @index_of(double %position, i64 %length)
   %is_inside = icmp sge i64 %index, 0
@@ -166,8 +174,7 @@ slow:
   ret %Value %other
 }
 
-define internal void @replace(ptr %run, ptr %kept, ptr %chance, ptr %list, double %d, ptr %p, double %new_d, ptr %new_p) alwaysinline {
-  %position = call double @comparable(ptr %run, double %d, ptr %p)
+define internal void @replace(ptr %run, ptr %kept, ptr %chance, ptr %list, double %position, double %d, ptr %p, double %new_d, ptr %new_p) alwaysinline {
   %length = call i64 @length(ptr %list)
   %index = call i64 @index_of(double %position, i64 %length)
   %is_inside = icmp sge i64 %index, 0
@@ -182,9 +189,7 @@ slow:
 }
 
 ; Has the sign of `compare`. With `only_equality`, any number but 0 will do for two that differ.
-define internal double @compare(ptr %run, ptr %kept, i1 %only_equality, double %a_d, ptr %a_p, double %b_d, ptr %b_p) alwaysinline {
-  %a = call double @comparable(ptr %run, double %a_d, ptr %a_p)
-  %b = call double @comparable(ptr %run, double %b_d, ptr %b_p)
+define internal double @compare(ptr %run, ptr %kept, i1 %only_equality, double %a, double %a_d, ptr %a_p, double %b, double %b_d, ptr %b_p) alwaysinline {
   %apart = fsub double %a, %b
   %is_told = fcmp ord double %apart, %apart
   br i1 %is_told, label %quick, label %slow

@@ -74,7 +74,8 @@ def _on_a_list(compiler: Expressions, name: str, given: list[ast.expr]) -> Opera
         return None
     if (items := compiler.declared(given[by_position])) is None:
         return None
-    operands = write.passed(*map(compiler.value, given[by_position + 1 :]))
+    first, *others = map(compiler.value, given[by_position + 1 :])
+    operands = (write.with_number if by_position else write.passed)(first) + write.passed(*others)
     chance = f", ptr {write.object('chance')}" if by_position else ""
     call = f"@{name.removeprefix('lists.')}({write.kept()}{chance}, ptr {items}{operands})"
     if name == "lists.item":

@@ -7,6 +7,7 @@ import struct
 from typing import NamedTuple, TypeAlias
 
 from throttlecheck.jit.machine import MOST_OPERANDS, address
+from throttlecheck.values import comparable
 
 
 class UnsupportedError(Exception):
@@ -60,6 +61,7 @@ class Writer:
         self.block = "body"
         self._objects = objects
         self._numbers = itertools.count()
+        self._texts: dict[Operand, str] = {}
 
     def do(self, instruction: str) -> None:
         self.lines.append(instruction)
@@ -94,7 +96,10 @@ class Writer:
         if type(value) is bool:
             return Flag(str(value).lower())
         self._objects.constants.append(value)
-        return Dynamic("0.0", address(value))
+        held = Dynamic("0.0", address(value))
+        if type(value) is str:
+            self._texts[held] = value
+        return held
 
     def _slot(self, place: int) -> str:
         return self.get(f"getelementptr ptr, ptr %objects, i64 {place}")
@@ -130,7 +135,13 @@ class Writer:
     def comparable(self, operand: Operand) -> str:
         if isinstance(operand, Number):
             return operand.d
+        if operand in self._texts:
+            return self.number(self.constant(comparable(self._texts[operand])))
         return self.get(f"call double @comparable(ptr %run{self.passed(operand)})")
+
+    def with_number(self, operand: Operand) -> str:
+        """As `passed`, after what a comparison sees in it."""
+        return f", double {self.comparable(operand)}{self.passed(operand)}"
 
     def truth(self, operand: Operand) -> str:
         if isinstance(operand, Flag):
