@@ -7,11 +7,13 @@ const DRAWING_BLOCKS =
 
 export function seedChance(runtime, seed) {
   let state = seed;
-  const chance = { draws: 0, restart: (from) => void (state = from) };
+  /** A driver can put a stream of its own into `borrowed`. */
+  const chance = { draws: 0, borrowed: null };
   let insideBlock = false;
   wrap(Math, "random", (browsers) => () => {
     if (!insideBlock) return browsers();
     chance.draws += 1;
+    if (chance.borrowed) return chance.borrowed();
     state = (state + 0x6d2b79f5) | 0;
     let bits = Math.imul(state ^ (state >>> 15), state | 1);
     bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);

@@ -95,11 +95,13 @@ export class Clock {
 }
 
 const channel = new MessageChannel();
+const waiting = [];
+channel.port1.onmessage = () => waiting.shift()();
 
 /** Resolves once every promise that can settle has: a message waits for all microtasks. */
 export function settle() {
   return new Promise((resolve) => {
-    channel.port1.onmessage = resolve;
+    waiting.push(resolve);
     channel.port2.postMessage(null);
   });
 }

@@ -151,6 +151,8 @@ def test_bad_rules_and_files_cost_only_their_own_cells(cli, tmp_path):
     assert [suite.get("errors") for suite in suites] == ["3", "1"]
     tap = (tmp_path / "tap/=1+1.tap").read_text().splitlines()
     assert [line for line in tap if line.startswith("ok")] == ["ok 6 - test_passes"]
+    unread = (tmp_path / "tap/broken.tap").read_text()
+    assert "1..1\nnot ok 1 - opens" in unread and "Bail out!" not in unread
     page = (tmp_path / "g.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page
 
@@ -191,6 +193,7 @@ module.exports = [
   },
   async function reseeds(t) {
     const draws = [];
+    await t.wait(1);
     for (const seed of ["seed", 417, 418]) {
       t.seedScratch(seed);
       t.clickSprite("Wall");
@@ -309,7 +312,7 @@ def test_an_unknown_block_that_is_reached_is_no_plain_verdict(runner, script, ou
 
 
 def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
-    odd = drawing(40, 40, '<text y="30" font-family="Wingdings">x</text>')
+    odd = drawing(40, 40, '<rect width="9" height="9"><animate/></rect>')
     game = project(sprite("A", flag(UNKNOWN, bounce()), costumes=[odd]))
     for name in ("a", "b"):
         (tmp_path / f"{name}.sb3").write_bytes(game + name.encode())
@@ -320,7 +323,7 @@ def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     cli("sweep", *both, "--out=out")
     written = "g.csv", "g.xml", "g.html", "out/results.csv", "throttlecheck-report/index.html"
     for text in texts + [(tmp_path / name).read_text() for name in written]:
-        assert min(text.count("motion_jump"), text.count("Wingdings")) >= 2
-    assert "Wingdings" in (tmp_path / "tap/b.tap").read_text()
+        assert min(text.count("motion_jump"), text.count("animations")) >= 2
+    assert "animations" in (tmp_path / "tap/b.tap").read_text()
     assert '"outcome": "unsupported"' in texts[1]
     assert "motion_jump" in cli("lint", "a.sb3").stdout

@@ -45,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--frames", type=count, metavar="N", help="the most that a rule may run (default: 18,000)")
     add("--seed", type=int, metavar="N", help="default: 1, or a Whisker test's own")
     add("--profile", choices=PROFILES, help="default: editor")
-    add("--clock", choices=CLOCKS, help="default: the profile's, or ideal for a Whisker suite")
+    add("--clock", choices=CLOCKS, help="default: the profile's; ideal is Whisker's for a suite")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
     add_editor_options(parser)
     add_limit_options(parser, "rule", Limits().seconds)

@@ -1,5 +1,6 @@
 """The seeded random stream, mulberry32."""
 
+from collections.abc import Callable
 from typing import Any
 
 _MASK = 0xFFFFFFFF
@@ -27,9 +28,6 @@ class Chance:
     def draws(self) -> int:
         return self._made - len(self._ahead)
 
-    def restart(self, seed: int) -> None:
-        self._state, self._made, self._ahead = seed, self.draws, []
-
     def draw(self) -> float:
         """A number from 0 up to, but not including, 1."""
         return (self._ahead or self._refill()).pop()
@@ -46,3 +44,15 @@ class Chance:
             self._ahead = _mixed(self._state + steps * _STRIDE).tolist()
         self._state, self._made = last & _MASK, self._made + count
         return self._ahead
+
+
+class BorrowedChance(Chance):
+    """Draws from a stream that belongs to someone else."""
+
+    def __init__(self, draw: Callable[[], float]) -> None:
+        super().__init__(0)
+        self._draw = draw
+
+    def draw(self) -> float:
+        self._made += 1
+        return self._draw()

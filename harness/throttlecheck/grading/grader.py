@@ -31,10 +31,10 @@ class _Opened(NamedTuple):
 _last_opened: list[_Opened] = []
 
 
-def _open(content: bytes, editor: Editor | None) -> _Opened:
+def _open(content: bytes, editor: Editor | None, release: str) -> _Opened:
     """A project's rules come one after another, and share its compiled code and rasters."""
     if not _last_opened or _last_opened[0].content != content:
-        loaded = load(content, editor)
+        loaded = load(content, editor, release)
         if _last_opened:
             loaded.costumes.borrow(_last_opened[0].loaded.costumes)
         _last_opened[:] = [_Opened(content, loaded, block_weights(loaded.project))]
@@ -51,7 +51,7 @@ class Grader(NamedTuple):
     def grade(self, content: bytes, place: int) -> Row:
         """By the rule at that place in the file."""
         editor = self.editor.shared() if self.editor else None
-        _, loaded, weights = _open(content, editor)
+        _, loaded, weights = _open(content, editor, self.settings.release)
         rule = _rules_in(self.rules, self.seed_is_given)[place]
         grade = judge(rule, loaded, self.settings, runner_for(editor), self.strict)
         ran = {key: weights[key] for key in grade.blocks_run & weights.keys()}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from throttlecheck.behaviours import OLDEST
 from throttlecheck.errors import SettingsError
 from throttlecheck.grading.python_rules import PythonRule, python_rules
 from throttlecheck.grading.whisker_tests import WhiskerTest, whisker_tests
@@ -17,8 +18,8 @@ Rule = PythonRule | WhiskerTest
 def usual_settings(kind: type[Rule], profile: str = "editor") -> Settings:
     """`frames` is the most that a rule may run."""
     settings = Settings.of(profile, rounds=kind.rounds, frames=_MOST_FRAMES)
-    # The driver turns a suite's milliseconds into steps at 30 a second.
-    return replace(settings, clock="ideal") if kind is WhiskerTest else settings
+    # Whisker counts 30 steps a second, on a VM that is older than any release of ours.
+    return replace(settings, clock="ideal", release=OLDEST) if kind is WhiskerTest else settings
 
 
 def rules_in(path: Path, seed_is_given: bool = False) -> Sequence[Rule]:

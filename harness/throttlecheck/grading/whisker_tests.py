@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import ClassVar
 
 from throttlecheck.grading.verdicts import History, Verdict
+from throttlecheck.project.load import read_document
 from throttlecheck.project.model import Project
-from throttlecheck.runners.players import heeded_inputs
 from throttlecheck.runners.protocol import Run
+from throttlecheck.runners.vm_blocks import vm_blocks
 from throttlecheck.settings import Settings
-
-_WHISKER_PARTS = ("assertions", "sprites", "inputs", "runs", "driver", "suite")
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class WhiskerTest:
             "seed_is_given": self.seed_is_given,
             "seed": settings.seed,
             "frames": settings.frames,
-            "heeded": heeded_inputs(project),
+            "loading": _loading(project),
         }
         driver = f"{_whisker_driver()}.runTest"
         if result := run.drive(driver, [self.source, options], history.add, history.keeps_frames):
@@ -40,11 +39,20 @@ class WhiskerTest:
         return Verdict("error", "the test waits for something that never happens")
 
 
+@lru_cache(maxsize=1)
+def _loading(project: Project) -> list[tuple[int, int]]:
+    """The sprites in the order that the VM loads them, each with how many blocks get a new id."""
+    saved = read_document(project.archive)["targets"]
+    order = sorted(range(len(project.sprites)), key=lambda serial: project.sprites[serial].layer)
+    blocks = [each.get("blocks") or {} for each in saved]
+    return [(serial, len(vm_blocks(blocks[serial]).keys() - blocks[serial])) for serial in order]
+
+
 @cache
 def _whisker_driver() -> str:
     """An expression whose value holds `testNames` and `runTest`."""
     folder = Path(__file__).with_name("whisker")
-    parts = "".join((folder / f"{name}.js").read_text("utf-8") for name in _WHISKER_PARTS)
+    parts = "".join(path.read_text("utf-8") for path in sorted(folder.glob("*.js")))
     return f"(() => {{{parts}return {{ testNames, runTest }};}})()"
 
 

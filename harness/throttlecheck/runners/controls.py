@@ -1,80 +1,125 @@
 """What a driver can do to a run of the engine. `instrumentation/controls.js` is the editor's twin.
 
-Targets are named by serial, and all arguments and results fit in JSON.
+Targets are named by serial, and variables by a handle. Arguments and results are plain data.
 """
 
+import math
 from collections.abc import Callable
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from throttlecheck.compiler.opcodes import CLICK_HATS
 from throttlecheck.engine.blocks import control, senses
 from throttlecheck.engine.runtime import Runtime
-from throttlecheck.engine.target import Target
-from throttlecheck.engine.watched import Notify, WatchedRuntime, WatchedTarget
-from throttlecheck.inputs import Answer, Key, Mouse
+from throttlecheck.engine.variables import Cell
+from throttlecheck.engine.watched import Notify, WatchedCell, WatchedRuntime, WatchedTarget
+from throttlecheck.project.load import read_document
+from throttlecheck.runners.vm_blocks import vm_blocks
 from throttlecheck.sensing.protocol import Color
-from throttlecheck.trace import EFFECTS, json_value
-from throttlecheck.values import Value, from_units, to_units
+from throttlecheck.trace import EFFECTS
+from throttlecheck.values import Value, from_units, js_round, to_units
+
+_FIELDS = {
+    **{name: name for name in ("x", "y", "direction", "size", "visible", "volume", "draggable")},
+    "currentCostume": "costume",
+    "rotationStyle": "rotation_style",
+}
 
 
-def _layer(target: Target) -> int:
-    drawn = target.runtime.layers.drawn
-    return -1 if target.deleted or target not in drawn else drawn.index(target)
+def _layer(target: Any) -> int:
+    """The pen's layer lies just above the stage."""
+    runtime = target.runtime
+    if target not in runtime.layers.drawn:
+        return -1
+    place: int = runtime.layers.drawn.index(target)
+    return place + (runtime.has_pen_layer and not target.is_stage)
 
 
-def _effect(index: int) -> Callable[[Target], float]:
+def _saying(target: WatchedTarget) -> str | None:
+    return target.saying[1] if target.has_bubble_state or target.deleted else None
+
+
+def _effect(index: int) -> Callable[[WatchedTarget], float]:
     return lambda target: target.effects[index]
 
 
-_READERS: dict[str, Callable[[Target], Any]] = {
-    **{name: attrgetter(name) for name in ("x", "y", "direction", "size", "visible", "volume")},
+_READERS: dict[str, Callable[[WatchedTarget], Any]] = {
+    **{name: attrgetter(field) for name, field in _FIELDS.items()},
     **{name: _effect(index) for index, name in enumerate(EFFECTS)},
-    "currentCostume": attrgetter("costume"),
-    "rotationStyle": attrgetter("rotation_style"),
     "exists": lambda target: not target.deleted,
     "layerOrder": _layer,
-    "sayText": lambda target: target.saying[1],
+    "sayText": _saying,
 }
+
+_METHODS: dict[str, Callable[..., object]] = {
+    "setDirection": WatchedTarget.point,
+    "setSize": WatchedTarget.resize,
+    "setVisible": WatchedTarget.set_visible,
+    "setCostume": WatchedTarget.wear,
+    "setRotationStyle": WatchedTarget.set_rotation_style,
+    "clearEffects": WatchedTarget.clear_effects,
+    "setEffect": lambda target, name, amount: target.set_effect(EFFECTS.index(name), amount),
+    "goForwardLayers": lambda target, count: target.runtime.layers.shift(target, count),
+    "goToFront": lambda target: target.runtime.layers.shift(target, math.inf),
+    "goToBack": lambda target: target.runtime.layers.shift(target, -math.inf),
+}
+
+
+def _outward(value: Any) -> Any:
+    if type(value) is list:
+        return list(map(_outward, value))
+    return from_units(value) if type(value) is str else value
+
+
+def _inward(value: Any) -> Any:
+    if type(value) is int:
+        return float(value)
+    return to_units(value) if type(value) is str else value
+
+
+def _color(parts: list[int]) -> Color:
+    red, green, blue = map(int, parts)
+    return red, green, blue
+
+
+class _Known(dict[int, WatchedTarget]):
+    """The targets that the driver holds, even if they are gone. It finds the living too."""
+
+    def __init__(self, runtime: WatchedRuntime) -> None:
+        self._living = runtime.living
+
+    def __missing__(self, serial: int) -> WatchedTarget:
+        return self._living[serial]
 
 
 class Controls:
     def __init__(self, runtime: Runtime, stepped: Callable[[], None]) -> None:
         assert isinstance(runtime, WatchedRuntime)
-        self._runtime, self._stepped = runtime, stepped
-        self._seen: dict[int, Target] = {}
-        self._followed: dict[WatchedTarget, object] = {}
-        """Each with its `stamp` when it was last remembered."""
-
-    def _target(self, serial: int) -> Target:
-        if serial not in self._seen:
-            # A clone is in its family from the moment that it is made.
-            families = (each.family for each in self._runtime.targets if not each.is_clone)
-            self._seen |= {each.serial: each for family in families for each in family.members}
-        return self._seen[serial]
+        self._runtime, self._stepped, self._targets = runtime, stepped, _Known(runtime)
+        self._stamps: dict[WatchedTarget, object] = {}
+        """For each target whose past is kept, how it stood when it was last remembered."""
+        self._data: list[Cell | list[Value]] = []
+        self._handles: dict[int, int] = {}
 
     def on_events(self, listener: Notify) -> None:
-        self._runtime.listener = listener
+        def hear(event: str, *details: Any) -> Any:
+            if event == "emptied":
+                return listener(event, self._handle(*details))
+            if event == "variable":
+                return listener(event, details[0], _outward(details[1]))
+            return listener(event, *details)
+
+        self._runtime.listener = hear
 
     def report(self, event: str) -> None:
         self._runtime.wanted |= {event}
 
     def step(self) -> None:
-        runtime = self._runtime
-        for target, stamp in list(self._followed.items()):
-            if stamp != target.stamp():
-                self.remember(target.serial)
-        runtime.step()
+        for target, stamp in list(self._stamps.items()):
+            if stamp != self._stamp(target):
+                self._remember(target)
+        self._runtime.step()
         self._stepped()
-
-    def key(self, key: str, down: bool) -> None:
-        self._runtime.deliver(Key(0, key, down))
-
-    def mouse(self, x: float, y: float, down: bool | None) -> None:
-        self._runtime.deliver(Mouse(0, (x, y), down))
-
-    def answer(self, text: str) -> None:
-        self._runtime.deliver(Answer(0, text))
 
     def press_flag(self) -> None:
         control.restart(self._runtime)
@@ -82,84 +127,173 @@ class Controls:
     def stop(self) -> None:
         control.halt(self._runtime)
 
-    def reseed(self, seed: int) -> None:
-        self._runtime.chance.restart(seed)
+    def start_hats(self, opcode: str, option: str | None, serial: int | None) -> None:
+        only = None if serial is None else self._targets[serial]
+        self._runtime.start_hats(opcode, _inward(option), only)
 
-    def start_click_hats(self, serial: int) -> None:
-        for opcode in CLICK_HATS:
-            self._runtime.start_hats(opcode, only=self._target(serial))
+    def key(self, key: str, down: bool) -> None:
+        self._runtime.keyboard.post(key, down)
 
-    def move(self, serial: int, x: float, y: float) -> tuple[float, float]:
-        """Returns where the fence let it go."""
-        target = self._target(serial)
-        target.drag_to(float(x), float(y))
-        return target.x, target.y
+    def is_key_down(self, key: Value) -> bool:
+        return self._runtime.keyboard.is_down(_inward(key))
 
-    def show(self, serial: int, visible: bool) -> None:
-        self._target(serial).set_visible(visible)
+    def mouse(self, x: float, y: float, down: bool | None) -> None:
+        self._runtime.mouse.post((x, y), down)
 
-    def set_variable(self, serial: int, name: str, value: Value) -> None:
-        self._target(serial).variables.assign(name, value)
+    def answer(self, text: str) -> None:
+        """It counts even if nothing has asked."""
+        questions = self._runtime.questions
+        if questions.is_open:
+            questions.typed_ahead.append(text)
+            questions.answer_if_open()
+        questions.answer = to_units(text)
 
-    def touches(self, serial: int, name: str) -> bool:
-        return senses.touching(self._target(serial), to_units(name))
-
-    def touches_color(self, serial: int, color: list[int], own: list[int] | None) -> bool:
-        sensing = self._runtime.sensing
-        return sensing.touching_color(
-            self._target(serial), _color(color), _color(own) if own else None
-        )
-
-    def bounds(self, serial: int) -> dict[str, float]:
-        return self._runtime.sensing.bounds(self._target(serial))._asdict()
-
-    def serials(self) -> list[int]:
-        return [target.serial for target in self._runtime.targets]
+    def set_loudness(self, loudness: float) -> None:
+        self._runtime.loudness = float(loudness)
 
     def status(self) -> dict[str, Any]:
         runtime = self._runtime
         return {
-            "running": any(not thread.killed for thread in runtime.sequencer.threads),
+            "running": runtime.is_running,
             "asking": runtime.questions.is_open,
             "answer": from_units(runtime.questions.answer),
+            "mouse": {"x": runtime.mouse.x, "y": runtime.mouse.y, "isDown": runtime.mouse.is_down},
         }
+
+    def serials(self) -> list[int]:
+        return [target.serial for target in self._runtime.targets]
+
+    def family(self, serial: int) -> list[int]:
+        """A clone is in it from the moment that it is made."""
+        return [target.serial for target in self._targets[serial].family.members]
 
     def identity(self, serial: int) -> dict[str, Any]:
-        target = self._target(serial)
+        """From now on, the target can be read even once it is gone."""
+        target = self._targets[serial] = self._targets[serial]
         return {
+            "original": target.family.members[0].serial,
             "name": target.name,
-            "isOriginal": not target.is_clone,
-            "isStage": target.is_stage,
-            "costumes": [costume.name for costume in target.sprite.costumes],
+            "cloneID": target.clone_number or None,
         }
 
-    def remember(self, serial: int) -> None:
-        """Takes its state as the old one, now and before each step for as long as it exists."""
-        target = self._target(serial)
-        assert isinstance(target, WatchedTarget)
-        target.old = {name: read(target) for name, read in _READERS.items()}
-        self._followed[target] = target.stamp()
-        if target.deleted:
-            del self._followed[target]
+    def cut_pen(self, serial: int) -> None:
+        target = self._targets[serial]
+        target.pen_is_cut = target.pen.is_down
 
-    def number(self, serial: int, name: str, old: bool) -> Any:
-        """A number or a boolean. Every move overwrites the old position."""
-        target: Any = self._seen[serial]
-        return target.old[name] if old else _READERS[name](target)
+    def assets(self, serial: int) -> dict[str, Any]:
+        sprite = self._targets[serial].sprite
+        return {
+            "costumes": [
+                {
+                    **{"name": each.name, "md5": each.asset, "bitmapResolution": each.resolution},
+                    **dict(
+                        zip(("rotationCenterX", "rotationCenterY"), each.center or (), strict=False)
+                    ),
+                }
+                for each in sprite.costumes
+            ],
+            "sounds": [{"name": each.name, "md5": each.asset} for each in sprite.sounds],
+        }
+
+    @cached_property
+    def _saved(self) -> list[Any]:
+        saved: list[Any] = read_document(self._runtime.project.archive)["targets"]
+        return saved
+
+    def blocks(self, serial: int) -> dict[str, Any]:
+        """Those of an original."""
+        return vm_blocks(self._saved[serial].get("blocks") or {})
+
+    def blocks_run(self) -> list[tuple[str, str]]:
+        """By sprite name and id, with the hats of the scripts that have started."""
+        hats = [(script.sprite.name, script.hat.id) for script in self._runtime.started]
+        return [*self._runtime.blocks_run(), *hats]
+
+    def number(self, serial: int, name: str) -> Any:
+        """A number or a boolean."""
+        return _READERS[name](self._targets[serial])
 
     text = number
 
-    def data_names(self, serial: int, lists: bool) -> list[str]:
-        variables = self._target(serial).variables
-        return [name for _, name in (variables.list_keys if lists else variables.cell_keys)]
+    def _stamp(self, target: WatchedTarget) -> object:
+        return target.changes, target.saying, target.volume, _layer(target)
 
-    def data(self, serial: int, lists: bool, index: int) -> Any:
-        variables = self._target(serial).variables
-        if lists:
-            return list(map(json_value, variables.lists[index]))
-        return json_value(variables.cells[index].value)
+    def remember(self, serial: int) -> None:
+        """Takes its state as the old one, now and before each step for as long as it exists."""
+        self._remember(self._targets[serial])
 
+    def _remember(self, target: WatchedTarget) -> None:
+        x, y = target.x, target.y
+        target.old = {
+            "effects": dict(zip(EFFECTS, target.effects, strict=True)),
+            **{"x": x, "y": y, "pos": {"x": x, "y": y}, "direction": target.direction},
+            **{"visible": target.visible, "size": js_round(target.size)},
+            **{"currentCostume": target.costume, "volume": target.volume},
+            **{"layerOrder": _layer(target), "sayText": _saying(target)},
+            "rotationStyle": target.rotation_style,
+        }
+        self._stamps[target] = self._stamp(target)
+        if target.deleted:
+            del self._stamps[target]
 
-def _color(parts: list[int]) -> Color:
-    red, green, blue = map(int, parts[:3])
-    return red, green, blue
+    def old(self, serial: int) -> dict[str, Any]:
+        """Every move overwrites `x` and `y`."""
+        return self._targets[serial].old
+
+    def move(self, serial: int, x: float, y: float, forced: bool, restarts_glide: bool) -> None:
+        """Only a move that is not forced draws with the pen."""
+        target = self._targets[serial]
+        if restarts_glide:
+            self._runtime.steps.restart_glide(target, (float(x), float(y)))
+        (target.drag_to if forced else target.move_to)(float(x), float(y))
+
+    def call(self, serial: int, method: str, given: list[Any]) -> None:
+        _METHODS[method](self._targets[serial], *map(_inward, given))
+
+    def assign(self, serial: int, name: str, value: Value) -> None:
+        target = self._targets[serial]
+        setattr(target, _FIELDS[name], value if name == "currentCostume" else _inward(value))
+        target.changes, target.box = target.changes + 1, None
+        target.shape_changes += name in ("currentCostume", "visible")
+
+    def touches(self, serial: int, name: str) -> bool:
+        return senses.touching(self._targets[serial], to_units(name))
+
+    def touches_color(self, serial: int, color: list[int], own: list[int] | None) -> bool:
+        target, sensing = self._targets[serial], self._runtime.sensing
+        return sensing.touching_color(target, _color(color), _color(own) if own else None)
+
+    def bounds(self, serial: int) -> dict[str, float]:
+        return self._runtime.sensing.bounds(self._targets[serial])._asdict()
+
+    def _handle(self, held: Cell | list[Value]) -> int:
+        if id(held) not in self._handles:
+            self._handles[id(held)] = len(self._data)
+            self._data.append(held)
+        return self._handles[id(held)]
+
+    def variables(self, serial: int) -> list[tuple[str | None, str, str, int | None]]:
+        """The id, name, type and handle of each. The stage also holds the messages."""
+        own = self._targets[serial].variables
+        messages = {} if serial else self._runtime.project.broadcasts
+        cells = zip(own.cell_keys, own.cells, strict=True)
+        lists = zip(own.list_keys, own.lists, strict=True)
+        return [
+            *((*key, "", self._handle(cell)) for key, cell in cells),
+            *((*key, "list", self._handle(items)) for key, items in lists),
+            *((*key, "broadcast_msg", None) for key in messages.items()),
+        ]
+
+    def value(self, handle: int) -> Any:
+        held = self._data[handle]
+        return _outward(held.value if isinstance(held, Cell) else held)
+
+    def set_value(self, handle: int, value: Any) -> None:
+        """No listener hears of it."""
+        held = self._data[handle]
+        if isinstance(held, WatchedCell):
+            held.held = _inward(value)
+        elif isinstance(held, Cell):
+            held.value = _inward(value)
+        else:
+            held[:] = map(_inward, value)

@@ -13,23 +13,41 @@ from throttlecheck.runners.controls import Controls
 _CONTROLS = [name for name in vars(Controls) if not name.startswith("_")]
 
 # Numbers cross as they are. All else crosses as ASCII JSON, since the binding cannot carry half
-# of a surrogate pair.
+# of a surrogate pair. That JSON is Python's, which has NaN and Infinity.
 _BRIDGE = r"""
-const ascii = (value) => JSON.stringify(value)
+const written = (value) => {
+  if (typeof value === "number") return String(value);
+  return Array.isArray(value) ? `[${Array.from(value, written)}]` : JSON.stringify(value ?? null);
+};
+const ascii = (value) => written(value)
   .replace(/[^ -~]/g, (unit) => "\\u" + unit.charCodeAt(0).toString(16).padStart(4, "0"));
 const texts = new Map();
 function sent(value) {
-  if (typeof value !== "string") return typeof value === "number" ? value : ascii(value ?? null);
+  // A small whole number must arrive as an int, since it may be an index.
+  if (typeof value === "number") return Object.is(value | 0, value) ? value | 0 : value;
+  if (typeof value !== "string") return ascii(value);
   return texts.get(value) ?? texts.set(value, ascii(value)).get(value);
 }
 function received(value) {
+  if (typeof value !== "string") return value;
   if (value === "") throw new Error("the engine stopped");
-  return typeof value === "string" ? JSON.parse(value) : value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return (0, eval)(`(${value})`);
+  }
+}
+const idlers = [];
+function wakeIdler() {
+  const wake = idlers.shift();
+  wake?.();
+  return Boolean(wake);
 }
 function start(text) {
   const call = (control) => (...given) => received(control(...given.map(sent)));
   const host = Object.fromEntries(controls.map((name) => [name, call(globalThis["_" + name])]));
-  host.number = _number;
+  host.number = (serial, name) => _number(serial | 0, name);
+  host.idle = () => new Promise((wake) => idlers.push(wake));
   host.on_events = (listener) => {
     globalThis.hear = (...event) => listener(...event.map(received));
   };
@@ -54,9 +72,12 @@ def call(function: str, *arguments: Any) -> Any:
 
 
 _read = lru_cache(maxsize=1024)(json.loads)
+_written = lru_cache(maxsize=1024)(json.dumps)
 
 
 def _sent(value: Any) -> Any:
+    if type(value) is str:
+        return _written(value)
     return value if value is None or isinstance(value, int | float) else json.dumps(value)
 
 
@@ -84,7 +105,7 @@ def drive(controls: Controls, driver: str, arguments: Sequence[Any]) -> Any:
         context.add_callable(f"_{name}", control if name == "number" else guarded(control))
     controls.on_events(lambda *event: context.get("hear")(*map(_sent, event)))
     context.get("start")(json.dumps(arguments))
-    while not failures and context.execute_pending_job():
+    while not failures and (context.execute_pending_job() or context.get("wakeIdler")()):
         pass
     # The binding keeps its callables out of the collector's sight, so no cycle may remain.
     controls.on_events(lambda *event: None)

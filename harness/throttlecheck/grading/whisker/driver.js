@@ -1,38 +1,26 @@
 // The object `t` that a Whisker test receives.
-/* global AssertionError, AssumptionError, checks, Cast, STEP_MS, Inputs, RandomInputs, Runs */
+/* global AssertionError, AssumptionError, STEP_MS, Sprite, checks, coverageOf, vmViews */
 /* exported makeDriver */
 
-const STAGE_SIZE = { width: 480, height: 360 };
-const everything = () => true;
-
-function seedNumber(seed) {
-  const whole = Number.parseInt(seed, 10);
-  const codes = () =>
-    String(seed)
-      .split("")
-      .reduce((sum, each) => sum + each.charCodeAt(0), 0);
-  return (Number.isNaN(whole) ? codes() : whole) >>> 0;
-}
-
-function running(runs) {
-  // 1000 / 30 is a little over the truth, so a whole number of steps never rounds up.
-  const run = async (isOver, ms, steps) =>
-    STEP_MS * (await runs.run(isOver, steps ?? (ms ?? Infinity) / STEP_MS));
-  const runForSteps = (steps) => runs.run(null, steps);
+function running({ runs }) {
+  const run = (isOver, ms, steps = ms === undefined ? Infinity : ms / STEP_MS) =>
+    runs.run(isOver, steps);
+  const runForSteps = async (steps) => (await run(null, undefined, steps)) / STEP_MS;
+  const cancelRun = () => void (runs.isRunning = false);
   const runTime = () => runs.steps * STEP_MS;
   const totalTime = () => runs.totalSteps * STEP_MS;
   return {
     run,
     runForTime: (ms) => run(null, ms),
     runUntil: (isOver, ms) => run(isOver, ms),
-    runUntilChanges(read, ms) {
+    async runUntilChanges(read, ms) {
       const first = read();
       return run(() => read() !== first, ms);
     },
     runForSteps,
-    wait: runForSteps,
-    cancelRun: () => runs.cancel(),
-    cancelScratchRun: () => runs.cancel(),
+    wait: async (steps) => void (await runForSteps(steps)),
+    cancelRun,
+    cancelScratchRun: cancelRun,
     isRunning: () => runs.isRunning,
     isScratchRunning: () => runs.isRunning,
     getRunStepsExecuted: () => runs.steps,
@@ -45,20 +33,19 @@ function running(runs) {
   };
 }
 
-function hooking(runs) {
+function hooking({ runs }) {
   const { callbacks, constraints } = runs;
-  const reAdd = (hook) => (hook.enable(), hook);
   return {
-    addCallback: (action, afterStep = false, name = null) =>
+    addCallback: (action, afterStep, name) =>
       callbacks.create(action, { afterStep: Boolean(afterStep), name }),
-    reAddCallback: reAdd,
+    reAddCallback: (callback) => callbacks.add(callback),
     removeCallback: (callback) => callbacks.delete(callback),
     clearCallbacks: () => callbacks.clear(),
-    addConstraint: (action, name = null) => constraints.create(action, { name, error: null }),
-    reAddConstraint: reAdd,
+    addConstraint: (action, name) => constraints.create(action, { name, error: null }),
+    reAddConstraint: (constraint) => constraints.add(constraint),
     removeConstraint: (constraint) => constraints.delete(constraint),
     clearConstraints: () => constraints.clear(),
-    onConstraintFailure: (mode) => void (runs.onFailure = mode),
+    onConstraintFailure: (mode) => (runs.onFailure = mode || runs.onFailure),
     onSpriteMoved: (listener) => runs.listen("moved", listener),
     onSpriteVisualChange: (listener) => runs.listen("looks", listener),
     onSayOrThink: (listener) => runs.listen("said", listener),
@@ -66,42 +53,51 @@ function hooking(runs) {
   };
 }
 
-function looking(host, cast) {
+function looking({ host, cast, targets, data, inputs }) {
   const getSprites = (test, skipStage = true) =>
-    cast.all().filter((each) => !(skipStage && each.isStage) && (test ?? everything)(each));
+    cast
+      .all()
+      .filter((each) => !(skipStage && each.isStage))
+      .filter(test || (() => true));
   const getSpritesAtPoint = (x, y) =>
     getSprites((each) => each.isPointInBounds(x, y)).sort((a, b) => b.layerOrder - a.layerOrder);
-  const value = (sprite, name) => sprite?.getVariable(name)?.getScratchVariable().value;
-  function setValue(sprite, name, given) {
-    const found = Boolean(sprite?.getVariable(name));
-    if (found) host.set_variable(sprite.id, name, given);
-    return found;
+  function variable(owner, name) {
+    const target = targets.named(owner);
+    if (!target) throw new TypeError(`there is no sprite ${owner}`);
+    return Object.values(data.of(targets.serialOf(target))).find((each) => each.name === name);
   }
+  function setSpriteVariable(owner, name, value) {
+    const found = variable(owner, name);
+    if (found) found.value = value;
+    return Boolean(found);
+  }
+  const originals = () => targets.all().filter((each) => each.isOriginal);
   return {
     getSprite: (name) => cast.named(name),
     getSprites,
     getStage: () => cast.get(0),
-    getNewSprites: (test) => cast.fresh(test ?? everything),
+    getNewSprites: (test) => cast.fresh(test || (() => true)),
     getSpritesAtPoint,
     getSpriteAtPoint: (x, y) => getSpritesAtPoint(x, y)[0] ?? null,
-    getRotationStyle: (name) => cast.named(name).rotationStyle,
-    setVisibility: (name, visible) => cast.named(name).setVisible(visible),
-    getSpriteVariable: (sprite, name) => value(cast.named(sprite), name),
-    getGlobalVariable: (name) => value(cast.get(0), name),
-    setSpriteVariable: (sprite, name, given) => setValue(cast.named(sprite), name, given),
-    setGlobalVariable: (name, given) => setValue(cast.get(0), name, given),
-    getStageSize: () => ({ ...STAGE_SIZE }),
+    getRotationStyle: (name) => targets.named(name)?.rotationStyle,
+    setVisibility: (name, visible) => targets.named(name)?.setVisible(visible),
+    getSpriteVariable: (owner, name) => variable(owner, name)?.value,
+    getGlobalVariable: (name) => variable("Stage", name)?.value,
+    setSpriteVariable,
+    setGlobalVariable: (name, value) => setSpriteVariable("Stage", name, value),
+    getStageSize: () => ({ width: 480, height: 360 }),
     getAnswer: () => host.status().answer,
-    isQuestionAsked: () => host.status().asking,
-    isProjectRunning: () => host.status().running,
-    isWhiskerRunning: () => host.status().running,
+    isQuestionAsked: () => inputs.isAsked,
+    isCoverageEnabled: () => true,
+    getCoverage: () => coverageOf(originals(), host.blocks_run()),
   };
 }
 
-function acting(host, cast, inputs) {
+function acting({ host, targets, inputs, runs }) {
+  const now = (data, name) => inputs.now(runs.isRunning ? runs.steps : 0, data, name);
   const key = (isDown) => (name, steps) =>
-    inputs.now({ device: "keyboard", key: name, isDown, steps });
-  const mouse = (data) => inputs.now({ device: "mouse", ...data });
+    void now({ device: "keyboard", key: name, isDown, steps });
+  const mouse = (data) => void now({ device: "mouse", ...data });
   return {
     keyPress: key(true),
     keyRelease: key(false),
@@ -109,82 +105,81 @@ function acting(host, cast, inputs) {
     mouseDown: (isDown) => mouse({ isDown }),
     mouseDownForSteps: (steps = 1) => mouse({ isDown: true, steps }),
     clickSprite(name) {
-      if (cast.named(name)) host.start_click_hats(cast.named(name).id);
+      const target = targets.named(name);
+      if (target) host.start_hats("event_whenthisspriteclicked", null, targets.serialOf(target));
     },
-    clickStage: () => host.start_click_hats(0),
+    clickStage: () => host.start_hats("event_whenstageclicked", null, 0),
     clickClone: ({ x, y }, steps = 1) => mouse({ x, y, isDown: true, steps }),
     clickCloneByCoords(x, y, steps = 1) {
-      if (cast.all().some((each) => each.x === x && each.y === y)) {
+      if (targets.all().some((each) => each.x === x && each.y === y)) {
         mouse({ x, y, isDown: true, steps });
       }
     },
-    dragSprite: (name, x, y, cloneIndex) =>
-      cast
-        .named(name)
-        ?.getClone(cloneIndex ?? 0)
-        ?.setXY(x, y),
-    typeText: (answer) => inputs.now({ device: "text", answer }),
-    sendSound: () => inputs.now({ device: "microphone" }),
+    dragSprite(name, x, y, cloneID) {
+      const original = targets.named(name);
+      const target = cloneID ? original.sprite.clones.find((c) => c.cloneID === cloneID) : original;
+      target?.setXY(x, y, true, true);
+    },
+    typeText: (answer) => void now({ device: "text", answer }),
+    sendSound: (volume, steps = 1) => void now({ device: "microphone", volume, steps }),
     resetMouse: () => inputs.resetMouse(),
     resetKeyboard: () => inputs.resetKeyboard(),
-    getMousePos: () => ({ x: Math.round(inputs.mouse.x), y: Math.round(inputs.mouse.y) }),
+    getMousePos: () => (({ x, y }) => ({ x, y }))(inputs.mouse),
     isMouseDown: () => inputs.mouse.isDown,
     isKeyDown: (name) => inputs.isKeyDown(name),
-    inputImmediate: (data, name) => inputs.now(data, name),
+    inputImmediate: now,
     addInput: (offset, data, name) => inputs.add(offset, data, name),
-    addInputs: (list) =>
-      list.map(({ steps, time, input }) => inputs.add(steps ?? Math.ceil(time / STEP_MS), input)),
+    addInputs(list) {
+      for (const { time, steps = time / STEP_MS, input } of list) inputs.add(steps, input);
+    },
     reAddInput: (offset, input) => inputs.reAdd(offset, input),
     removeInput: (input) => inputs.remove(input),
     clearInputs: () => inputs.clear(),
   };
 }
 
-function randomising(cast, randomInputs, heeded) {
-  const register = (list) => void randomInputs.choices.push(...list.map((data) => ({ data })));
+function randomising({ cast, chance, randomInputs }) {
   return {
-    registerRandomInputs: register,
+    seedScratch: (seed) => void (seed !== "" && chance.restart(seed)),
+    registerRandomInputs: (records) => randomInputs.register(records),
     clearRandomInputs: () => void (randomInputs.choices = []),
     setRandomInputInterval: (ms) => void (randomInputs.interval = ms),
-    detectRandomInputs({ duration = [0, 200], xOffset = [-50, 50], yOffset = [-50, 50] } = {}) {
-      const press = { isDown: "toggle", duration };
-      const near = (name) => ({ sprite: cast.named(name), xOffset, yOffset });
-      const anywhere = heeded.mouse ? [{ x: [-240, 240], y: [-180, 180] }] : [];
-      register([
-        ...heeded.keys.map((key) => ({ device: "keyboard", key, ...press })),
-        ...[...heeded.clicked.map(near), ...anywhere].map((place) => ({
-          device: "mouse",
-          ...place,
-          ...press,
-        })),
-        ...heeded.answers.map((answer) => ({ device: "text", answer })),
-      ]);
-    },
+    detectRandomInputs: (ranges) => randomInputs.detect(cast.all(), ranges),
   };
 }
 
-function makeDriver(host, options, random, log) {
-  const cast = new Cast(host);
-  const inputs = new Inputs(host, cast);
-  const randomInputs = new RandomInputs(inputs, random);
-  const runs = new Runs(host, cast, [randomInputs, inputs], options.frames);
-  return {
-    assert: checks(AssertionError),
-    assume: checks(AssumptionError),
-    ...running(runs),
-    ...hooking(runs),
-    ...looking(host, cast),
-    ...acting(host, cast, inputs),
-    ...randomising(cast, randomInputs, options.heeded),
+function makeDriver(parts, log) {
+  const { host, inputs, runs, views } = parts;
+  let hasEnded = false;
+  const isProjectRunning = () => !hasEnded && host.status().running;
+  const driver = {
+    ...running(parts),
+    ...hooking(parts),
+    ...looking(parts),
+    ...acting(parts),
+    ...randomising(parts),
     log,
+    isProjectRunning,
+    isWhiskerRunning: isProjectRunning,
     greenFlag: () => host.press_flag(),
-    seedScratch: (seed) => host.reseed(seedNumber(seed)),
     end() {
-      runs.cancel();
-      runs.listeners = {};
+      [hasEnded, runs.isRunning] = [true, false];
       host.stop();
+      runs.listeners = {};
       inputs.resetMouse();
       inputs.resetKeyboard();
     },
   };
+  // What a listener throws during one of these comes out of the call.
+  for (const name of ["dragSprite", "setVisibility", "greenFlag", "typeText", "end"]) {
+    const call = driver[name];
+    driver[name] = (...given) => {
+      call(...given);
+      if (!runs.isStepping) runs.rethrow();
+    };
+  }
+  const assert = views.watch("t.assert", checks(AssertionError));
+  const assume = views.watch("t.assume", checks(AssumptionError));
+  views.watch("sprite", Sprite.prototype);
+  return views.watch("t", { ...driver, assert, assume, ...vmViews(parts, driver) });
 }

@@ -1,144 +1,151 @@
-// Input records: sent now, on a schedule, or at random.
-/* exported STEP_MS, Inputs, RandomInputs */
+// Input records, which are sent now or on a schedule, and the devices that take them.
+/* global STEP_MS */
+/* exported Inputs */
 
-const STEP_MS = 1000 / 30;
-const ARROWS = /^(?:arrow)?(left|right|up|down)(?: arrow)?$/;
+const NAMED_KEY = /^(?:Arrow)?(Left|Right|Up|Down)$|^(left|right|up|down) arrow$/;
 
+/** Scratch's name for a key of Scratch or of the browser. Any other stays as it is. */
 function scratchKey(key) {
-  const name = String(key).toLowerCase().replace(ARROWS, "$1 arrow");
-  return name === " " ? "space" : name;
+  const [, browsers, scratchs] = NAMED_KEY.exec(key) ?? [];
+  if (browsers ?? scratchs) return `${(browsers ?? scratchs).toLowerCase()} arrow`;
+  return { " ": "space", Enter: "enter" }[key] ?? key;
+}
+
+class Input {
+  /** It has been sent, and waits to be undone. */
+  isHeld = false;
+  /** The steps of earlier runs that count towards `offset`. */
+  carried = 0;
+
+  constructor(pending, offset, data, name) {
+    Object.assign(this, { offset, data: { ...data }, name, isActive: () => pending.has(this) });
+  }
 }
 
 class Inputs {
-  keys = new Set();
-  mouse = { x: 0, y: 0, isDown: false };
   #pending = new Set();
+  #keys = new Set();
+  #isAnswered = false;
 
-  constructor(host, cast) {
-    Object.assign(this, { host, cast });
+  constructor(targets) {
+    Object.assign(this, { targets, host: targets.host });
   }
 
-  #send(data, isDown) {
-    const { host, mouse, keys } = this;
+  get mouse() {
+    return this.host.status().mouse;
+  }
+
+  isKeyDown(key) {
+    return this.host.is_key_down(scratchKey(key) ?? String(key));
+  }
+
+  postKey({ key, isDown }) {
+    const name = String(scratchKey(key));
+    if (!key || !/^(.|space|enter|(left|right|up|down) arrow)$/s.test(name)) return;
+    this.#keys.add(name);
+    this.host.key(name, Boolean(isDown));
+  }
+
+  /** The VM takes the stage's left and top edges, like NaN, for a coordinate that is missing. */
+  postMouse(x, y, isDown) {
+    const known = (at, edge) => (Number.isNaN(at) ? edge : Math.max(-1e9, Math.min(1e9, at)));
+    this.host.mouse(known(x, -240), known(y, 180), isDown === undefined ? null : Boolean(isDown));
+  }
+
+  answer(text) {
+    this.host.answer(String(text));
+    this.#isAnswered = this.host.status().asking;
+  }
+
+  /** Whisker misses a question that had to wait for its turn. */
+  get isAsked() {
+    const { asking } = this.host.status();
+    this.#isAnswered &&= asking;
+    return asking && !this.#isAnswered;
+  }
+
+  #send(data, isDown, volume) {
+    const offset = (place, by) => Number(place + (by || 0));
     if (data.device === "keyboard") {
-      const key = scratchKey(data.key);
-      const down = isDown === "toggle" ? !keys.has(key) : Boolean(isDown);
-      keys[down ? "add" : "delete"](key);
-      // The editor ignores every other key with a long name.
-      if (/^(.|space|enter|\w+ arrow)$/.test(key)) host.key(key, down);
-      return down;
-    }
-    if (data.device === "mouse") {
-      const place = data.sprite ?? { x: data.x ?? mouse.x, y: data.y ?? mouse.y };
-      mouse.x = Number(place.x) + (data.xOffset ?? 0);
-      mouse.y = Number(place.y) + (data.yOffset ?? 0);
-      const down = isDown === "toggle" ? !mouse.isDown : isDown;
-      mouse.isDown = Boolean(down ?? mouse.isDown);
-      host.mouse(mouse.x, mouse.y, mouse.isDown);
-      return down;
-    }
-    if (data.device === "text") {
-      if (host.status().asking) host.answer(String(data.answer ?? data.text));
+      this.postKey({ key: data.key, isDown });
+    } else if (data.device === "mouse") {
+      const { x, y } = data.sprite || { ...this.mouse, ...data };
+      this.postMouse(offset(x, data.xOffset), offset(y, data.yOffset), isDown);
+    } else if (data.device === "text") {
+      this.answer(data.answer);
     } else if (data.device === "drag") {
-      this.cast.named(data.sprite)?.setXY(data.x, data.y);
+      const target = this.targets.runtime.getSpriteTargetByName(data.sprite);
+      target.setXY(offset(data.x, data.xOffset), offset(data.y, data.yOffset));
+    } else if (data.device === "microphone") {
+      this.host.set_loudness(volume > 0 ? Number(volume) : -1);
     } else {
-      throw new Error(`ThrottleCheck has no ${data.device} input`);
+      throw new Error(`there is no input device ${data.device}`);
     }
   }
 
-  #perform(input) {
+  /** Returns whether the input is over. A toggle is worked out again when it is undone. */
+  #perform(input, runSteps) {
     const { data } = input;
-    if (input.undoes) {
-      this.#pending.delete(input);
-      if (data.device === "keyboard" || data.device === "mouse") this.#send(data, !input.wasDown);
-      return;
+    const start = input.offset - input.carried;
+    if (!(runSteps >= start)) return false;
+    let { isDown, steps } = data;
+    if (isDown === "toggle") {
+      isDown = !(data.device === "mouse" ? this.mouse.isDown : this.isKeyDown(data.key));
     }
-    input.wasDown = this.#send(data, data.isDown);
-    const lifetime = data.steps ?? data.duration / STEP_MS;
-    if (Number.isNaN(lifetime)) this.#pending.delete(input);
-    else Object.assign(input, { undoes: true, wait: Math.max(1, Math.ceil(lifetime)) });
+    if (steps === undefined && data.duration !== undefined) steps = data.duration / STEP_MS;
+    if (steps < 1) steps = 1;
+    if (!input.isHeld) {
+      this.#send(data, isDown, data.volume);
+      if (!steps || data.device === "drag") return true;
+      input.isHeld = true;
+    }
+    if (!(runSteps >= steps + input.offset - input.carried)) return false;
+    this.#send(data, !isDown, -1);
+    return true;
   }
 
-  add(offset, data, name = null) {
-    const input = { data, name, isActive: () => this.#pending.has(input) };
-    return this.reAdd(offset, input);
+  add(offset, data, name) {
+    return this.reAdd(offset, new Input(this.#pending, offset, data, name));
   }
 
   reAdd(offset, input) {
-    this.#pending.add(Object.assign(input, { wait: offset, undoes: false }));
+    this.#pending.add(Object.assign(input, { offset }));
     return input;
   }
 
-  now(data, name) {
-    const input = this.add(0, data, name);
-    this.#perform(input);
+  /** `runSteps` is how far the run is that is under way, or 0. */
+  now(runSteps, given, name) {
+    const input = given instanceof Input ? given : new Input(this.#pending, runSteps, given, name);
+    if (this.#perform(input, runSteps)) this.remove(input);
+    else this.#pending.add(input);
     return input;
   }
 
   remove(input) {
-    this.#pending.delete(input);
+    Object.assign(input, { offset: 0, carried: 0, isHeld: false });
+    return this.#pending.delete(input);
   }
 
   clear() {
-    this.#pending.clear();
+    this.#pending.forEach((input) => this.remove(input));
   }
 
   /** Before each step. */
-  sendDue() {
+  sendDue(runSteps) {
     if (!this.#pending.size) return;
-    for (const input of [...this.#pending]) {
-      if (input.wait <= 0) this.#perform(input);
-      input.wait -= 1;
-    }
+    for (const input of [...this.#pending]) if (this.#perform(input, runSteps)) this.remove(input);
   }
 
-  isKeyDown(key) {
-    return key === "any" ? this.keys.size > 0 : this.keys.has(scratchKey(key));
+  /** After each run. */
+  carry(runSteps) {
+    for (const input of this.#pending) input.carried += runSteps;
   }
 
   resetKeyboard() {
-    for (const key of this.keys) this.#send({ device: "keyboard", key }, false);
+    for (const key of this.#keys) this.host.key(key, false);
   }
 
   resetMouse() {
-    this.#send({ device: "mouse", x: 0, y: 0 }, false);
-  }
-}
-
-class RandomInputs {
-  interval = 100;
-  choices = [];
-  #sinceLast = 0;
-
-  constructor(inputs, random) {
-    Object.assign(this, { inputs, random });
-  }
-
-  #between([low, high]) {
-    return low + Math.floor(this.random() * (high - low + 1));
-  }
-
-  #settled({ length = [1, 3], chars = "0123456789abcdefghijklmnopqrstuvwxyz", ...data }) {
-    const settle = (value) => (Array.isArray(value) ? this.#between(value) : value);
-    for (const [name, value] of Object.entries(data)) data[name] = settle(value);
-    if (data.isDown === "random") data.isDown = this.random() < 0.5;
-    if (data.device === "text") {
-      const letter = () => chars[this.#between([0, chars.length - 1])];
-      data.answer ??= Array.from({ length: settle(length) }, letter).join("");
-    }
-    return data;
-  }
-
-  /** Before each step. */
-  sendDue() {
-    this.#sinceLast += STEP_MS;
-    if (this.#sinceLast < this.interval || !this.choices.length) return;
-    const free = this.choices.filter((choice) => !choice.sent?.isActive());
-    if (!free.length) return;
-    this.#sinceLast = 0;
-    const weight = ({ data }) => data.weight ?? 1;
-    let draw = this.random() * free.reduce((sum, choice) => sum + weight(choice), 0);
-    const choice = free.find((each) => (draw -= weight(each)) < 0);
-    if (choice) choice.sent = this.inputs.now(this.#settled(choice.data));
+    this.postMouse(0, 0, false);
   }
 }

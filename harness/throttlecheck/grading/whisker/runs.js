@@ -1,5 +1,5 @@
 // Steps the project, with a test's callbacks, constraints and listeners around each step.
-/* global AssertionError */
+/* global STEP_MS, isFailure */
 /* exported Runs */
 
 /** Callbacks or constraints, in the order that they were added. */
@@ -7,16 +7,18 @@ class Hooks {
   /** Replaced and never changed, so that a hook can add or remove others while it is walked. */
   list = [];
 
-  has(hook) {
-    return this.list.includes(hook);
-  }
-
+  /** One that is there already moves to the end. */
   add(hook) {
-    if (!this.has(hook)) this.list = [...this.list, hook];
+    this.delete(hook);
+    this.list = [...this.list, hook];
+    if ("error" in hook) hook.error = null;
+    return hook;
   }
 
   delete(hook) {
+    const wasThere = hook.isActive();
     this.list = this.list.filter((each) => each !== hook);
+    return wasThere;
   }
 
   clear() {
@@ -27,12 +29,11 @@ class Hooks {
     const hook = {
       ...details,
       action,
-      enable: () => this.add(hook),
-      disable: () => this.delete(hook),
-      isActive: () => this.has(hook),
+      enable: () => void this.add(hook),
+      disable: () => void this.delete(hook),
+      isActive: () => this.list.includes(hook),
     };
-    this.add(hook);
-    return hook;
+    return this.add(hook);
   }
 }
 
@@ -41,45 +42,58 @@ class Runs {
   constraints = new Hooks();
   listeners = {};
   onFailure = "fail";
-  steps = 0;
+  isRunning = false;
+  isWaiting = false;
+  isStepping = false;
+  /** Of this test. */
+  ownSteps = 0;
   totalSteps = 0;
-  #current = null;
+  #startOfRun = 0;
   #thrown = [];
 
-  constructor(host, cast, senders, mostSteps) {
-    Object.assign(this, { host, cast, senders, mostSteps });
-    host.on_events((...event) => {
+  constructor(parts, mostSteps) {
+    Object.assign(this, parts, { mostSteps });
+    this.host.on_events((event, subject, detail) => {
+      if (event === "draw") return this.chance.draw();
       // What a listener throws must not unwind through the project's own scripts.
       try {
-        this.#hear(...event);
+        this.#hear(event, subject, detail);
       } catch (error) {
         this.#thrown.push(error);
       }
     });
+    for (const event of ["said", "cloned"]) this.host.report(event);
   }
 
-  #hear(event, subject, before) {
+  #hear(event, subject, detail) {
+    const { cast, listeners } = this;
+    this.data.version += 1;
+    if (event === "said") this.chance.nextId();
+    if (event === "cloned") return cast.noteClone(subject, detail, this.chance.nextId());
+    if (event === "emptied") return this.data.detach(subject);
+    if (this.#thrown.length) return;
     if (event === "variable") {
-      this.cast.noteWrite(subject, before);
-      this.listeners.variable?.(subject);
-      return;
+      cast.noteWrite(subject, detail);
+      return listeners.variable?.(subject);
     }
-    const sprite = this.cast.get(subject);
-    sprite[{ moved: "onMoved", looks: "onVisualChange" }[event]]?.(sprite);
-    this.listeners[event]?.(sprite);
+    if (event === "moved") cast.get(subject).onMoved?.(cast.targets.get(subject));
+    if (event === "looks") cast.get(subject).onVisualChange?.();
+    listeners[event]?.(cast.get(subject));
   }
 
   listen(event, listener) {
     this.host.report(event);
-    this.listeners[event] = listener;
+    this.listeners[event] = listener || null;
   }
 
-  get isRunning() {
-    return this.#current !== null;
+  /** Throws what a listener threw, once the project is out of the way. */
+  rethrow() {
+    if (this.#thrown.length) throw this.#thrown.splice(0)[0];
   }
 
-  cancel() {
-    this.#current = null;
+  /** Of the latest run. */
+  get steps() {
+    return this.totalSteps - this.#startOfRun;
   }
 
   #callBack(afterStep) {
@@ -92,56 +106,71 @@ class Runs {
     }
   }
 
+  /** Returns the first failure. */
   #checkConstraints() {
-    for (const constraint of this.constraints.list) {
+    const { list } = this.constraints;
+    for (let at = 0; at < list.length; at += 1) {
+      const constraint = list[at];
       try {
-        constraint.action();
+        if (constraint.isActive()) constraint.action();
       } catch (error) {
-        if (!(error instanceof AssertionError)) throw error;
+        constraint.error = error;
+        if (!isFailure(error)) throw error;
         constraint.disable();
-        constraint.error = Object.assign(error, { constraint: constraint.name });
-        if (this.onFailure === "fail") throw error;
-        if (this.onFailure === "stop") this.cancel();
-        return;
+        return Object.assign(error, { constraint: constraint.name || "[no name]" });
       }
     }
   }
 
   /** Returns whether the run goes on. */
-  #beforeStep(run) {
-    if (this.totalSteps >= this.mostSteps) {
+  #beforeStep() {
+    if (this.ownSteps >= this.mostSteps) {
       throw new Error(`the rule ran past ${this.mostSteps} frames; --frames allows more`);
     }
     this.#callBack(false);
-    if (this.#current !== run) return false;
-    for (const sender of this.senders) sender.sendDue();
+    if (!this.isRunning) return false;
+    this.randomInputs.sendDue(this.steps, this.totalSteps * STEP_MS);
+    this.inputs.sendDue(this.steps);
     this.cast.updateOldVariables();
     return true;
   }
 
-  #afterStep(run) {
-    this.steps += 1;
+  /** The step counts only after these, so callbacks and constraints see the time before it. */
+  #afterStep() {
+    this.isStepping = false;
+    this.data.version += 1;
+    this.rethrow();
+    if (this.isRunning) this.#callBack(true);
+    const failure = this.isRunning ? this.#checkConstraints() : undefined;
+    this.ownSteps += 1;
     this.totalSteps += 1;
-    if (this.#thrown.length) throw this.#thrown.splice(0)[0];
-    if (this.#current === run) this.#callBack(true);
-    if (this.#current === run) this.#checkConstraints();
+    this.timers.advanceTo(this.timers.now + STEP_MS);
+    return failure;
   }
 
-  /** Returns how many steps ran. */
+  /** As in Whisker, no step runs while the test has something else to do. */
+  async #turn() {
+    this.isWaiting = true;
+    await this.host.idle();
+    this.isWaiting = false;
+  }
+
+  /** Returns the milliseconds that it took. */
   async run(isOver, most) {
     if (this.isRunning) throw new Error("a run was started while another was under way");
-    const run = (this.#current = {});
-    this.steps = 0;
-    try {
-      // As in Whisker, no step runs until the test awaits something.
-      await null;
-      while (this.#current === run && this.steps < most && !isOver?.() && this.#beforeStep(run)) {
-        await this.host.step();
-        this.#afterStep(run);
-      }
-    } finally {
-      if (this.#current === run) this.cancel();
+    [this.isRunning, this.#startOfRun] = [true, this.totalSteps];
+    let failure;
+    while (this.isRunning && this.steps < most && !(isOver && isOver())) {
+      if (!this.steps) await this.#turn();
+      if (!this.#beforeStep()) break;
+      this.isStepping = true;
+      await this.host.step();
+      failure = this.#afterStep();
+      if (failure && (this.onFailure === "fail" || this.onFailure === "stop")) break;
     }
-    return this.steps;
+    this.isRunning = false;
+    this.inputs.carry(this.steps);
+    if (failure && this.onFailure === "fail") throw failure;
+    return this.steps * STEP_MS;
   }
 }

@@ -1,25 +1,80 @@
 // The live Sprite and Variable objects that a test holds.
-/* exported Cast */
+/* exported Sprite */
 
 const NUMBERS = "exists x y direction visible volume currentCostume layerOrder".split(" ");
-const EFFECTS = "color fisheye whirl pixelate mosaic brightness ghost".split(" ");
+const SENSES = [
+  ...["isTouchingEdge", "isTouchingVerticalEdge", "isTouchingHorizEdge", "isTouchingSprite"],
+  ...["isTouchingColor", "getCostumes"],
+];
 
-/** A live view of a target's state: as it is, or if `isOld` as it was before the last step. */
-class State {
+class Variable {
+  #old;
+
+  constructor(sprite, _variable) {
+    Object.assign(this, { sprite, _variable, name: _variable.name });
+    this.updateOld();
+  }
+
+  #as(cast) {
+    const { value } = this._variable;
+    return Array.isArray(value) ? Array.from(value, (item) => cast(item)) : cast(value);
+  }
+
+  get value() {
+    return this.#as(String);
+  }
+
+  get valueAsNumber() {
+    return this.#as(Number);
+  }
+
+  get old() {
+    return { value: this.#old };
+  }
+
+  getScratchVariable() {
+    return this._variable;
+  }
+
+  updateOld() {
+    this.#old = this.value;
+  }
+
+  setOldValue(value) {
+    this.#old = value;
+  }
+}
+
+class Sprite {
+  onMoved = null;
+  onVisualChange = null;
+  #cast;
   #host;
-  #isOld;
-  #costumes;
-  #isOriginal;
+  #serial;
+  #variables = new Map();
 
-  constructor(host, id, isOld, { costumes, isOriginal }) {
-    [this.id, this.#host, this.#isOld] = [id, host, isOld];
-    [this.#costumes, this.#isOriginal] = [costumes, isOriginal];
+  constructor(cast, serial) {
+    [this.#cast, this.#host, this.#serial] = [cast, cast.host, serial];
+    const _target = cast.targets.get(serial);
+    const { id, isStage, isOriginal } = _target;
+    const fixed = { _target, id, isStage, isOriginal, name: _target.getName() };
+    // As in Whisker, these take no assignment, and a spread leaves them out.
+    for (const [name, value] of Object.entries(fixed)) Object.defineProperty(this, name, { value });
+    for (const [hook, event] of Object.entries({ onMoved: "moved", onVisualChange: "looks" })) {
+      let held = null;
+      const set = (listener) => (this.#host.report(event), (held = listener));
+      Object.defineProperty(this, hook, { get: () => held, set });
+    }
   }
 
   static numberGetter(name) {
     return function () {
-      return this.#host.number(this.id, name, this.#isOld);
+      return this.#host.number(this.#serial, name);
     };
+  }
+
+  get _runtime() {
+    return this._target.runtime;
   }
 
   get pos() {
@@ -27,189 +82,85 @@ class State {
   }
 
   get size() {
-    return Math.round(this.#host.number(this.id, "size", this.#isOld));
+    return Math.round(this.#host.number(this.#serial, "size"));
   }
 
   get effects() {
-    const effects = {};
-    for (const name of EFFECTS) effects[name] = this.#host.number(this.id, name, this.#isOld);
-    return effects;
+    return { ...this._target.effects };
   }
 
   get currentCostumeName() {
-    return this.#costumes[this.currentCostume];
+    return this._target.getCurrentCostume().name;
   }
 
   get rotationStyle() {
-    return this.#host.text(this.id, "rotationStyle", this.#isOld);
+    return this._target.rotationStyle;
   }
 
   get sayText() {
-    return this.#host.text(this.id, "sayText", this.#isOld) || (this.#isOriginal ? "" : null);
-  }
-}
-
-for (const name of NUMBERS) {
-  Object.defineProperty(State.prototype, name, { get: State.numberGetter(name) });
-}
-
-class Variable {
-  #read;
-
-  constructor(sprite, name, read) {
-    Object.assign(this, { sprite, name });
-    this.#read = read;
-    this.updateOld();
-  }
-
-  get value() {
-    const raw = this.#read();
-    return Array.isArray(raw) ? raw.map(String) : String(raw);
-  }
-
-  get valueAsNumber() {
-    return Number(this.#read());
-  }
-
-  getScratchVariable() {
-    return { name: this.name, value: this.#read() };
-  }
-
-  updateOld() {
-    this.old = { value: this.value };
-  }
-}
-
-class Sprite extends State {
-  #cast;
-  #host;
-  #costumes;
-  #data = new Map();
-  #clonesSeen = new Set();
-  #onVisualChange = null;
-  #onMoved = null;
-
-  constructor(cast, id) {
-    const { host } = cast;
-    const identity = host.identity(id);
-    super(host, id, false, identity);
-    const { costumes, ...names } = identity;
-    Object.assign(this, names, { old: new State(host, id, true, identity) });
-    [this.#cast, this.#host, this.#costumes] = [cast, host, costumes];
-    this.updateOld();
-  }
-
-  updateOld() {
-    this.#host.remember(this.id);
-    for (const variable of this.#data.values()) variable.updateOld();
-  }
-
-  get onMoved() {
-    return this.#onMoved;
-  }
-
-  set onMoved(listener) {
-    this.#host.report("moved");
-    this.#onMoved = listener;
-  }
-
-  get onVisualChange() {
-    return this.#onVisualChange;
-  }
-
-  set onVisualChange(listener) {
-    this.#host.report("looks");
-    this.#onVisualChange = listener;
-  }
-
-  /** The VM's own object is not there in the engine, so the Sprite stands in for it. */
-  getScratchTarget() {
-    return this;
-  }
-
-  getName() {
-    return this.name;
-  }
-
-  setXY(x, y) {
-    if (this.exists) this.#host.move(this.id, Number(x), Number(y));
-  }
-
-  setVisible(visible) {
-    if (this.exists) this.#host.show(this.id, Boolean(visible));
+    return this.#host.text(this.#serial, "sayText");
   }
 
   get bounds() {
-    return this.exists ? this.#host.bounds(this.id) : null;
+    return this._target.getBounds();
+  }
+
+  /** A copy of the state before the last step. */
+  get old() {
+    const old = this.#cast.oldOf(this.#serial);
+    old.currentCostumeName = this.#cast.costumeNames(this)[old.currentCostume];
+    return old;
+  }
+
+  updateOld() {
+    this.#host.remember(this.#serial);
+  }
+
+  getScratchTarget() {
+    return this._target;
   }
 
   isPointInBounds(x, y) {
     return this.isIntersectingBounds({ left: x, right: x, bottom: y, top: y });
   }
 
-  isIntersectingBounds({ left, right, bottom, top }) {
-    const own = this.bounds;
-    return (
-      own !== null &&
-      own.left <= right &&
-      left <= own.right &&
-      own.bottom <= top &&
-      bottom <= own.top
-    );
-  }
-
-  isTouchingSprite(name) {
-    return this.exists && this.#host.touches(this.id, String(name));
+  isIntersectingBounds(other) {
+    return this.bounds.intersects(other);
   }
 
   isTouchingMouse() {
-    return this.isTouchingSprite("_mouse_");
-  }
-
-  isTouchingEdge() {
-    return this.isTouchingSprite("_edge_");
-  }
-
-  isTouchingVerticalEdge() {
-    return this.bounds?.left < -240 || this.bounds?.right > 240;
-  }
-
-  isTouchingHorizEdge() {
-    return this.bounds?.bottom < -180 || this.bounds?.top > 180;
-  }
-
-  isTouchingColor(color) {
-    return this.isColorTouchingColor(color, null);
+    return this.exists && this._target.isTouchingObject("_mouse_");
   }
 
   isColorTouchingColor(color, own) {
-    return this.exists && this.#host.touches_color(this.id, color, own);
+    return this._target.colorIsTouchingColor(color, own);
   }
 
-  #allData(lists, skipStage) {
-    this.#host.report("variable");
-    const own = this.#host.data_names(this.id, lists).map((name, index) => {
-      const key = `${lists} ${index}`;
-      const read = () => this.#host.data(this.id, lists, index);
-      if (!this.#data.has(key)) {
-        this.#data.set(key, new Variable(this, name, read));
-        this.#cast.variables.push(this.#data.get(key));
+  /** A name means the sprite's own variable, even where it stands for the stage's. */
+  #allOfType(type, skipStage) {
+    const { data } = this.#cast.targets;
+    const owners = skipStage || this.isStage ? [this.#serial] : [this.#serial, 0];
+    const all = owners.flatMap((serial) => Object.values(data.of(serial)));
+    const typed = all.filter((each) => each.type === type);
+    return typed.map(({ name }) => {
+      const raw = typed.find((each) => each.name === name);
+      if (!this.#variables.has(raw)) {
+        this.#variables.set(raw, this.#cast.follow(new Variable(this, raw)));
       }
-      return this.#data.get(key);
+      return this.#variables.get(raw);
     });
-    return skipStage || this.isStage ? own : [...own, ...this.#cast.get(0).#allData(lists, true)];
   }
 
   getVariables(test, skipStage = true) {
-    return this.#allData(false, skipStage).filter(test ?? (() => true));
+    return this.#allOfType("", skipStage).filter((each) => !test || test(each));
   }
 
   getVariable(name, skipStage = true) {
-    return this.#allData(false, skipStage).find((each) => each.name === name);
+    return this.#allOfType("", skipStage).find((each) => each.name === name);
   }
 
   getLists(skipStage = true) {
-    return this.#allData(true, skipStage);
+    return this.#allOfType("list", skipStage);
   }
 
   getList(name, skipStage = true) {
@@ -217,35 +168,31 @@ class Sprite extends State {
   }
 
   getInstances() {
-    return this.#cast
-      .all()
-      .filter((each) => each.name === this.name && each.isStage === this.isStage);
+    return this.#host.family(this.#serial).map((serial) => this.#cast.get(serial));
   }
 
   getOriginal() {
     return this.getInstances()[0];
   }
 
+  /** "Self" is the original, also when a clone is asked. */
   getClones(withSelf = false) {
-    return this.getInstances().filter((each) => withSelf || each !== this);
+    return this.getInstances().slice(withSelf ? 0 : 1);
   }
 
   getNewClones() {
-    const fresh = this.getClones().filter((each) => !this.#clonesSeen.has(each));
-    fresh.forEach((each) => this.#clonesSeen.add(each));
-    return fresh;
+    const clones = this.getClones();
+    return this.#cast.fresh((each) => clones.includes(each));
   }
 
   getCloneCount(withSelf = false) {
-    return this.getClones(withSelf).length;
+    return this.#host.family(this.#serial).length - (withSelf ? 0 : 1);
   }
 
+  /** The VM's own target, and not a Sprite. */
   getClone(index) {
-    return this.getInstances()[index];
-  }
-
-  getCostumes() {
-    return this.#costumes.map((name) => ({ name }));
+    const serial = this.#host.family(this.#serial)[index];
+    return serial === undefined ? serial : this.#cast.targets.get(serial);
   }
 
   getCostumeByIndex(index) {
@@ -257,47 +204,15 @@ class Sprite extends State {
   }
 
   getCostumeCount() {
-    return this.#costumes.length;
+    return this.getCostumes().length;
   }
 }
 
-/** One Sprite for each target, so that tests can compare them by identity. */
-class Cast {
-  #sprites = new Map();
-  #returned = new Set();
-  variables = [];
-
-  constructor(host) {
-    this.host = host;
-  }
-
-  get(id) {
-    if (!this.#sprites.has(id)) this.#sprites.set(id, new Sprite(this, id));
-    return this.#sprites.get(id);
-  }
-
-  all() {
-    return this.host.serials().map((id) => this.get(id));
-  }
-
-  named(name) {
-    return this.all().find((each) => each.isOriginal && !each.isStage && each.name === name);
-  }
-
-  fresh(test) {
-    const found = this.all().filter((each) => !this.#returned.has(each) && test(each));
-    found.forEach((each) => this.#returned.add(each));
-    return found;
-  }
-
-  /** The host does the same for the sprites. A deleted clone's change no more. */
-  updateOldVariables() {
-    if (!this.variables.length) return;
-    for (const variable of this.variables) variable.updateOld();
-    this.variables = this.variables.filter(({ sprite }) => sprite.exists);
-  }
-
-  noteWrite(name, before) {
-    for (const each of this.variables) if (each.name === name) each.old.value = before;
-  }
+for (const name of NUMBERS) {
+  Object.defineProperty(Sprite.prototype, name, { get: Sprite.numberGetter(name) });
+}
+for (const name of SENSES) {
+  Sprite.prototype[name] = function (given) {
+    return this._target[name](given);
+  };
 }
