@@ -312,7 +312,7 @@ def test_an_unknown_block_that_is_reached_is_no_plain_verdict(runner, script, ou
 
 
 def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
-    odd = drawing(40, 40, '<rect width="9" height="9"><animate/></rect>')
+    odd = drawing(40, 40, '<text y="30" rotate="20">x</text>')
     game = project(sprite("A", flag(UNKNOWN, bounce()), costumes=[odd]))
     for name in ("a", "b"):
         (tmp_path / f"{name}.sb3").write_bytes(game + name.encode())
@@ -323,7 +323,7 @@ def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     cli("sweep", *both, "--out=out")
     written = "g.csv", "g.xml", "g.html", "out/results.csv", "throttlecheck-report/index.html"
     for text in texts + [(tmp_path / name).read_text() for name in written]:
-        assert min(text.count("motion_jump"), text.count("animations")) >= 2
-    assert "animations" in (tmp_path / "tap/b.tap").read_text()
+        assert min(text.count("motion_jump"), text.count("is turned")) >= 2
+    assert "is turned" in (tmp_path / "tap/b.tap").read_text()
     assert '"outcome": "unsupported"' in texts[1]
     assert "motion_jump" in cli("lint", "a.sb3").stdout
