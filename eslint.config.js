@@ -10,5 +10,5 @@ export default [
   },
   // The embedded engine loads no modules, so the driver's files are joined into one script.
   { files: ["**/whisker/*.js"], languageOptions: { sourceType: "script" } },
-  { files: ["examples/**/*.js"], languageOptions: { sourceType: "commonjs" } },
+  { files: ["examples/**/*.js", "tests/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];

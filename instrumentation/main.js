@@ -11,6 +11,7 @@ import { Journal } from "./journal.js";
 import { Lockstep } from "./lockstep.js";
 import { NativeRun } from "./native.js";
 import { loadProject } from "./project.js";
+import { countSteps } from "./steps.js";
 
 async function open(options, audioEngine) {
   const vm = await startEditor(options, audioEngine);
@@ -42,6 +43,7 @@ window.throttlecheck = {
     for (const [serial, { sprite }] of vm.runtime.targets.entries()) {
       sprite.soundBank.setLengths(sprite.sounds, options.lengths[serial]);
     }
+    if (options.stepped) countSteps(vm.runtime, options.lengths, options.settings.sounds_wait);
     this.run = new Lockstep(vm, clock, options);
   },
 

@@ -172,7 +172,7 @@ class Lowering:
         return (_FORGET_WAKING,)
 
     def _statement(self, block: Block) -> Iterator[Statement]:
-        op = OPS.get(block.opcode)
+        op = self._program.ops.get(block.opcode)
         if op is None:
             yield from map(Do, self._reporters.inputs(block).first)
         elif op.returns is not None:

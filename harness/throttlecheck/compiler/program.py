@@ -14,10 +14,11 @@ from throttlecheck import limits
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.emit import emit
 from throttlecheck.compiler.lower import Lowering
-from throttlecheck.compiler.opcodes import HATS
+from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.sharing import shared_reporters
+from throttlecheck.compiler.stepped import STEPPED_OPS, WATCHED_OPS
 from throttlecheck.compiler.tune import tune
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.system.garbage import collecting_rarely
@@ -45,13 +46,17 @@ class Script:
 
 
 class Program:
-    def __init__(self, project: Project, watched: bool = False, counts: bool = False) -> None:
+    def __init__(
+        self, project: Project, watched: bool = False, counts: bool = False, stepped: bool = False
+    ) -> None:
         """A `watched` run has listeners, which can write a variable between any two blocks.
 
         Without `counts`, a run notes only which blocks ran, which is quicker than how often.
+        A `stepped` one is on Whisker's clock.
         """
         self.project = project
         self.counts = counts
+        self.ops = OPS | (WATCHED_OPS if watched else {}) | (STEPPED_OPS if stepped else {})
         self.waits_in_reporters = "translate_getTranslate" in project.opcodes
         self.is_plain = not (watched or self.waits_in_reporters)
         """Nothing but its own blocks can change a variable between two of them."""

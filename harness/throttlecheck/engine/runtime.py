@@ -59,6 +59,7 @@ class Runtime:
         self.monitors = Monitors(self)
         self.tempo = project.tempo
         self.counter = 0.0
+        self.loudness = -1.0
         self.said: list[tuple[str, str]] = []
         self.ran: list[int] = []
         """For each of the program's segments: how often it ran, or the stamp when it last did."""

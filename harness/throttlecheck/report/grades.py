@@ -81,7 +81,10 @@ def junit_of(rows: Sequence[Row]) -> bytes:
 def _tap_lines(row: Row) -> Iterator[str]:
     yield "TAP version 13"
     if "error" in row:
-        yield f"Bail out! {row['error']}"
+        # `Bail out!` would make a harness drop the rest of the class.
+        error = json.dumps({"message": row["error"]})
+        yield from ("1..1", "not ok 1 - opens", "  ---", "  severity: error")
+        yield from (f"  error: {error}", "  ...")
         return
     yield f"1..{len(row['rules'])}"
     for number, rule in enumerate(row["rules"], 1):

@@ -136,6 +136,7 @@ class EditorRunner:
     ) -> Iterator[EditorRun]:
         options = lockstep_options(loaded.project, settings, script, self._logs) | {
             "media": media,
+            "stepped": driven and settings.clock == "ideal",
             "tape": tape,
             "taped_maths": sorted(taped_maths),
             "pen_is_read": pixels or senses_color(loaded.project),

@@ -84,7 +84,8 @@ class EngineRunner:
             from throttlecheck.engine.watched import WatchedRuntime
 
             kind = WatchedRuntime
-        program, sensing = loaded.program(counts, driven), loaded.sensing(settings.sensing, pixels)
+        program = loaded.program(counts, driven, stepped=driven and settings.clock == "ideal")
+        sensing = loaded.sensing(settings.sensing, pixels)
         return nullcontext(EngineRun(loaded, kind(program, settings, sensing, script), media))
 
 

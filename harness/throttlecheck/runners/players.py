@@ -27,7 +27,6 @@ T = TypeVar("T")
 Player: TypeAlias = Callable[["LoadedProject", Settings], InputScript]
 
 _KEY_BLOCKS = ("event_whenkeypressed", "sensing_keypressed")
-_MOUSE_BLOCKS = ("sensing_mousex", "sensing_mousey", "sensing_mousedown", "event_whenstageclicked")
 _HOLD_FRAMES = (1, 1, 2, 4, 8, 15, 25)
 _PLAIN_ANSWERS = ("1", "2", "5", "10", "yes")
 _FRAMES_PER_ANSWER = 15
@@ -96,16 +95,6 @@ def _heeds_mouse(sprite: Sprite) -> bool:
         or sprite.constant(block, "TOUCHINGOBJECTMENU") == "_mouse_"
         for block in sprite.blocks.values()
     )
-
-
-def heeded_inputs(project: Project) -> dict[str, object]:
-    """What the project can react to, for Whisker's `detectRandomInputs`."""
-    return {
-        "keys": _keys_heeded(project),
-        "answers": _answers_heeded(project),
-        "clicked": [sprite.name for sprite in project.sprites[1:] if _heeds_mouse(sprite)],
-        "mouse": not project.opcodes.isdisjoint(_MOUSE_BLOCKS),
-    }
 
 
 def _click_spots(loaded: "LoadedProject") -> Iterator[tuple[int, int]]:

@@ -26,7 +26,7 @@ def move(target: Target, steps: float) -> None:
     target.move_to(target.x + steps * across, target.y + steps * up)
 
 
-def _place(target: Target, name: Value) -> Point | None:
+def place_of(target: Target, name: Value) -> Point | None:
     runtime = target.runtime
     if name != "_random_":
         return runtime.position_of(name)
@@ -35,7 +35,7 @@ def _place(target: Target, name: Value) -> Point | None:
 
 
 def go_to(target: Target, name: Value) -> None:
-    if place := _place(target, name):
+    if place := place_of(target, name):
         target.move_to(*place)
 
 
@@ -73,7 +73,7 @@ def glide_to(thread: Thread, warp: bool, inputs: Callable[[], Any]) -> Steps:
 
     def course() -> Steps:
         seconds, name = yield from evaluate(inputs())
-        end = _place(thread.target, name)
+        end = place_of(thread.target, name)
         return end and (seconds, *end)
 
     if first := (yield from course()):

@@ -9,7 +9,6 @@ from throttlecheck.engine.thread import Steps, Thread
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH
 from throttlecheck.values import Value, from_units, to_text
 
-LOUDNESS = -1.0
 _UNKNOWN_DISTANCE = 10000.0
 
 _STAGE_PROPERTIES: dict[Value, Callable[[Target], Value]] = {
@@ -77,7 +76,7 @@ def property_of(asker: Target, name: Value, owner: Value) -> Value:
 def exceeds(target: Target, what: str, threshold: float) -> bool:
     if what.lower() == "timer":
         return target.runtime.clock.timer() > threshold
-    return what.lower() == "loudness" and threshold < LOUDNESS
+    return what.lower() == "loudness" and threshold < target.runtime.loudness
 
 
 def translate(thread: Thread, words: Value) -> Steps:

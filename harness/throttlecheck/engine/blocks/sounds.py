@@ -24,7 +24,7 @@ def _end(family: Family, index: int) -> None:
         waiter.target.runtime.sequencer.wake(waiter)
 
 
-def _start(target: Target, wanted: Value) -> int | None:
+def start(target: Target, wanted: Value) -> int | None:
     index = _find(target.family, wanted)
     if index is not None:
         _end(target.family, index)
@@ -35,13 +35,13 @@ def _start(target: Target, wanted: Value) -> int | None:
 
 def play(target: Target, wanted: Value) -> None:
     if target.family.sound_waiters or target.runtime.media:
-        _start(target, wanted)
+        start(target, wanted)
 
 
 def play_until_done(thread: Thread, wanted: Value) -> Steps:
     target = thread.target
     family, runtime = target.family, target.runtime
-    index = _start(target, wanted)
+    index = start(target, wanted)
     if index is None or not runtime.settings.sounds_wait:
         return
     family.sound_waiters[index] = thread
