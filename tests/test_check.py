@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,8 +7,9 @@ import throttlecheck
 from support import EXAMPLES, loaded
 from throttlecheck import Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import project, sprite
+from throttlecheck.authoring.projects import box, project, sprite
 from throttlecheck.checking import knobs, paces
+from throttlecheck.sweep.tables import tables
 
 COUNTER = sprite("Cat", flag(forever(change("n"))))
 SPIN = flag(forever(turn(1)))
@@ -30,7 +32,7 @@ def test_pongs_score_is_released_by_muting_and_finds_nothing_when_hidden():
         ["Ball", "Paddle"],
         ["Ball"],
     )
-    assert result["hidden"].cause == "both"
+    assert (result["hidden"].cause, result["muted"].cause) == ("hiding", "throttle")
 
 
 def test_a_hidden_pen_keeps_pacing():
@@ -124,3 +126,75 @@ def test_a_knob_of_the_users_own():
 
     result = throttlecheck.check(loaded(flag(put("n", random(1, 1000)))), SHORT, knobs=[other_seed])
     assert verdicts(result) == {"other_seed": "rate-sensitive"}
+
+
+def hidden(*actors):
+    return throttlecheck.check(loaded(*actors), SHORT, knobs=["hidden"]).knobs["hidden"]
+
+
+def test_a_lost_touch_is_no_throttle_though_muting_ends_alike():
+    """Hidden, the ball misses its one touch. Muted, it skips past before the look."""
+    look = flag(wait(0.1), when(touching("Ball"), change("n")))
+    ball = sprite("Ball", flag(repeat(10, move(1)), go_to(200, 0)))
+    result = throttlecheck.check(loaded(sprite("Bat", look), ball), SHORT).knobs
+    assert result["hidden"].end == result["muted"].end != []
+    assert (result["hidden"].cause, result["muted"].cause) == ("hiding", "motion")
+
+
+def test_hiding_a_pacer_is_the_throttle_and_with_a_touch_it_is_both():
+    assert hidden(COUNTER, sprite("A", SPIN)).cause == "throttle"
+    both = sprite("Cat", flag(forever(change("n"), when(touching("A"), change("n", 5)))))
+    assert hidden(both, sprite("A", SPIN)).cause == "both"
+
+
+def test_a_loop_that_draws_for_itself_is_only_motion_under_muting():
+    assert muted(sprite("A", flag(forever(turn(1), change("n"))))).cause == "motion"
+
+
+def test_a_shifted_pick_is_chance_but_a_pile_of_picks_is_not():
+    picker = sprite("Cat", flag(forever(put("n", random(1, 10**6)))))
+    assert muted(picker, sprite("A", SPIN)).cause == "chance"
+    piler = sprite("Cat", flag(forever(change("n", random(1, 6)))))
+    assert muted(piler, sprite("A", SPIN)).cause == "throttle"
+
+
+def test_the_words_name_the_hidden_apple_and_the_knobs_with_nothing_to_do(cli):
+    said = cli("check", EXAMPLES / "cat-and-hidden-apple.sb3", "--frames=9").stdout
+    assert "Apple moves but is hidden" in said
+    assert "muted: unmoved, with nothing to act on: no visible sprite draws" in said
+    assert "as saved 24, hidden 24, muted 24, budget 99, no-gate 24, paced 1" in said
+
+
+def test_the_words_count_costumes_from_one_and_give_no_equal_counts(cli, tmp_path):
+    dress = flag(forever(block("looks_nextcostume")))
+    doll = sprite("Doll", dress, costumes=[box(9), box(10), box(11)], visible=False)
+    late = flag(
+        wait(0.1),
+        put("m", operate("divide", block("sensing_of", PROPERTY="direction", OBJECT="A"), 7)),
+    )
+    (tmp_path / "a.sb3").write_bytes(project(sprite("B", late), sprite("A", SPIN)))
+    (tmp_path / "b.sb3").write_bytes(project(doll, sprite("A", SPIN)))
+    said = cli("check", "a.sb3", "b.sb3", "--knob=muted", "--frames=7", "--jobs=1").stdout
+    assert re.search(r"variable m is -?\d+\.\d\d?, not \d+\.\d\d?\.", said)
+    assert "It was written by B's script" in said
+    assert "In frame 1, Doll's costume is 1, not 2." in said
+
+
+def test_the_papers_other_views_and_subgroups():
+    result = throttlecheck.check(loaded(sprite("A", SPIN)), SHORT).to_json()
+    assert result["knobs"]["muted"]["views"] == {
+        "full_state": True,
+        "without_drawing_sprites": False,
+    }
+    roller = loaded(sprite("Cat", flag(forever(put("n", random(1, 10**6))))), sprite("A", SPIN))
+    results = result, throttlecheck.check(roller, SHORT).to_json()
+    setting = dict.fromkeys(
+        ("runner", "profile", "sensing", "player", "rounds", "frames", "seed"), 1
+    )
+    rows = [{"command": "check", "error": None, "result": each, **setting} for each in results]
+    found = {table.name: table.rows for table in tables(rows)}
+    assert found["views"][["knob", "count"]].values.tolist() == [["muted", 2], ["no-gate", 1]]
+    assert found["rounds"].set_index("knob")["mean"][["as saved", "muted"]].tolist() == [1, 24]
+    groups = found["subgroups"].set_index(["knob", "projects"])
+    by_chance = groups.loc["muted", "with random numbers in a free-running loop"]
+    assert (by_chance["count"], by_chance["of"]) == (1, 1)

@@ -4,10 +4,8 @@ import pytest
 
 import throttlecheck
 from support import loaded
-from throttlecheck import Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, pack, sprite
-from throttlecheck.linting.confirm import confirm
 from throttlecheck.linting.remarks import with_remarks
 
 COUNT = change("n")
@@ -22,7 +20,14 @@ def found(*parts, everything=False):
     ("scripts", "flagged"),
     [
         ([flag(forever(COUNT))], 1),
-        ([flag(repeat(600, COUNT))], 1),
+        ([flag(repeat(600, COUNT))], 0),
+        ([flag(repeat(1_000_000, COUNT))], 1),
+        ([flag(until(operate("gt", variable("n"), 9), COUNT))], 0),
+        ([flag(until(key_pressed("a"), COUNT))], 1),
+        ([flag(forever(put("n", random(1, 6))))], 0),
+        ([flag(forever(put("n", 0), repeat(3, COUNT)))], 0),
+        ([flag(forever(put("m", operate("add", variable("n"), 1)), put("n", variable("m"))))], 1),
+        ([flag(call("a")), define("a", COUNT, call("a"))], 1),
         (
             [
                 flag(
@@ -41,9 +46,9 @@ def found(*parts, everything=False):
         ([flag(forever(COUNT, block("sound_setvolumeto", VOLUME=1)))], 0),
         ([flag(forever(call("a"))), define("a", call("b")), define("b", COUNT)], 1),
         ([flag(forever(COUNT, call("a"))), define("a", call("b")), define("b", move(1))], 0),
-        ([flag(call("a")), define("a", repeat(9, COUNT))], 1),
-        ([flag(call("a")), define("a", repeat(9, COUNT), warp=True)], 0),
-        ([flag(call("a")), define("a", call("b"), warp=True), define("b", repeat(9, COUNT))], 0),
+        ([flag(call("a")), define("a", forever(COUNT))], 1),
+        ([flag(call("a")), define("a", forever(COUNT), warp=True)], 0),
+        ([flag(call("a")), define("a", call("b"), warp=True), define("b", forever(COUNT))], 0),
         ([flag(forever(call("a"))), define("a", repeat(9, COUNT), warp=True)], 1),
         ([flag(forever(COUNT, broadcast("m", True))), on_message("m", move(1))], 0),
         ([flag(forever(COUNT, broadcast("m", True))), on_message("m", log(1))], 1),
@@ -54,7 +59,13 @@ def test_which_loops_are_flagged(scripts, flagged):
     assert len(found(*scripts)) == flagged
 
 
-def test_accumulating_ranks_first_and_polling_needs_all():
+def test_a_sprite_that_never_shows_holds_nothing_back():
+    walk = flag(forever(move(1)))
+    assert len(found(sprite("A", walk, visible=False))) == 1
+    assert found(sprite("A", walk, flag(block("looks_show")), visible=False)) == []
+
+
+def test_accumulating_ranks_first_and_the_rest_need_all():
     scripts = [
         flag(forever(body))
         for body in (
@@ -63,7 +74,7 @@ def test_accumulating_ranks_first_and_polling_needs_all():
             put("b", operate("add", variable("b"), 1)),
         )
     ]
-    assert [each.habit for each in found(*scripts)] == ["accumulates", "sets"]
+    assert [each.habit for each in found(*scripts)] == ["accumulates"]
     assert [each.habit for each in found(*scripts, everything=True)] == [
         "accumulates",
         "sets",
@@ -81,13 +92,8 @@ def test_a_cycle_of_broadcasts_is_one_finding_unless_it_draws():
 def test_custom_blocks_that_all_call_each_other():
     names = [f"p{number}" for number in range(20)]
     tangle = [define(name, repeat(2, COUNT, *map(call, names))) for name in names]
-    assert len(found(flag(call("p0")), *tangle)) == 20
-
-
-def test_confirming_tells_a_released_loop_from_a_finished_one():
-    game = loaded(flag(forever(COUNT)), flag(repeat(3, change("m"))), flag(forever(turn(1))))
-    checked = confirm(throttlecheck.lint(game), game, Settings(frames=10), [])
-    assert [each.confirmed for each in checked] == [True, False]
+    kinds = [each.kind for each in found(flag(call("p0")), *tangle, everything=True)]
+    assert (kinds.count("loop"), kinds.count("recursion")) == (20, 1)
 
 
 def annotate(content):

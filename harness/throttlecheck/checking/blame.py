@@ -17,10 +17,7 @@ def writer(experiment: Experiment, outcome: Outcome) -> dict[str, Any] | None:
     if outcome.frame is None:
         return None
     project = experiment.loaded.project
-    counts = [
-        experiment.blocks_run_in(each, outcome.frame)
-        for each in (experiment.settings, outcome.settings)
-    ]
+    counts = experiment.counts_at_first(outcome)
     changed = {change.part: change for change in reversed(outcome.first)}
     suspects = [
         (passes, sprite, top, block, changed[part])

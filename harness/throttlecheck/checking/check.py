@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from throttlecheck.checking import blame, knobs
+from throttlecheck.checking import blame, causes, knobs
 from throttlecheck.checking.changes import Change, can_be_seen, changes
 from throttlecheck.checking.experiment import Experiment, Outcome
+from throttlecheck.checking.movers import hidden_movers
+from throttlecheck.checking.traits import traits_of
 from throttlecheck.inputs import InputScript
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import require_sprites
@@ -35,9 +37,14 @@ class KnobResult:
     random_frame: int | None
     """Where the random stream shifted too, if it did."""
     cause: str | None
-    """For `hidden`: `throttle`, `hiding` (lost touches and clicks) or `both`."""
+    """Of the first difference; one of `causes.CAUSES`."""
     writer: dict[str, Any] | None
     pacers: dict[str, Any] | None
+    idle: str | None
+    """Why the knob had nothing to act on, if so."""
+    mean_rounds: float
+    views: dict[str, bool]
+    """Whether the end differs on the `full_state`, and `without_drawing_sprites`."""
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "settings"}
@@ -53,23 +60,17 @@ class KnobResult:
 class CheckResult:
     knobs: dict[str, KnobResult]
     summary: Summary
-    """Of the reference run."""
+    """Of the reference run, as are the rest."""
+    mean_rounds: float
+    hidden_movers: list[str]
+    """Sprites that moved but never showed, if any frame ran to the budget."""
+    traits: dict[str, bool]
+    """What puts a project in one of the paper's subgroups."""
 
     def to_json(self) -> dict[str, Any]:
         results = {name: result.to_json() for name, result in self.knobs.items()}
-        return {"knobs": results, **self.summary.to_json()}
-
-
-def _cause(hidden: Outcome, muted: Outcome) -> str | None:
-    """Muting has the throttle's effect alone, so whatever else hiding does is hiding's."""
-    if hidden.frame is None:
-        return None
-    by_hiding = {change.part for change in hidden.end or hidden.first}
-    by_throttle = {change.part for change in (muted.end if hidden.end else muted.first)}
-    if hidden.last is None or muted.last is None or by_hiding.isdisjoint(by_throttle):
-        return "hiding"
-    ends_alike = not any(changes(muted.last, hidden.last, hidden.left_out))
-    return "throttle" if ends_alike else "both"
+        own = {name: vars(self)[name] for name in ("mean_rounds", "hidden_movers", "traits")}
+        return {"knobs": results, **own, **self.summary.to_json()}
 
 
 def check(
@@ -82,14 +83,14 @@ def check(
 ) -> CheckResult:
     project = loaded.project
     variants = {name: knob(project, settings) for name, knob in chosen.items()}
-    muting = knobs.muted(project, settings)
     for turned in variants.values():
         require_sprites(project, turned)
-    tried = list(variants.values())
-    if explain and knobs.hidden in chosen.values():
-        tried.append(muting)
     experiment = Experiment(loaded, settings, script, runner)
-    outcomes = experiment.run(tried)
+    outcomes = experiment.run(variants.values())
+    left_out = {
+        "full_state": frozenset(),
+        "without_drawing_sprites": knobs.drawing_sprites(project),
+    }
 
     def result(knob: knobs.Knob, outcome: Outcome) -> KnobResult:
         monitors = {*experiment.last.monitors, *(outcome.last.monitors if outcome.last else ())}
@@ -103,11 +104,25 @@ def check(
             end=outcome.end,
             visible=any(can_be_seen(project, change, monitors) for change in outcome.end),
             random_frame=outcome.random_frame,
-            cause=_cause(outcome, outcomes[muting]) if explain and knob is knobs.hidden else None,
+            cause=causes.cause(experiment, outcome) if explain else None,
             writer=blame.writer(experiment, outcome) if explain else None,
             pacers=blame.pacers(experiment, outcome) if finds_pacers else None,
+            idle=causes.why_idle(experiment, knob, outcome),
+            mean_rounds=round(outcome.rounds / settings.frames, 2),
+            views={
+                view: outcome.last is not None
+                and any(changes(experiment.last, outcome.last, names))
+                for view, names in left_out.items()
+            },
         )
 
     results = {name: result(knob, outcomes[variants[name]]) for name, knob in chosen.items()}
     summary = Summary.of(project, experiment.blocks_run, experiment.exits, experiment.notes)
-    return CheckResult(results, summary)
+    movers = hidden_movers(project, experiment.blocks_run, experiment.ever_shown)
+    return CheckResult(
+        results,
+        summary,
+        round(experiment.rounds / settings.frames, 2),
+        movers if experiment.exits["budget"] else [],
+        traits_of(project),
+    )

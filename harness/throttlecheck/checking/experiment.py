@@ -11,6 +11,7 @@ from throttlecheck.checking.changes import Change, changes
 from throttlecheck.checking.knobs import chosen_sprites
 from throttlecheck.checking.paces import Pace, could_matter
 from throttlecheck.inputs import InputScript
+from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run, Runner
 from throttlecheck.settings import Settings
@@ -32,6 +33,16 @@ class Outcome:
     """None if the settings could not matter, so that nothing was run."""
     end: list[Change] = field(default_factory=list)
     blocks_run: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    rounds: int = 0
+    """In all frames together."""
+    at_first: tuple[Frame, Frame] | None = None
+    """The reference and this run, at `frame`."""
+
+    def compare(self, reference: Frame, turned: Frame) -> None:
+        """Takes each frame until the runs part."""
+        self.first = list(changes(reference, turned, self.left_out))
+        if self.first:
+            self.frame, self.at_first = reference.number, (reference, turned)
 
     @property
     def verdict(self) -> str:
@@ -47,14 +58,18 @@ class Experiment:
         self._script = script
         self._runner = runner
         self.paces: set[Pace] = set()
+        self.rounds = 0
+        self.ever_shown: set[str] = set()
         self.exits: Counter[str] = Counter()
         self.blocks_run: Mapping[tuple[str, str], int] = {}
         self.last: Frame
         self.notes: Collection[str] = ()
         self._counted: dict[tuple[Settings, int], Counter[tuple[str, str]]] = {}
 
-    def start(self, settings: Settings) -> AbstractContextManager[Run]:
-        return self._runner.start(self.loaded, settings, self._script, counts=True)
+    def start(
+        self, settings: Settings, loops: LoopWatch | None = None
+    ) -> AbstractContextManager[Run]:
+        return self._runner.start(self.loaded, settings, self._script, counts=True, loops=loops)
 
     def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
         """A variant starts at the first frame where it could matter, and is compared frame by
@@ -67,16 +82,19 @@ class Experiment:
                 pace = Pace.of(frame)
                 self.paces.add(pace)
                 self.exits[frame.exit] += 1
+                self.rounds += frame.rounds
+                self.ever_shown.update(target.name for target in frame.targets if target.visible)
                 draws.append(frame.random_draws)
                 for settings, outcome in outcomes.items():
                     if settings not in runs and could_matter([pace], self.settings, settings):
                         runs[settings] = stack.enter_context(self.start(settings))
                     if settings in runs and outcome.frame is None:
                         turned = self._advance(runs[settings], frame.number, outcome, draws)
-                        outcome.first = list(changes(frame, turned, outcome.left_out))
-                        outcome.frame = frame.number if outcome.first else None
+                        outcome.compare(frame, turned)
             self.last, self.blocks_run = frame, reference.blocks_run()
             self.notes = reference.notes()
+            for settings in outcomes.keys() - runs.keys():
+                outcomes[settings].rounds = self.rounds
             for settings, run in runs.items():
                 outcome = outcomes[settings]
                 turned = self._advance(run, frame.number, outcome, draws)
@@ -87,17 +105,27 @@ class Experiment:
     def _advance(self, run: Run, last: int, outcome: Outcome, draws: list[int]) -> Frame:
         for frame in run.frames(last, every_state=False):
             outcome.last = frame
+            outcome.rounds += frame.rounds
             if outcome.random_frame is None and frame.random_draws != draws[frame.number]:
                 outcome.random_frame = frame.number
         assert outcome.last is not None
         return outcome.last
 
+    def state_at(self, settings: Settings, number: int) -> Frame:
+        with self.start(settings) as run:
+            return run.run_to(number)
+
     def ends_differently(self, turned: Settings, left_out: Collection[str]) -> bool:
         if not could_matter(self.paces, self.settings, turned):
             return False
-        with self.start(turned) as run:
-            last = run.run_to(self.settings.frames)
-        return any(changes(self.last, last, left_out))
+        return any(changes(self.last, self.state_at(turned, self.settings.frames), left_out))
+
+    def counts_at_first(self, outcome: Outcome) -> list[Counter[tuple[str, str]]]:
+        """For the frame of the first difference: as saved, and under the knob."""
+        assert outcome.frame
+        return [
+            self.blocks_run_in(each, outcome.frame) for each in (self.settings, outcome.settings)
+        ]
 
     def blocks_run_in(self, settings: Settings, number: int) -> Counter[tuple[str, str]]:
         """How often each block ran in that one frame."""

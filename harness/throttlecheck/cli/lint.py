@@ -1,4 +1,4 @@
-"""Find, without running, the loops whose speed depends on what else is drawing."""
+"""Find the loops whose speed depends on what else is drawing, and repair them."""
 
 import argparse
 from collections.abc import Iterator
@@ -8,16 +8,17 @@ from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, Job
 from throttlecheck.cli.options import (
     RUN_OPTIONS,
+    add_editor_options,
     add_limit_options,
     add_run_options,
+    asks_for_editor,
     refuse,
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.report.words import caveat_words, counted, indented, listed
-
-_HABITS = {"accumulates": "adds to", "sets": "sets"}
-_CONFIRMED = {None: "", True: " (confirmed by running)", False: " (not seen in this run)"}
+from throttlecheck.errors import SettingsError
+from throttlecheck.phrases import counted
+from throttlecheck.report.words import caveat_words, indented
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -27,14 +28,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         dest="copy",
         type=Path,
         metavar="COPY",
-        help="write a copy with a comment at each finding",
+        help="write a copy with a comment at each finding, or with the repairs of --fix",
     )
-    add("--all", action="store_true", help="also list the loops that only poll")
-    add(
-        "--confirm",
-        action="store_true",
-        help="check each finding by running, with the options below",
-    )
+    add("--all", action="store_true", help="also list the loops that finish, mirror or poll")
+    add("--confirm", action="store_true", help="find the loops by running, with the options below")
+    add("--fix", action="store_true", help="confirm, and repair the loops in the copy")
+    add("--editor", action="store_true", help="run in the real editor, in Chromium")
+    add_editor_options(parser)
     add_run_options(parser)
     add_limit_options(parser)
 
@@ -42,53 +42,83 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def work(job: Job) -> Row:
     from throttlecheck.linting.lint import lint
     from throttlecheck.runners.summary import caveats_of
+    from throttlecheck.system.files import write_whole
 
     options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
-    findings = lint(loaded.project, options.all)
     if options.confirm:
-        from throttlecheck.linting.confirm import confirm
+        from throttlecheck.linting.confirm import confirmed_findings
+        from throttlecheck.linting.history import Trial
+        from throttlecheck.runners.choice import runner_for
 
-        findings = confirm(findings, loaded, options.settings, job.script(loaded))
-    if copy:
+        trial = Trial(loaded, options.settings, job.script(loaded), runner_for(job.editor))
+        findings, summary = confirmed_findings(trial, options.all)
+        about_run = summary.to_json()
+    else:
+        findings, about_run = lint(loaded.project, options.all), caveats_of(loaded.project)
+    if copy and options.fix:
+        from throttlecheck.linting.repair import repair
+
+        content, findings = repair(findings, trial)
+        write_whole(copy, content)
+    elif copy:
         from throttlecheck.linting.remarks import with_remarks
-        from throttlecheck.system.files import write_whole
 
         write_whole(copy, with_remarks(loaded.project, findings))
-    return {
-        "findings": [finding.to_json() for finding in findings],
-        "copy": copy and str(copy),
-        **caveats_of(loaded.project),
-    }
+    rows = [finding.to_json() for finding in findings]
+    return {"findings": rows, "copy": copy and str(copy), **about_run}
+
+
+def _standing(row: Row) -> list[Row]:
+    """After a run, only the confirmed findings."""
+    return [finding for finding in row["findings"] if finding["confirmed"] is not False]
+
+
+def _finding_lines(finding: Row) -> Iterator[str]:
+    from throttlecheck.linting.edits import ADDED
+
+    label = finding["effect"]
+    if finding["confirmed"] is False:
+        label = "no harm seen" if finding["reached"] else "not reached"
+    yield f'{f"{label}, " if label else ""}in "{finding["script"]}": {finding["sentence"]}'
+    if finding["repair"] in ADDED:
+        yield f"  Repaired with {ADDED[finding['repair']]}."
+    elif finding["repair"]:
+        yield "  No repair passed its tests, so this loop is left alone."
 
 
 def describe(row: Row) -> Iterator[str]:
-    findings = row["findings"]
-    outcome = f"{counted(len(findings), 'loop')} whose speed depends on what else is drawing"
-    yield f"{row['project']}: {outcome if findings else 'nothing found'}"
-    for finding in findings:
-        loop = finding["opcode"].removeprefix("control_").replace("_", " ")
-        what = f'a "{loop}" loop' if finding["kind"] == "loop" else "a cycle of broadcasts"
-        names = [part["name"] for part in finding["writes"] if part["name"]]
-        does = f"{_HABITS[finding['habit']]} {names[0]}" if names else "only polls"
-        if len(names) > 1:
-            does += f" and writes {listed(names[1:])}"
-        where = f'{finding["sprite"]}, "{finding["script"]}"'
-        yield f"  {where}: {what} {does}{_CONFIRMED[finding['confirmed']]}"
+    count = len(_standing(row))
+    if "coverage" in row:
+        outcome = f"{counted(count, 'loop') if count else 'nothing'} confirmed"
+        outcome += f", with {row['coverage']:.0%} of blocks run"
+    else:
+        outcome = f"{counted(count, 'loop')} with no steady speed" if count else "nothing found"
+    yield f"{row['project']}: {outcome}"
+    for finding in row["findings"]:
+        yield from indented(_finding_lines(finding))
     yield from indented(caveat_words(row))
     if row["copy"]:
         yield f"  wrote {row['copy']}"
 
 
 def summarise(rows: list[Row]) -> Iterator[str]:
-    counts = [len(row["findings"]) for row in rows]
+    counts = [len(_standing(row)) for row in rows]
+    noun = "confirmed finding" if "coverage" in rows[0] else "finding"
     projects = f"{sum(map(bool, counts))} of {counted(len(rows), 'project')}"
-    yield f"{counted(sum(counts), 'finding')} in {projects}."
+    yield f"{counted(sum(counts), noun)} in {projects}."
+    if repairs := [each["repair"] for row in rows for each in row["findings"] if each["repair"]]:
+        yield f"{len(repairs) - repairs.count('none')} of {len(repairs)} repaired."
 
 
 def main(options: argparse.Namespace) -> int:
+    if options.fix and not options.copy:
+        raise SettingsError("--fix never touches the original; name a copy with -o COPY")
+    options.confirm |= options.fix
     if not options.confirm:
         refuse(options, RUN_OPTIONS, "without --confirm")
+        if asks_for_editor(options):
+            raise SettingsError("--editor, --release and --gui do nothing without --confirm")
     settle_options(options)
     call = Call(options)
     with call.writing_copies(options.copy):
-        return run_batch(call, work, describe, summarise, lambda row: bool(row["findings"]))
+        return run_batch(call, work, describe, summarise, lambda row: bool(_standing(row)))

@@ -1,6 +1,7 @@
 """Writes a copy of a project with comments beside some of its blocks."""
 
 import json
+import textwrap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -8,13 +9,16 @@ from throttlecheck.linting.layout import Area, Layout
 from throttlecheck.project.model import Project
 from throttlecheck.project.saved import optional
 
-_WIDTH, _HEIGHT = 260, 170
+_WIDTH, _LEAST_HEIGHT = 260, 170
+_TITLE_BAR, _LINE, _LETTERS_PER_LINE = 56, 20, 26
 
 
 class Remark(NamedTuple):
     sprite: str
     block: str
     text: str
+    topic: str = ""
+    """A block takes one remark on each topic."""
 
 
 def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
@@ -37,11 +41,14 @@ def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
 
 def _add(saved: dict[str, Any], layout: Layout, remark: Remark) -> None:
     comments, block = saved["comments"], saved["blocks"][remark.block]
-    comment_id = "throttlecheck-" + remark.block.encode("utf-8", "surrogatepass").hex()
+    comment_id = (
+        f"throttlecheck-{remark.topic}" + remark.block.encode("utf-8", "surrogatepass").hex()
+    )
     present = comments.get(block.get("comment"))
     if comment_id in comments or (present and present.get("text") == remark.text):
         return
-    area: Area = layout.take_room_beside(remark.block, _WIDTH, _HEIGHT)
+    height = _TITLE_BAR + _LINE * len(textwrap.wrap(remark.text, _LETTERS_PER_LINE))
+    area: Area = layout.take_room_beside(remark.block, _WIDTH, max(height, _LEAST_HEIGHT))
     # A block holds one comment, so beside a user's own, ours is loose.
     attached = None if present else remark.block
     comments[comment_id] = {

@@ -2,53 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from throttlecheck.checking.bodies import is_loop, with_calls
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import HATS, OPS
-from throttlecheck.compiler.procedures import Procedures
-from throttlecheck.compiler.reporters import message_of
 from throttlecheck.compiler.wording import script_words
-from throttlecheck.compiler.writes import Part, data_part, parts_written
+from throttlecheck.compiler.writes import Part, parts_written
+from throttlecheck.linting.findings import COUNTED_LOOPS, HABITS, Finding
+from throttlecheck.linting.flow import BROADCASTS, Flows, piling, read_by
 from throttlecheck.project.model import Block, Project, Sprite
-from throttlecheck.values import to_text, upper
 
-HABITS = ("accumulates", "sets", "polls")
-"""What a loop does with its passes, most serious first."""
-
-_ACCUMULATING = (
-    *("data_changevariableby", "data_addtolist", "data_insertatlist", "data_deleteoflist"),
-    "control_for_each",
-)
-_READERS = {"data_variable": "variable", "data_itemoflist": "list"}
-_BROADCASTS = ("event_broadcast", "event_broadcastandwait")
-
-
-@dataclass(frozen=True)
-class Finding:
-    sprite: str
-    block: str
-    opcode: str
-    kind: str
-    """`loop`, or `broadcast-cycle`, whose block is the hat of a script on the cycle."""
-    script: str
-    habit: str
-    writes: tuple[Part, ...]
-    body: str | None
-    """The id of the block that starts each pass."""
-    free_runs: bool
-    """Nothing in it can end a frame or hold it up."""
-    confirmed: bool | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        fields = {
-            name: value for name, value in vars(self).items() if name not in ("body", "free_runs")
-        }
-        return fields | {"writes": [part._asdict() for part in self.writes]}
+_ENDLESS_COUNT = 10_000
+"""One pass a frame would take over five minutes, so such a `repeat` stands for `forever`."""
 
 
 class _Stack(NamedTuple):
@@ -59,62 +27,72 @@ class _Stack(NamedTuple):
 class _Linter:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._procedures = cache(Procedures)
+        self._all_paths, self._free_paths = Flows(project, False), Flows(project, True)
+        self._procedures = self._all_paths.procedures
         self._blocks = cache(self._blocks_with_calls)
-        self._receivers: defaultdict[str | None, list[tuple[Sprite, Block]]] = defaultdict(list)
-        for sprite in project.sprites:
-            for top in sprite.scripts:
-                if top.opcode == "event_whenbroadcastreceived":
-                    message = upper(to_text(sprite.constant(top, "BROADCAST_OPTION")))
-                    self._receivers[message].append((sprite, top))
 
     def _blocks_with_calls(self, stack: _Stack) -> list[Block]:
-        own = list(stack.sprite.walk(stack.first))
-        called = self._procedures(stack.sprite).reached_from(own)
-        return own + [block for procedure in called for block in procedure.blocks]
+        return with_calls(self._procedures(stack.sprite), stack.first)
 
-    def _started_by(self, stack: _Stack, opcodes: tuple[str, ...]) -> Iterator[_Stack]:
-        for block in self._blocks(stack):
-            menu = stack.sprite.input(block, "BROADCAST_INPUT") if block.opcode in opcodes else None
-            if menu and "BROADCAST_OPTION" in menu.fields:
-                message = message_of(self._project, menu.fields["BROADCAST_OPTION"])
-                yield from (
-                    _Stack(sprite, hat.next) for sprite, hat in self._receivers.get(message, ())
-                )
+    def _started_by(self, stack: _Stack, opcodes: tuple[str, ...] = BROADCASTS) -> Iterator[_Stack]:
+        for block in (each for each in self._blocks(stack) if each.opcode in opcodes):
+            for sprite, hat in self._all_paths.receivers(stack.sprite, block):
+                yield _Stack(sprite, hat.next)
 
     def _free_runs(self, stack: _Stack) -> bool:
         """`broadcast and wait` holds a loop up only as long as its receivers take."""
-        awaited = reachable(stack, lambda each: self._started_by(each, _BROADCASTS[1:]))
-        ops = (OPS.get(block.opcode) for each in {stack} | awaited for block in self._blocks(each))
-        return not any(op and (op.redraws or (op.waits and not op.polls)) for op in ops)
-
-    def _accumulates(self, sprite: Sprite, block: Block, part: Part) -> bool:
-        read = (inner for held in block.inputs.values() for inner in sprite.walk(held))
-        return block.opcode in _ACCUMULATING or any(
-            data_part(self._project, sprite, inner, _READERS[inner.opcode]) == part
-            for inner in read
-            if inner.opcode in _READERS
+        awaited = reachable(stack, lambda each: self._started_by(each, BROADCASTS[1:]))
+        return not any(
+            self._all_paths.holds(each.sprite, block)
+            for each in {stack} | awaited
+            for block in self._blocks(each)
         )
 
+    def _finishes(self, sprite: Sprite, loop: Block, body: _Stack, piles: list[Part]) -> bool:
+        """Whether it counts towards an end of its own, which it then reaches at any speed."""
+        if loop.opcode in COUNTED_LOOPS:
+            count = str(sprite.constant(loop, "TIMES"))
+            return not (count.isdecimal() and float(count) >= _ENDLESS_COUNT)
+        tests = [loop]
+        if not is_loop(loop):
+            tests = [block for block in self._blocks(body) if "CONDITION" in block.inputs]
+        read = {part for block in tests for part in read_by(self._project, sprite, block)}
+        return any(part in piles or part.kind == "argument" for part in read)
+
     def _finding(self, sprite: Sprite, top: Block, block: Block, stacks: list[_Stack]) -> Finding:
-        free_runs = self._free_runs(stacks[0])
-        writes: dict[Part, bool] = {}
-        for stack in stacks:
-            # `for each` writes its variable itself.
-            for inner in self._blocks(stack) + ([block] if stack is stacks[0] else []):
-                for part in parts_written(self._project, stack.sprite, inner):
-                    writes[part] = writes.get(part) or self._accumulates(stack.sprite, inner, part)
-        data = [grows for part, grows in writes.items() if part.kind in ("variable", "list")]
+        body = stacks[0]
+        # `for each` writes its variable itself.
+        writers = [(sprite, block), *((s.sprite, b) for s in stacks for b in self._blocks(s))]
+        writes = [part for each in writers for part in parts_written(self._project, *each)]
+        piles = piling(self._all_paths.of_stack(*body))
+        # A walk that each pass starts afresh is still a walk, where a count reset is no count.
+        walks = (
+            part
+            for inner in sprite.walk(body.first)
+            if is_loop(inner)
+            for part in piling(self._all_paths.of_stack(sprite, inner.inputs.get("SUBSTACK")))
+            if part.kind == "position"
+        )
+        piles = list(dict.fromkeys([*piles, *walks]))
+        piles_freely = piling(self._free_paths.of_stack(*body))
+        free_runs = self._free_runs(body)
+        if piles:
+            habit = "finishes" if self._finishes(sprite, block, body, piles) else "accumulates"
+        else:
+            habit = "sets" if any(part.kind in ("variable", "list") for part in writes) else "polls"
+        whole = [p._replace(name="") if p.kind == "position" else p for p in piles_freely + piles]
+        kinds = {"event_whenbroadcastreceived": "broadcast-cycle"}
         return Finding(
             sprite=sprite.name,
             block=block.id,
             opcode=block.opcode,
-            kind="broadcast-cycle" if block is top else "loop",
+            kind=kinds.get(block.opcode, "recursion") if block is top else "loop",
             script=script_words(sprite, top),
-            habit="accumulates" if any(data) else "sets" if data else "polls",
-            writes=tuple(sorted(writes, key=lambda part: not writes[part])),
-            body=stacks[0].first,
+            habit=habit,
+            writes=tuple(dict.fromkeys(whole + writes)),
+            piles=tuple(piles),
             free_runs=free_runs,
+            listed=habit == "accumulates" and bool(piles_freely) and free_runs,
         )
 
     def _scripts_outside_warp(self, sprite: Sprite) -> Iterator[Block]:
@@ -136,39 +114,54 @@ class _Linter:
 
     def loops(self) -> Iterator[Finding]:
         for sprite in self._project.sprites:
+            recursive = {p.definition.id: p for p in self._procedures(sprite) if p.is_recursive}
             for top in self._scripts_outside_warp(sprite):
                 for block in sprite.walk(top.next):
-                    if block.opcode in OPS and OPS[block.opcode].loops:
+                    if is_loop(block):
                         body = _Stack(sprite, block.inputs.get("SUBSTACK"))
                         yield self._finding(sprite, top, block, [body])
+                if procedure := recursive.get(top.id):
+                    yield self._finding(sprite, top, top, [_Stack(sprite, top.next)])
+                    # Custom blocks that call each other in a circle are one finding.
+                    for other in (each for each in procedure.reaches if procedure in each.reaches):
+                        del recursive[other.definition.id]
 
     def broadcast_cycles(self) -> Iterator[Finding]:
         hats = {
-            _Stack(sprite, hat.next): hat
-            for scripts in self._receivers.values()
-            for sprite, hat in scripts
+            _Stack(sprite, top.next): top
+            for sprite in self._project.sprites
+            for top in sprite.scripts
+            if top.opcode == "event_whenbroadcastreceived"
         }
-        free = [stack for stack in hats if self._free_runs(stack)]
-        starts = {
-            stack: set(self._started_by(stack, _BROADCASTS)).intersection(free) for stack in free
-        }
-        reaches = {stack: reachable(stack, starts.__getitem__) for stack in free}
-        for stack in free:
-            cycle = [other for other in free if other in reaches[stack] and stack in reaches[other]]
+        quick = [
+            stack
+            for stack in hats
+            if not any(
+                (op := OPS.get(block.opcode)) and op.waits and not op.polls
+                for block in stack.sprite.stack(stack.first)
+            )
+        ]
+        starts = {stack: set(self._started_by(stack)).intersection(quick) for stack in quick}
+        reaches = {stack: reachable(stack, starts.__getitem__) for stack in quick}
+        for stack in quick:
+            cycle = [each for each in quick if each in reaches[stack] and stack in reaches[each]]
             if cycle and cycle[0] == stack:
                 yield self._finding(stack.sprite, hats[stack], hats[stack], cycle)
 
 
 def all_loops(project: Project) -> list[Finding]:
-    """Every loop outside warp mode, flagged or not, and every free-running cycle of broadcasts."""
+    """Every loop outside warp mode, flagged or not, with recursions and cycles of broadcasts."""
     linter = _Linter(project)
     return [*linter.loops(), *linter.broadcast_cycles()]
 
 
-def lint(project: Project, everything: bool = False) -> list[Finding]:
-    findings = [
-        each
-        for each in all_loops(project)
-        if each.free_runs and (everything or each.habit != "polls")
+def worth_reporting(loops: list[Finding], everything: bool = False) -> list[Finding]:
+    """Most serious first."""
+    chosen = [
+        each for each in loops if each.confirmed or each.listed or (everything and each.free_runs)
     ]
-    return sorted(findings, key=lambda finding: HABITS.index(finding.habit))
+    return sorted(chosen, key=lambda each: (not each.confirmed, HABITS.index(each.habit)))
+
+
+def lint(project: Project, everything: bool = False) -> list[Finding]:
+    return worth_reporting(all_loops(project), everything)

@@ -14,8 +14,9 @@ from throttlecheck.batch.manifest import note_written, remove_written
 from throttlecheck.batch.tasks import Failure, Outcome
 from throttlecheck.checking.changes import Change
 from throttlecheck.linting.remarks import with_remarks
+from throttlecheck.phrases import listed
 from throttlecheck.report.rendering import write_page
-from throttlecheck.report.words import caveat_words, listed
+from throttlecheck.report.words import caveat_words
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.settings import Settings

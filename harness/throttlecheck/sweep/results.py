@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 FILES = ("results.csv", "results.jsonl", "results.parquet")
 
 
+def is_listed(loop: Mapping[str, Any]) -> bool:
+    """By the plain lint. Sweeps from before 0.4.0 do not say, and had a wider rule."""
+    return bool(loop.get("listed", loop["free_runs"] and loop["habit"] != "polls"))
+
+
+def is_finding(loop: Mapping[str, Any]) -> bool:
+    """After a run, only a confirmed loop is."""
+    return is_listed(loop) if loop["confirmed"] is None else bool(loop["confirmed"])
+
+
 def flat(row: Mapping[str, Any]) -> dict[str, Any]:
     """The row with the gist of its result in columns."""
     result = row["result"]
@@ -33,7 +43,7 @@ def flat(row: Mapping[str, Any]) -> dict[str, Any]:
         columns |= {f"{name}_kinds": " ".join(knob["kinds"]) or None}
     if "loops" in result:
         free = [loop for loop in result["loops"] if loop["free_runs"]]
-        findings = [loop for loop in free if loop["habit"] != "polls"]
+        findings = list(filter(is_finding, result["loops"]))
         columns |= {
             "loops": len(result["loops"]),
             "free_running": len(free),

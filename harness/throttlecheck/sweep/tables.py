@@ -2,15 +2,28 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import NormalDist
+from itertools import product
+from statistics import NormalDist, fmean, median
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from throttlecheck.compiler.opcodes import WRITES
+from throttlecheck.sweep.results import is_listed
 
 _SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed", "clock"]
-_WHAT_LOOPS_DO = {"accumulates": "count", "polls": "poll", "sets": "compute"}
+_WHAT_LOOPS_DO = {
+    "accumulates": "count",
+    "finishes": "count to an end",
+    "polls": "poll",
+    "sets": "compute",
+}
+_OTHER_VIEWS = {"muted": "full_state", "no-gate": "without_drawing_sprites"}
+_TRAITS = {
+    "senses_color": "a colour predicate",
+    "backdrop_loop": "a loop that switches the backdrop",
+    "random_free_loop": "random numbers in a free-running loop",
+}
 _KINDS = [kind for kind in WRITES if kind != "backdrop"]
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -38,6 +51,34 @@ def _runs(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     yield "free-running-frames", share(free, len(results))
 
 
+def _paper_analyses(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
+    if results:
+        yield "rounds", {"knob": "as saved", **_means([each["mean_rounds"] for each in results])}
+    for name in dict.fromkeys(name for result in results for name in result["knobs"]):
+        tried = [result for result in results if name in result["knobs"]]
+        knobs = [result["knobs"][name] for result in tried]
+        yield "rounds", {"knob": name, **_means([knob["mean_rounds"] for knob in knobs])}
+        if view := _OTHER_VIEWS.get(name):
+            moved = sum(knob["views"][view] for knob in knobs)
+            yield (
+                "views",
+                {"knob": name, "state": view.replace("_", " "), **share(moved, len(knobs))},
+            )
+        for trait, has in product(tried[0]["traits"], (True, False)):
+            group = [each["knobs"][name] for each in tried if each["traits"][trait] == has]
+            moved = sum(knob["verdict"] == "rate-sensitive" for knob in group)
+            subgroup = f"{'with' if has else 'without'} {_TRAITS[trait]}"
+            yield "subgroups", {"knob": name, "projects": subgroup, **share(moved, len(group))}
+
+
+def _means(means: Sequence[float]) -> dict[str, Any]:
+    return {
+        "projects": len(means),
+        "mean": round(fmean(means), 2),
+        "median": round(median(means), 2),
+    }
+
+
 def _checks(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     yield from _runs(results)
     for name in dict.fromkeys(name for result in results for name in result["knobs"]):
@@ -47,6 +88,12 @@ def _checks(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
         kinds = {kind: sum(kind in knob["kinds"] for knob in moved) for kind in _KINDS}
         visible = sum(knob["visible"] for knob in moved)
         yield "kinds", {"knob": name, "moved": len(moved), **kinds, "on_show": visible}
+    # Sweeps from before 0.4.0 lack what the rest need.
+    yield from _paper_analyses([result for result in results if "traits" in result])
+
+
+def _is_in_long_list(loop: Row) -> bool:
+    return loop["free_runs"] or is_listed(loop)
 
 
 def _lints(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
@@ -61,12 +108,9 @@ def _lints(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
         yield "loops", {"what": f"free-running loops that {verb}", **share(count, len(free))}
     if not loops or any(loop["confirmed"] is None for loop in loops):
         return
-    for listing, left_out in (("default", "polls"), ("--all", None)):
+    for listing, is_flagged in (("default", is_listed), ("--all", _is_in_long_list)):
         for unit, groups in (("loop", [[loop] for loop in loops]), ("project", projects)):
-            flagged = [
-                any(loop["free_runs"] and loop["habit"] != left_out for loop in group)
-                for group in groups
-            ]
+            flagged = [any(map(is_flagged, group)) for group in groups]
             true = [any(loop["confirmed"] for loop in group) for group in groups]
             hits = sum(map(min, flagged, true))
             for measure, total in (("precision", sum(flagged)), ("recall", sum(true))):
@@ -105,7 +149,10 @@ _CAPTIONS = {
     "free-running-frames": "Projects with a frame that ran to the budget",
     "divergence": "Projects whose end state differs under each knob",
     "kinds": "Of the projects that a knob moved, how many differ in each kind of state",
-    "lint": "The lint against runs under `muted` and `no-gate`",
+    "lint": "The plain lint against the findings that running confirmed",
+    "views": "Projects whose end differs, when another part of the state is compared",
+    "rounds": "Rounds per frame, from each project's mean",
+    "subgroups": "Projects whose end state differs under each knob, by subgroup",
     "agreement": "Engine against editor, by verdict",
     "answers": "The editor's questions to its renderer, put to the engine's own sensing",
     "exclusions": "Rows left out of the other tables, by reason",

@@ -1,0 +1,115 @@
+"""Measures `lint --confirm` and `--fix`, and the plain lint against them."""
+
+import json
+import zipfile
+from functools import partial
+from io import BytesIO
+from itertools import cycle, islice
+
+import pandas as pd
+
+import loop_shapes
+import throttlecheck
+from measuring import command, find_projects, kept, save
+from throttlecheck import Settings
+from throttlecheck.authoring.projects import assemble, disc, pack, sprite
+from throttlecheck.linting.confirm import confirm
+from throttlecheck.linting.history import Trial
+from throttlecheck.linting.lint import all_loops
+from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.players import script_for
+
+PLANTED_EACH = 100
+GROUPS = {
+    ("borrowing", "tuned"): loop_shapes.BORROWING,
+    ("borrowing", "held out"): loop_shapes.HELD_OUT_BORROWING,
+    ("harmless", "tuned"): loop_shapes.HARMLESS,
+    ("harmless", "held out"): loop_shapes.HELD_OUT_HARMLESS,
+}
+LIMIT_SECONDS = 45
+
+
+def plant(game, shape, number):
+    """The game with the shape in it, the ids of the new blocks, and the one at fault, if any."""
+    archive = throttlecheck.load(game).project.archive
+    document, files = archive.document(), zipfile.ZipFile(BytesIO(archive.content))
+    own = {loop_shapes.N: 0} if shape.own else {}
+    actor = sprite(
+        "Planted", *shape.scripts, costumes=[disc(8)], own=own, visible=shape.host != "hidden"
+    )
+    extra, assets = assemble(actor)
+    stage, planted = extra["targets"]
+    marked = [
+        key for key, each in planted["blocks"].items() if each["inputs"].pop(loop_shapes.MARK, None)
+    ]
+    targets = document["targets"]
+    for kind in ("variables", "lists", "broadcasts"):
+        targets[0].setdefault(kind, {}).update(stage[kind])
+    if shape.host == "any":
+        targets[number % len(targets)]["blocks"].update(planted["blocks"])
+    else:
+        targets.append(planted | {"layerOrder": len(targets)})
+    if "pen_penDown" in json.dumps(planted) and "pen" not in document.setdefault("extensions", []):
+        document["extensions"].append("pen")
+    assets |= {name: files.read(name) for name in files.namelist() if "project.json" not in name}
+    return pack(document, assets), set(planted["blocks"]), marked
+
+
+def planted_rows(games, shapes, offset):
+    pairs = zip(islice(cycle(games), offset, None), cycle(shapes.items()), strict=False)
+    for number, (game, (name, shape)) in enumerate(islice(pairs, PLANTED_EACH)):
+        content, new, marked = plant(game, shape, number)
+        loaded, settings = throttlecheck.load(content), Settings()
+        loops = [each for each in all_loops(loaded.project) if each.block in new]
+        judged = confirm(loops, Trial(loaded, settings, script_for(loaded, settings), ENGINE)).loops
+        found = [each.block for each in judged if each.confirmed]
+        confirmed = found == marked if marked else bool(found)
+        yield {"game": game.stem, "shape": name, "confirmed": confirmed}
+
+
+def planted(folders, work):
+    games, table, wrong = find_projects([folders["games"]]), [], []
+    for place, ((loops, shapes), group) in enumerate(GROUPS.items()):
+        measure = partial(planted_rows, games, group, place * PLANTED_EACH)
+        rows = pd.DataFrame(kept(work / f"planted {loops} {shapes}.jsonl", measure))
+        counts = {"kinds": len(group), "planted": len(rows), "confirmed": rows.confirmed.sum()}
+        table.append({"loops": loops, "shapes": shapes, **counts})
+        mistakes = rows[rows.confirmed == (loops == "harmless")]
+        wrong += [
+            {"loops": loops, "shape": each.shape, "game": each.game}
+            for each in mistakes.itertuples()
+        ]
+    save("planted", table)
+    save("planted-wrong", pd.DataFrame(wrong, columns=["loops", "shape", "game"]))
+
+
+def fixed_rows(corpus, folders, work):
+    """A row for each game, kept on its own, since the large ones are slow."""
+    for game in find_projects([folders[corpus]]):
+        copy = work / "repaired" / game.name
+        copy.parent.mkdir(exist_ok=True)
+        call = "lint", game, "--fix", "-o", copy, f"--time-limit={LIMIT_SECONDS}"
+        yield from kept(copy.with_suffix(".jsonl"), partial(command, *call))
+
+
+def repairs(folders, work):
+    table, lint = [], []
+    for corpus in ("games", "more"):
+        rows = list(fixed_rows(corpus, folders, work))
+        found = pd.DataFrame(each for row in rows for each in row.get("findings", ()))
+        excluded = sum("error" in row for row in rows)
+        for effect, group in found[found.confirmed].groupby("effect"):
+            counts = {"confirmed": len(group), "repaired": (group.repair != "none").sum()}
+            table.append({"corpus": corpus, "effect": effect, **counts, "games_excluded": excluded})
+        hits = (found.listed & found.confirmed).sum()
+        lint.append(
+            {
+                "corpus": corpus,
+                "listed": found.listed.sum(),
+                "listed_and_reached": (found.listed & found.reached).sum(),
+                "listed_and_confirmed": hits,
+                "confirmed": found.confirmed.sum(),
+            }
+        )
+    save("repairs", table)
+    save("lint", lint)

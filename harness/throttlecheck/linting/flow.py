@@ -1,0 +1,198 @@
+"""Works out from the blocks what a loop's passes build on.
+
+A `Flow` says where each part's value comes from once some blocks have run. A part *piles up* if,
+over passes, its value is computed from its own earlier value. So `change n by 1` piles up, while a
+mirror, a random pick, and a count that each pass first resets do not.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
+
+from throttlecheck.checking.bodies import is_loop
+from throttlecheck.compiler.graphs import reachable
+from throttlecheck.compiler.opcodes import OPS
+from throttlecheck.compiler.procedures import Procedures
+from throttlecheck.compiler.reporters import message_of
+from throttlecheck.compiler.writes import Part, data_part, parts_written
+from throttlecheck.project.model import Block, Project, Sprite
+from throttlecheck.values import from_units, to_text, upper
+
+Source: TypeAlias = tuple[Part, bool]
+"""A part as it was at the start, and whether anything was computed from it."""
+Flow: TypeAlias = dict[Part, frozenset[Source]]
+"""A part that is missing is unchanged."""
+
+_DEEPEST = 60
+"""Blocks that nest or call deeper than this are taken to change nothing."""
+_RELATIVE = {
+    *("data_changevariableby", "data_addtolist", "data_insertatlist", "data_deleteoflist"),
+    *("motion_movesteps", "motion_changexby", "motion_changeyby", "motion_turnright"),
+    *("motion_turnleft", "looks_changesizeby", "looks_nextcostume", "looks_nextbackdrop"),
+    "control_create_clone_of",
+}
+_PARTIAL = {"data_replaceitemoflist", "motion_ifonedgebounce", "control_delete_this_clone"}
+_ONE_AXIS = {
+    "motion_changexby": "x",
+    "motion_setx": "x",
+    "motion_changeyby": "y",
+    "motion_sety": "y",
+}
+_POSE_READERS = {
+    "motion_xposition": ("position", "x"),
+    "motion_yposition": ("position", "y"),
+    "motion_direction": ("direction", ""),
+    "looks_size": ("size", ""),
+    "looks_costumenumbername": ("costume", ""),
+}
+_PROPERTIES = {
+    "x position": ("position", "x"),
+    "y position": ("position", "y"),
+    "direction": ("direction", ""),
+    "size": ("size", ""),
+    "costume #": ("costume", ""),
+}
+_SEEN_WHILE_HIDDEN = ("pen_", "looks_switchbackdrop", "looks_nextbackdrop", "control_wait")
+BROADCASTS = ("event_broadcast", "event_broadcastandwait")
+
+
+def _sources(flow: Flow, part: Part) -> frozenset[Source]:
+    return flow.get(part, frozenset({(part, False)}))
+
+
+def _then(first: Flow | None, second: Flow | None) -> Flow | None:
+    """None stands for blocks that no path gets through."""
+    if first is None or second is None:
+        return None
+    return first | {
+        part: frozenset(
+            (origin, computed or again)
+            for source, again in sources
+            for origin, computed in _sources(first, source)
+        )
+        for part, sources in second.items()
+    }
+
+
+def _either(a: Flow | None, b: Flow | None) -> Flow | None:
+    if a is None or b is None:
+        return b if a is None else a
+    return {part: _sources(a, part) | _sources(b, part) for part in a | b}
+
+
+def _computed(parts: Iterable[Part]) -> frozenset[Source]:
+    return frozenset((part, True) for part in parts)
+
+
+def piling(flow: Flow | None) -> list[Part]:
+    if flow is None:
+        return []
+
+    def feeding(part: Part) -> set[Part]:
+        return {source for source, computed in _sources(flow, part) if computed}
+
+    return [part for part in flow if part.kind != "argument" and part in reachable(part, feeding)]
+
+
+def read_by(project: Project, sprite: Sprite, block: Block) -> Iterator[Part]:
+    """What the reporters in a block's inputs read."""
+    held = (each for name, each in block.inputs.items() if not name.startswith("SUBSTACK"))
+    for inner in (each for first in held for each in sprite.walk(first)):
+        if inner.opcode == "data_variable":
+            yield data_part(project, sprite, inner, "variable")
+        elif "LIST" in inner.fields:
+            yield data_part(project, sprite, inner, "list")
+        elif inner.opcode in _POSE_READERS:
+            yield Part(sprite.name, *_POSE_READERS[inner.opcode])
+        elif inner.opcode.startswith("argument_reporter"):
+            yield Part(sprite.name, "argument", to_text(sprite.constant(inner, "VALUE")))
+        elif inner.opcode == "sensing_of":
+            owner, name = (
+                from_units(to_text(sprite.constant(inner, each))) for each in ("OBJECT", "PROPERTY")
+            )
+            owner = project.stage.name if owner == "_stage_" else owner
+            yield Part(owner, *_PROPERTIES.get(name, ("variable", name)))
+
+
+class Flows:
+    def __init__(self, project: Project, only_free_paths: bool) -> None:
+        """With `only_free_paths`, a path ends at a block that waits or asks for a redraw."""
+        self._project, self._only_free_paths = project, only_free_paths
+        self.procedures = cache(Procedures)
+        self._known: dict[tuple[Sprite, str | None], Flow | None] = {}
+        self._depth = 0
+        self._receivers: defaultdict[str | None, list[tuple[Sprite, Block]]] = defaultdict(list)
+        for sprite in project.sprites:
+            for top in sprite.scripts:
+                if top.opcode == "event_whenbroadcastreceived":
+                    message = upper(to_text(sprite.constant(top, "BROADCAST_OPTION")))
+                    self._receivers[message].append((sprite, top))
+        self._unseen = {
+            sprite
+            for sprite in project.sprites[1:]
+            if not sprite.visible
+            and {"looks_show", "pen_penDown"}.isdisjoint(b.opcode for b in sprite.blocks.values())
+        }
+
+    def receivers(self, sprite: Sprite, block: Block) -> list[tuple[Sprite, Block]]:
+        menu = sprite.input(block, "BROADCAST_INPUT") if block.opcode in BROADCASTS else None
+        if menu is None or "BROADCAST_OPTION" not in menu.fields:
+            return []
+        return self._receivers.get(message_of(self._project, menu.fields["BROADCAST_OPTION"]), [])
+
+    def holds(self, sprite: Sprite, block: Block) -> bool:
+        """Whether the block keeps a loop to one pass a frame. A hidden sprite's motion does not."""
+        op = OPS.get(block.opcode)
+        if op is None or op.polls:
+            return False
+        is_seen = sprite not in self._unseen or block.opcode.startswith(_SEEN_WHILE_HIDDEN)
+        return op.waits or (op.redraws and is_seen)
+
+    def _written(self, sprite: Sprite, block: Block) -> Flow:
+        flow: Flow = {}
+        empties = block.opcode == "data_deleteoflist" and sprite.constant(block, "INDEX") == "all"
+        for whole in parts_written(self._project, sprite, block):
+            axes = _ONE_AXIS.get(block.opcode, "xy") if whole.kind == "position" else [whole.name]
+            for part in (whole._replace(name=name) for name in axes):
+                flow[part] = _computed(read_by(self._project, sprite, block))
+                if block.opcode in _PARTIAL or (block.opcode in _RELATIVE and not empties):
+                    flow[part] |= {(part, block.opcode in _RELATIVE)}
+        return flow
+
+    def of_stack(self, sprite: Sprite, first: str | None) -> Flow | None:
+        key = sprite, first
+        if key not in self._known:
+            # A stack that leads back to itself finds this.
+            self._known[key] = {}
+            flow: Flow | None = {}
+            self._depth += 1
+            for block in sprite.stack(first) if self._depth < _DEEPEST else ():
+                flow = _then(flow, self._of_block(sprite, block))
+            self._depth -= 1
+            self._known[key] = flow
+        return self._known[key]
+
+    def _of_block(self, sprite: Sprite, block: Block) -> Flow | None:
+        if self._only_free_paths and self.holds(sprite, block):
+            return None
+        flow: Flow | None = self._written(sprite, block)
+        if callee := self.procedures(sprite).called_by(block):
+            given = _computed(read_by(self._project, sprite, block))
+            names = callee.signature.argument_names
+            flow = {Part(sprite.name, "argument", name): given for name in names}
+            return _then(flow, self.of_stack(sprite, callee.definition.next))
+        for receiver, hat in self.receivers(sprite, block):
+            flow = _then(flow, self.of_stack(receiver, hat.next))
+        if block.opcode == "control_stop" and sprite.constant(block, "STOP_OPTION") == "all":
+            return None if self._only_free_paths else flow
+        if not any(name.startswith("SUBSTACK") for name in block.inputs):
+            return flow
+        body = self.of_stack(sprite, block.inputs.get("SUBSTACK"))
+        if is_loop(block):
+            body = _then(body, _either(body, {}))
+        if block.opcode in ("control_repeat", "control_forever", "control_all_at_once"):
+            return body
+        return _then(flow, _either(body, self.of_stack(sprite, block.inputs.get("SUBSTACK2"))))

@@ -1,0 +1,71 @@
+"""A run as the lint needs it: some values in every frame, and what its loops did."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from throttlecheck.compiler.writes import Part
+from throttlecheck.inputs import InputScript
+from throttlecheck.loopwatch import LoopWatch, VisitRecord
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Runner
+from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame, TargetState, json_value
+
+
+class Items(NamedTuple):
+    """Stands for a list, which may be too long to keep for each frame."""
+
+    length: int
+    digest: int
+
+
+def _values(family: list[TargetState], part: Part) -> tuple[Any, ...]:
+    if part.kind == "clones":
+        return (len(family) - 1,)
+    if part.kind == "list":
+        lists = (each.lists.get(part.name, ()) for each in family)
+        return tuple(Items(len(items), hash(tuple(items))) for items in lists)
+    if part.kind == "variable":
+        return tuple(json_value(each.variables.get(part.name)) for each in family)
+    return tuple(json_value(getattr(each, part.name or part.kind)) for each in family)
+
+
+class History(NamedTuple):
+    frames: list[Frame]
+    """Without their targets."""
+    values: dict[Part, list[tuple[Any, ...]]]
+    """For each frame: the sprite's value, then each clone's."""
+    showing: list[set[str]]
+    """For each frame: the sprites that show, or have a clone that does."""
+    visits: list[VisitRecord]
+    blocks_run: Mapping[tuple[str, str], int]
+    notes: Collection[str]
+
+
+class Trial(NamedTuple):
+    """A project with all that decides its run."""
+
+    loaded: LoadedProject
+    settings: Settings
+    script: InputScript
+    runner: Runner
+
+    def under(self, settings: Settings) -> "Trial":
+        return self._replace(settings=settings)
+
+    def history(self, parts: Collection[Part], loops: LoopWatch | None = None) -> History:
+        frames, showing = [], []
+        values: dict[Part, list[tuple[Any, ...]]] = {part: [] for part in parts}
+        with self.runner.start(self.loaded, self.settings, self.script, loops=loops) as run:
+            for frame in run.frames(self.settings.frames):
+                families = defaultdict(list)
+                for target in frame.targets:
+                    families[target.name].append(target)
+                for part, series in values.items():
+                    series.append(_values(families[part.sprite], part))
+                showing.append({target.name for target in frame.targets if target.visible})
+                frames.append(replace(frame, targets=[]))
+            visits = run.visits() if loops else []
+            return History(frames, values, showing, visits, run.blocks_run(), run.notes())

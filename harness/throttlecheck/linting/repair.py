@@ -1,0 +1,116 @@
+"""Repairs confirmed loops in a copy. Each repair is run before it is kept."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from throttlecheck.checking import knobs
+from throttlecheck.checking.paces import Pace, could_matter
+from throttlecheck.diffing.compare import state_mismatches
+from throttlecheck.linting.annotate import Remark, annotated
+from throttlecheck.linting.confirm import confirm
+from throttlecheck.linting.edits import ADDED, METRONOME, Edit, edited, edits_for
+from throttlecheck.linting.findings import Finding
+from throttlecheck.linting.history import Trial
+from throttlecheck.linting.lint import all_loops
+from throttlecheck.linting.sentences import value_words
+from throttlecheck.runners.loading import load
+from throttlecheck.settings import Settings
+
+
+class Repaired(NamedTuple):
+    content: bytes
+    """The copy, as a file."""
+    findings: list[Finding]
+    """Each confirmed one has its `repair`."""
+
+
+def _plays_alike(original: Trial, copy: Trial) -> bool:
+    """In every frame, in all that `diff` compares apart from the gate."""
+    with (
+        original.runner.start(*original[:3], media=True) as before,
+        copy.runner.start(*copy[:3], media=True) as after,
+    ):
+        last = original.settings.frames
+        pairs = zip(before.frames(last), after.frames(last), strict=True)
+        return not any(any(state_mismatches(*pair)) for pair in pairs)
+
+
+def _holds(finding: Finding, copy: Trial) -> bool:
+    """Whether the value is the same in every frame on a faster machine, and with sprites hidden.
+
+    A hidden sprite also loses its touches and clicks. If that changes the value, it must be the
+    one that the hidden run gives at one round a frame, where nothing can race.
+    """
+    assert finding.value
+    project, settings, part = copy.loaded.project, copy.settings, finding.value.part
+    sprites = {*finding.pacers, finding.sprite} & {each.name for each in project.sprites[1:]}
+    hidden = knobs.hidden(project, replace(settings, hidden=settings.hidden | sprites))
+
+    def values(first: Settings, *others: knobs.Knob) -> Iterator[object]:
+        """Under `first`, then under each knob. One that cannot matter needs no run."""
+        history = copy.under(first).history([part])
+        yield history.values
+        for turned in (knob(project, first) for knob in others):
+            matters = could_matter(set(map(Pace.of, history.frames)), first, turned)
+            yield (copy.under(turned).history([part]) if matters else history).values
+
+    usual, faster = values(settings, knobs.budget)
+    if faster != usual:
+        return False
+    unseen = values(hidden, knobs.budget, knobs.paced)
+    return (first := next(unseen)) == next(unseen) and (first == usual or first == next(unseen))
+
+
+def _is_gone(finding: Finding, copy: Trial) -> bool:
+    sprite, first = finding.locate(copy.loaded.project)
+    blocks = {finding.block, *(block.id for block in sprite.walk(first))}
+    loops = all_loops(copy.loaded.project)
+    again = [each for each in loops if each.sprite == finding.sprite and each.block in blocks]
+    return not any(each.confirmed for each in confirm(again, copy).loops)
+
+
+def _passing_copy(finding: Finding, edit: Edit, trial: Trial) -> Trial | None:
+    copy = trial._replace(loaded=load(edited(trial.loaded.project, finding, edit)))
+    is_faithful = finding.effect == "machine" or _plays_alike(trial, copy)
+    return copy if is_faithful and _holds(finding, copy) and _is_gone(finding, copy) else None
+
+
+def _comment(finding: Finding) -> str:
+    assert finding.repair
+    return (
+        f"ThrottleCheck added {ADDED[finding.repair]}. You cannot see it do anything, but it "
+        "makes Scratch wait for the next screen update. So this loop now changes "
+        f"{value_words(finding)} at the same speed on every computer, whatever else is moving."
+    )
+
+
+def repair(findings: Iterable[Finding], trial: Trial) -> Repaired:
+    """A loop for which no repair passes is left alone.
+
+    `borrowed` loops go first, since their repairs must leave the play as it was, and a repair of
+    a `machine` loop is meant to change it.
+    """
+    findings = list(findings)
+    repairs = {each: "none" for each in findings if each.confirmed}
+    for effect in ("borrowed", "machine"):
+        # A loop may hold only once another that writes the same value does, so it gets a second
+        # try. The metronome slows every loop, and so comes last.
+        tried: dict[Finding, Trial] = {}
+        for is_last_try in (False, True):
+            for finding in [f for f in repairs if f.effect == effect and repairs[f] == "none"]:
+                is_new = tried.get(finding) is not trial
+                edits = edits_for(trial.loaded.project, finding) if is_new else []
+                tried[finding] = trial
+                for edit in [*edits, METRONOME] if is_last_try else edits:
+                    if copy := _passing_copy(finding, edit, trial):
+                        trial, repairs[finding] = copy, edit.kind
+                        break
+    findings = [replace(each, repair=repairs.get(each)) for each in findings]
+    remarks = [
+        Remark(each.sprite, each.block, _comment(each), "repair-")
+        for each in findings
+        if each.repair in ADDED
+    ]
+    project = trial.loaded.project
+    return Repaired(annotated(project, remarks) if remarks else project.archive.content, findings)

@@ -1,0 +1,209 @@
+// Watches loops and can release them, as `loopwatch.py` lays down. `engine/released.py` is its twin.
+
+import { need, wrap, wrapBlocks } from "./hooks.js";
+import { fieldsOf } from "./state.js";
+
+const [RUNNING, PARKED, YIELDING, DONE] = [0, 1, 2, 4];
+
+function differs(a, b) {
+  if (!Array.isArray(a) || !Array.isArray(b)) return a !== b && !Object.is(a, b);
+  return a.length !== b.length || a.some((item, at) => differs(item, b[at]));
+}
+
+class Visits {
+  records = [];
+  all = [];
+  isReleasing = false;
+  #ofThread = new Map();
+
+  constructor(runtime, sites) {
+    Object.assign(this, { runtime, sites });
+    this.numbers = new Map(sites.map(([sprite, block], at) => [JSON.stringify([sprite, block]), at]));
+    this.originals = new Map(runtime.targets.map((target) => [target.getName(), target]));
+  }
+
+  of(thread) {
+    return [...(this.#ofThread.get(thread)?.values() ?? [])];
+  }
+
+  #read(own, [sprite, kind, name]) {
+    const target = own.getName() === sprite ? own : (this.originals.get(sprite) ?? own);
+    if (kind === "clones") return target.sprite.clones.length;
+    if (kind !== "variable" && kind !== "list") return fieldsOf(target)[name || kind];
+    const value = target.lookupVariableByNameAndType(name, kind === "list" ? kind : "", true)?.value;
+    return Array.isArray(value) ? value.slice() : value;
+  }
+
+  #values(visit) {
+    return this.sites[visit.site][2].map((part) => this.#read(visit.target, part));
+  }
+
+  /** Notes what this step has changed so far, and returns the values. */
+  #compare(visit) {
+    const values = this.#values(visit);
+    for (const [at, old] of visit.isFree ? visit.values.entries() : []) {
+      if (differs(old, values[at])) visit.changed.add(at);
+    }
+    return values;
+  }
+
+  /** A pass begins. For a loop, `entry` is an object that lasts as long as the thread is in it. */
+  passing(thread, block, entry = null) {
+    const site = this.numbers.get(JSON.stringify([thread.target.getName(), block]));
+    if (site === undefined) return;
+    let visit = this.#ofThread.get(thread)?.get(site);
+    if (visit && visit.entry !== entry) this.disband(visit);
+    if (!visit?.threads.size) {
+      visit = { site, entry, target: thread.target, threads: new Set(), wasHeld: false };
+      Object.assign(visit, { passes: [], released: [] });
+      this.all.push(visit);
+    }
+    const values = this.#compare(visit);
+    if (visit.isFree) {
+      const changed = [...visit.changed].sort((a, b) => a - b);
+      (visit.beganReleased ? visit.released : visit.passes).push(changed);
+    }
+    this.disband(visit);
+    this.enlist(visit, thread);
+    Object.assign(visit, { root: thread, values, changed: new Set(), isFree: true });
+    visit.beganReleased = this.isReleasing;
+  }
+
+  enlist(visit, thread) {
+    visit.threads.add(thread);
+    if (!this.#ofThread.has(thread)) this.#ofThread.set(thread, new Map());
+    this.#ofThread.get(thread).set(visit.site, visit);
+  }
+
+  disband(visit) {
+    for (const thread of visit.threads) {
+      this.#ofThread.get(thread).delete(visit.site);
+      if (!this.#ofThread.get(thread).size) this.#ofThread.delete(thread);
+    }
+    visit.threads.clear();
+  }
+
+  beforeStep(thread) {
+    for (const visit of this.of(thread)) if (visit.isFree) visit.values = this.#values(visit);
+  }
+
+  afterStep(thread, hasAsked) {
+    for (const visit of this.of(thread)) {
+      if (hasAsked || thread.status === PARKED) {
+        Object.assign(visit, { isFree: false, wasHeld: true });
+      } else if (visit.isFree) this.#compare(visit);
+      const isInside = !visit.entry || thread.stack.includes(this.sites[visit.site][1]);
+      if (visit.root === thread && !isInside) this.disband(visit);
+    }
+  }
+
+  isOver(visit) {
+    return ![...visit.threads].some((thread) => this.runtime.isActiveThread(thread));
+  }
+
+  closeFrame(frame, wasOver) {
+    this.all = this.all.filter((visit) => {
+      const isOver = this.isOver(visit);
+      const left = isOver && !wasOver.has(visit);
+      if (visit.passes.length || visit.released.length || left || (visit.isFree && !isOver)) {
+        this.records.push([frame, visit.site, visit.passes, visit.released, left, visit.wasHeld]);
+      }
+      Object.assign(visit, { passes: [], released: [], beganReleased: false });
+      if (isOver) this.disband(visit);
+      return !isOver;
+    });
+  }
+}
+
+function followThreads(runtime, visits) {
+  const { sequencer } = runtime;
+  const started = new WeakSet();
+  let stepping = null;
+  wrap(sequencer, "stepThread", (stepThread) => (thread) => {
+    const wasRequested = runtime.redrawRequested;
+    runtime.redrawRequested = false;
+    stepping = thread;
+    try {
+      visits.beforeStep(thread);
+      if (!started.has(thread) && !thread.updateMonitor) visits.passing(thread, thread.topBlock);
+      started.add(thread);
+      stepThread.call(sequencer, thread);
+      visits.afterStep(thread, runtime.redrawRequested);
+    } finally {
+      stepping = null;
+      runtime.redrawRequested ||= wasRequested;
+    }
+  });
+  wrap(sequencer, "stepToBranch", (stepToBranch) => (thread, branch, isLoop) => {
+    if (isLoop) {
+      const entry = (thread.peekStackFrame().executionContext ??= {});
+      visits.passing(thread, thread.peekStack(), entry);
+    }
+    stepToBranch.call(sequencer, thread, branch, isLoop);
+  });
+  wrapBlocks(
+    runtime,
+    (opcode) => opcode === "procedures_definition",
+    (block) => (args, util) => {
+      visits.passing(util.thread, util.thread.peekStack());
+      return block(args, util);
+    },
+  );
+  for (const name of ["_pushThread", "_restartThread"]) {
+    wrap(runtime, name, (start) => (...args) => {
+      const thread = start.apply(runtime, args);
+      for (const visit of visits.of(stepping)) visits.enlist(visit, thread);
+      return thread;
+    });
+  }
+}
+
+/** One round for the free visits alone. */
+function releasedRound(runtime, visits, takesPart, done) {
+  const { sequencer, threads } = runtime;
+  for (const thread of threads) {
+    const canRun = thread.status === RUNNING || thread.status === YIELDING;
+    if (!canRun || !visits.of(thread).some(takesPart)) continue;
+    sequencer.activeThread = thread;
+    sequencer.stepThread(thread);
+    thread.warpTimer = null;
+  }
+  sequencer.activeThread = null;
+  const isDone = (thread) => thread.status === DONE || !thread.stack.length;
+  done.push(...runtime.threads.filter(isDone));
+  runtime.threads = runtime.threads.filter((thread) => !isDone(thread));
+}
+
+/** `options` is a `LoopWatch`. Returns a function that gives the `VisitRecord`s so far. */
+export function watchLoops(recorder, options) {
+  const { runtime, settings, watch } = recorder;
+  const { sequencer } = runtime;
+  const visits = new Visits(runtime, options.sites);
+  need(runtime, "isActiveThread");
+  followThreads(runtime, visits);
+  wrap(sequencer, "stepThreads", (stepThreads) => () => {
+    const done = stepThreads.call(sequencer);
+    const { rounds, exit } = watch;
+    const wasOver = new Set(visits.all.filter((visit) => visits.isOver(visit)));
+    const last = {
+      redraw: options.rounds_after_redraw,
+      budget: rounds >= settings.rounds ? options.rounds_after_budget : 0,
+    }[exit];
+    visits.isReleasing = true;
+    const { draws } = recorder.chance;
+    const takesPart = (visit) => {
+      const idle = visit.released.slice(-options.idle_passes).filter((changed) => !changed.length);
+      return visit.isFree && (idle.length < options.idle_passes || recorder.chance.draws !== draws);
+    };
+    for (let round = rounds; round < last && visits.all.some(takesPart); round += 1) {
+      releasedRound(runtime, visits, takesPart, done);
+    }
+    visits.isReleasing = false;
+    // The counter of rounds has seen these threads step. A read of the timer closes its round.
+    sequencer.timer.timeElapsed();
+    watch.rounds = rounds;
+    visits.closeFrame(recorder.frame, wasOver);
+    return done;
+  });
+  return () => JSON.stringify(visits.records);
+}
