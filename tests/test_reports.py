@@ -1,38 +1,89 @@
 """The pages, opened from disk in a browser."""
 
+import json
+import re
 import shutil
 from contextlib import contextmanager
+from datetime import date
 from urllib.parse import unquote
 
 import pytest
 
 import throttlecheck
-from support import CORPUS, EXAMPLES
+from support import EXAMPLES
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import disc, project, sprite
+from throttlecheck.authoring.projects import box, disc, project, sprite
+from throttlecheck.report import reel, sweep_index
+from throttlecheck.report.rendering import write_page
+from throttlecheck.report.words import caveat_words, grade_words
 
 HOSTILE = "<script>alert(1)</script>'\"&"
+PHONE, PAPER = 390, 700
+SPIN = flag(forever(turn(1)))
+ORANGE, BLUE, WHITE = [255, 136, 0], [0, 0, 255], [255, 255, 255]
+# What sticks out of the page, or is cut off behind a scroll bar.
+CUT_OFF = """(tall) => [...document.querySelectorAll("html, body *:not(svg *)")].filter((each) => {
+  const scrolls = getComputedStyle(each).overflowY === "auto";
+  return each.getBoundingClientRect().right > innerWidth + 1
+    || (scrolls && each.scrollWidth > each.clientWidth + 1)
+    || (tall && scrolls && each.scrollHeight > each.clientHeight + 1);
+}).map((each) => each.outerHTML.slice(0, 80))"""
+
+
+def fits_a_phone_and_paper(page):
+    for media, width in (("screen", PHONE), ("print", PAPER)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate(CUT_OFF, media == "print") == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.fixture
 def opened(editor, tmp_path):
-    """Fails on a script's error, a dialog, a broken picture, or a request for any other file."""
+    """Fails on a script's error, a dialog, a broken picture, a request for any other file, or a
+    page that does not fit."""
 
     @contextmanager
     def open_page(name):
         trouble = []
-        address = (tmp_path / name).as_uri()
         page = editor._start()[1].new_page()
+        page.set_viewport_size({"width": 1200, "height": 900})
+        page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
-        page.goto(address)
+        page.on("request", lambda each: each.is_navigation_request() or trouble.append(each.url))
+        page.goto((tmp_path / name).as_uri())
+        wait_for_players(page)
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         yield page
+        fits_a_phone_and_paper(page)
         page.close()
         assert trouble == []
 
     return open_page
+
+
+def wait_for_players(page):
+    page.wait_for_load_state()
+    if page.locator(".player").count():
+        page.wait_for_selector("body[data-ready]")
+
+
+def frame_shown(page):
+    return int(page.locator(".frame").first.inner_text())
+
+
+def color_at(page, side, x, y):
+    read = "(canvas, at) => [...canvas.getContext('2d').getImageData(...at, 1, 1).data].slice(0, 3)"
+    return page.locator("canvas").nth(side).evaluate(read, [2 * (240 + x), 2 * (180 - y)])
+
+
+def is_near(color, wanted):
+    return all(abs(a - b) < 12 for a, b in zip(color, wanted, strict=True))
+
+
+def readout(page):
+    return page.locator(".readouts tbody tr").first.locator("th, td").all_inner_texts()
 
 
 @pytest.fixture
@@ -41,25 +92,100 @@ def hostile(tmp_path):
         HOSTILE, flag(forever(change(HOSTILE), put("hit", touching("=1+1")))), costumes=[disc()]
     )
     (tmp_path / "<i>.sb3").write_bytes(
-        project(count, sprite("=1+1", flag(forever(turn(1))), costumes=[disc()], x=35, y=35))
+        project(count, sprite("=1+1", SPIN, costumes=[disc()], x=35, y=35))
     )
     return "<i>.sb3"
 
 
 def shows_both_runs(page):
     assert page.locator("h1").inner_text() == "<i>.sb3"
-    section = page.locator("section").last
-    assert (section.locator(".chart").count(), section.locator(".stage").count()) == (1, 2)
-    assert HOSTILE in section.locator(".stage text").all_text_contents()
+    section = page.locator("section").first
+    assert (section.locator(".chart").count(), section.locator("canvas").count()) == (1, 2)
+    assert HOSTILE in section.locator("canvas").first.get_attribute("aria-label")
     assert "forever" in section.locator(".blocks svg").text_content()
+    assert section.locator(".blocks .sb3-diff-ins").count() == 1
     assert "=1+1" in section.locator("td").all_inner_texts()
 
 
-def test_the_diff_page(cli, opened, hostile):
+def test_playback_opens_at_the_difference_plays_pauses_and_drags(cli, opened, tmp_path):
+    """From frame 11 the cat counts, and the box goes as far to the right as the count."""
+    monitor = {"id": "VARIABLE n", "opcode": "data_variable", "params": {"VARIABLE": "n"}}
+    cat = sprite("Cat", flag(wait(0.3), forever(change("n", 0.1))), visible=False)
+    follow = flag(forever(go_to(variable("n"), 0)))
+    pen = flag(block("pen_setPenSizeTo", SIZE=9), wait(1), block("pen_penDown"))
+    parts = (
+        cat,
+        sprite("Box", follow, costumes=[box(8, 8)]),
+        sprite("Pen", pen, visible=False, y=-99),
+    )
+    monitors = [monitor | {"visible": True, "x": 0, "y": 0, "mode": "large"}]
+    (tmp_path / "a.sb3").write_bytes(project(*parts, monitors=monitors, extensions=["pen"]))
+    cli("check", "a.sb3", "--knob=muted", "--frames=60", "--html=page.html")
+    with opened("page.html") as page:
+        assert page.locator("h1 + p").inner_text().startswith("Speed changes how this project ends")
+        terms = page.locator("dfn").all_inner_texts()
+        assert {"muted", "frame", "round", "throttle"} <= set(terms)
+        assert len(terms) == len(set(terms))
+        assert (frame_shown(page), readout(page)) == (11, ["n", "0.1", "2.4"])
+        assert is_near(color_at(page, 0, -205, 170), [255, 140, 26])
+        assert not page.locator(".zoom").is_checked()
+
+        page.get_by_text("End", exact=True).click()
+        far = float(readout(page)[2])
+        assert far > 100
+        assert is_near(color_at(page, 1, round(far), 0), ORANGE)
+        assert color_at(page, 0, round(far), 0) == WHITE
+        assert color_at(page, 0, 0, -99) == BLUE
+
+        chart = page.locator(".chart")
+        chart.scroll_into_view_if_needed()
+        area = chart.bounding_box()
+        page.mouse.move(area["x"] + area["width"] * 0.9, area["y"] + 30)
+        page.mouse.down()
+        page.mouse.move(area["x"] + area["width"] * 0.25, area["y"] + 30, steps=3)
+        page.mouse.up()
+        assert frame_shown(page) in (15, 16)
+        assert color_at(page, 0, 0, -99) == WHITE
+
+        page.clock.install()
+        page.clock.pause_at(4_000_000_000)
+        page.get_by_text("Play", exact=True).click()
+        page.clock.run_for(330)
+        page.get_by_text("Pause", exact=True).click()
+        page.clock.run_for(330)
+        assert frame_shown(page) in (25, 26)
+
+
+def test_a_difference_of_under_a_pixel_opens_zoomed(cli, opened, tmp_path):
+    creep = sprite("A", flag(forever(block("motion_changexby", DX=0.01))))
+    (tmp_path / "a.sb3").write_bytes(project(creep))
+    cli("check", "a.sb3", "--knob=no-gate", "--frames=3", "--html=page.html")
+    with opened("page.html") as page:
+        assert is_near(color_at(page, 0, 101, 50), ORANGE)
+        page.locator(".zoom").uncheck()
+        assert color_at(page, 0, 101, 50) == WHITE
+
+
+def test_the_diff_page_opens_at_the_question(cli, opened, hostile):
     cli("diff", hostile, "--sensing=boxes", "--frames=5", "--html=page.html")
     with opened("page.html") as page:
         shows_both_runs(page)
-        assert "touching =1+1: editor false, engine true" in page.inner_text("body")
+        assert page.locator(".pace").all_inner_texts() == ["answers false", "answers true"]
+        # The discs are nearest on the diagonal, so the zoom is on the edge of the other one.
+        assert page.locator(".zoom").is_checked()
+        assert not is_near(color_at(page, 0, 41, 41), WHITE)
+        assert is_near(color_at(page, 0, -27, -27), WHITE)
+        page.get_by_text("First difference", exact=True).click()
+        assert readout(page) == ["hit", "false", "true"]
+
+
+def test_a_recording_plays_too(cli, opened, hostile):
+    cli("native", hostile, "--seconds=0.5", "--record=a.recording")
+    cli("diff", "a.recording", "--sensing=boxes", "--html=page.html")
+    with opened("page.html") as page:
+        page.get_by_text("End", exact=True).click()
+        assert frame_shown(page) > 1
+        assert readout(page) == ["hit", "false", "true"]
 
 
 def test_the_check_page(cli, opened, hostile):
@@ -73,39 +199,135 @@ def test_the_native_page(cli, opened, hostile):
     cli("native", hostile, "--knob=muted", "--seconds=1", "--repeats=1", "--html=page.html")
     with opened("page.html") as page:
         shows_both_runs(page)
+        assert frame_shown(page) == 1
         assert "engine, 24 rounds" in page.inner_text("body")
 
 
-def test_the_sweep_index_sorts(cli, opened, hostile):
-    cli("sweep", hostile, EXAMPLES, "--out=out", "--frames=100", "--html=page.html")
+def test_a_long_run_keeps_the_frames_around_its_difference():
+    assert reel.window(300, 200) == range(1, 301)
+    for marked in (1, 5000, 9999):
+        kept = reel.window(10_000, marked)
+        assert (len(kept), marked in kept, kept[-1] <= 10_000) == (reel.MOST_FRAMES, True, True)
+
+
+def names_shown(page):
+    return page.locator("#index tbody tr:visible a").all_inner_texts()
+
+
+def test_the_sweep_index_sorts_filters_and_links(cli, opened, hostile, tmp_path):
+    for name in ("pong", "lava-stopwatch"):
+        shutil.copy(EXAMPLES / f"{name}.sb3", tmp_path)
+    (tmp_path / "empty.sb3").touch()
+    paths = hostile, "pong.sb3", "lava-stopwatch.sb3", "empty.sb3"
+    knobs = "--knob=muted", "--knob=budget"
+    cli("sweep", *paths, *knobs, "--out=out", "--frames=9", "--jobs=1", "--html=page.html")
     with opened("page.html") as page:
-        headings = page.locator("#index th").all_inner_texts()
-        column = page.locator(f"#index td:nth-child({headings.index('redraw_frames') + 1})")
-        before = list(map(int, column.all_inner_texts()))
-        page.locator("#index th", has_text="redraw_frames").click()
-        assert before != list(map(int, column.all_inner_texts())) == sorted(before)
-        assert hostile in page.locator("#index td").all_inner_texts()
+        headings = page.locator("#index thead th")
+        assert headings.all_inner_texts() == ["project", "muted", "budget", "coverage"]
+        assert "2 of 4 rows have a finding" in page.locator(".conclusion").inner_text()
+        headings.first.click()
+        assert names_shown(page) == sorted(paths) != list(paths)
+        page.select_option("#choice", "finding")
+        assert names_shown(page) == [hostile, "pong.sb3"]
+        page.fill("#text", "PONG")
+        assert (names_shown(page), page.inner_text("#shown")) == (["pong.sb3"], "1")
+        fits_a_phone_and_paper(page)
+        page.get_by_text("pong.sb3").click()
+        wait_for_players(page)
+        assert (page.inner_text("h1"), readout(page)[0]) == ("pong.sb3", "score")
+    with opened("page-pages/lava-stopwatch.html") as page:
+        assert "No knob changed" in page.inner_text(".conclusion")
+
+
+def test_a_sweep_of_each_command_prints_every_row_and_verdict(cli, opened, tmp_path):
+    commands = (f"--command={name}" for name in ("run", "check", "lint"))
+    pong = EXAMPLES / "pong.sb3"
+    cli(
+        "sweep",
+        pong,
+        *commands,
+        "--confirm",
+        "--out=out",
+        "--frames=40",
+        "--jobs=1",
+        "--html=a.html",
+    )
+    with opened("a-pages/pong-3.html") as page:
+        assert "only slowed down by" in page.inner_text("section")
+    rows = [json.loads(line) for line in (tmp_path / "out/results.jsonl").open()] * 20
+    entries = list(map(sweep_index.index_entry, rows))
+    (tmp_path / "a.html").write_bytes(sweep_index.index_page(entries, ["#"] * 60, iter(rows)))
+    with opened("a.html") as page:
+        fits_a_phone_and_paper(page)
+        assert len(names_shown(page)) == 60
+        assert page.locator("#index td:visible", has_text="1 finding").count() == 20
+
+
+def test_the_grades_page_shows_30_pupils_and_20_rules(opened, tmp_path):
+    names = [f"the boat does what step {number} of the tutorial says" for number in range(20)]
+
+    def row(pupil):
+        outcomes = ["pass"] * (pupil % 21) + ["fail"] * 20
+        rules = [
+            {"name": name, "outcome": outcome, "as_saved": outcome, "message": "", "witness": None}
+            for name, outcome in zip(names, outcomes, strict=False)
+        ]
+        caveats = {"unknown_reached": [], "unknown_opcodes": [], "notes": []}
+        return {"project": f"class/pupil {pupil}/game.sb3", "rules": rules, **caveats}
+
+    values = {"names": names, "rows": list(map(row, range(30))), "note": "Budget 99."}
+    words = {"words": grade_words, "caveats": caveat_words}
+    write_page(tmp_path / "page.html", "grades.html", title="Grades", **values, **words)
+    with opened("page.html") as page:
+        assert "1 of 30 passed every rule" in page.inner_text(".conclusion")
+        eighth = page.locator("#grades tbody tr").nth(7)
+        assert eighth.locator("th, .total").all_inner_texts() == ["pupil 7/game.sb3", "7 of 20"]
+        assert len({each.bounding_box()["y"] for each in eighth.locator(".mark").all()}) == 1
+        eighth.locator("a").first.click()
+        assert page.inner_text(":target") == "pupil 7/game.sb3"
 
 
 def test_the_teachers_page(cli, opened, hostile, tmp_path):
-    (tmp_path / "class").mkdir()
-    files = [*EXAMPLES.glob("*.sb3"), tmp_path / hostile, *(CORPUS / "odd").glob("*")]
-    files += sorted((CORPUS / "games").glob("*"), key=lambda path: path.stat().st_size)[:7]
-    for file in files:
-        shutil.copy(file, tmp_path / "class")
-    (tmp_path / "class/zz.sb3").touch()
-    done = cli("report", "class", "--time-limit=20", "--json")
-    assert len(done.rows) == len(files) + 1 == (30 if CORPUS.exists() else 7)
-    with opened("throttlecheck-report/index.html") as page:
-        rows = page.locator("tr")
-        usable = [row for row in done.rows if "error" not in row]
-        assert (rows.count(), page.locator("tr img").count()) == (len(done.rows), len(usable))
-        assert len(usable) >= len(files) - 1
-        assert f"The variable {HOSTILE} ends as 7,200, not 300" in rows.first.inner_text()
-        assert "could not be checked" in rows.last.inner_text()
-        copy = (
-            tmp_path
-            / "throttlecheck-report"
-            / unquote(rows.first.locator("a").get_attribute("href"))
+    unreached = on_message("never", *[change("n")] * 9)
+    files = {
+        "ann/game.sb3": (tmp_path / hostile).read_bytes(),
+        "bob/game.sb3": project(sprite("A", SPIN)),
+        "cem/game.sb3": project(sprite("A", SPIN, unreached)),
+        "dee/game.sb3": project(sprite("A", SPIN, on_message("never", forever(change("n"))))),
+        "eli/game.sb3": b"not a game",
+    }
+    for name, content in files.items():
+        (tmp_path / "Class 5b" / name).parent.mkdir(parents=True)
+        (tmp_path / "Class 5b" / name).write_bytes(content)
+    done = cli("report", "Class 5b", "--json", "--jobs=1", "--out=out")
+    assert [row["outcome"] for row in done.rows] == [
+        "depends",
+        "steady",
+        "untried",
+        "might",
+        "unusable",
+    ]
+    with opened("out/index.html") as page:
+        assert page.inner_text("h1").startswith("Class 5b")
+        text = page.inner_text("body")
+        assert f"{date.today():%B %Y}" in text
+        assert not re.search("Expecting value|every speed|Steady", text)
+        ann, bob, eli = (
+            page.locator("article", has_text=f"{name}/game") for name in ("ann", "bob", "eli")
         )
-    assert b"Did you know" in throttlecheck.load(copy).project.archive.project_json()
+        assert f"{HOSTILE} is 7,200 instead of 300" in ann.inner_text()
+        assert "Ask the pupil" in ann.inner_text()
+        assert "forever" in ann.locator(".blocks svg").text_content()
+        assert bob.locator("a").count() == 0
+        assert "Save to your computer" in eli.inner_text()
+        commented, repaired = (
+            throttlecheck.load(tmp_path / "out" / unquote(link.get_attribute("href")))
+            for link in ann.locator(".links a").all()
+        )
+        fits_a_phone_and_paper(page)
+        page.emulate_media(media="screen")
+        ann.get_by_text("Watch the difference").click()
+        wait_for_players(page)
+        assert (page.inner_text("h1"), readout(page)) == ("ann/game", [HOSTILE, "1", "24"])
+    assert b"How fast should" in commented.project.archive.project_json()
+    assert [bool(throttlecheck.confirm(each)) for each in (commented, repaired)] == [True, False]

@@ -18,6 +18,7 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.report.words import check_words, counted, indented
 from throttlecheck.runners.choice import runner_for
+from throttlecheck.system.files import write_whole
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -59,9 +60,10 @@ def work(job: Job) -> Row:
             for side, each in (("reference", options.settings), ("knob", knob.settings))
         }
     if page := job.outputs.get("--html"):
-        from throttlecheck.report.pages import write_check_page
+        from throttlecheck.report.pages import check_page
+        from throttlecheck.runners.trial import Trial
 
-        write_check_page(page, row, result, *given, runner_for(job.editor))
+        write_whole(page, check_page(row, result, Trial(*given, runner_for(job.editor))))
     return row
 
 

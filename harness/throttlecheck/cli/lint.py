@@ -47,8 +47,8 @@ def work(job: Job) -> Row:
     options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
     if options.confirm:
         from throttlecheck.linting.confirm import confirmed_findings
-        from throttlecheck.linting.history import Trial
         from throttlecheck.runners.choice import runner_for
+        from throttlecheck.runners.trial import Trial
 
         trial = Trial(loaded, options.settings, job.script(loaded), runner_for(job.editor))
         findings, summary = confirmed_findings(trial, options.all)
@@ -117,7 +117,7 @@ def main(options: argparse.Namespace) -> int:
     if not options.confirm:
         refuse(options, RUN_OPTIONS, "without --confirm")
         if asks_for_editor(options):
-            raise SettingsError("--editor, --release and --gui do nothing without --confirm")
+            raise SettingsError("the editor has nothing to do without --confirm; leave it out")
     settle_options(options)
     call = Call(options)
     with call.writing_copies(options.copy):

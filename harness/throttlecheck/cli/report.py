@@ -1,9 +1,12 @@
-"""One page for a class's projects: a picture, a sentence and an annotated copy for each."""
+"""One page for a class's projects: which loops depend on speed, what to ask, and a repair."""
 
 import argparse
 import json
+import os
+from functools import partial
 from pathlib import Path
 
+from throttlecheck.batch.tasks import Failure, Row
 from throttlecheck.cli.jobs import Call, outcomes_of, task_for
 from throttlecheck.cli.options import add_batch_options, add_limit_options, settle_options
 from throttlecheck.cli.status import exit_status
@@ -20,31 +23,56 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="default: %(default)s",
     )
+    add("--name", metavar="TEXT", help="the class's name (default: that of its folder)")
     add_batch_options(parser)
     add_limit_options(parser, usual=Limits().seconds)
 
 
+def _class_name(call: Call) -> str:
+    """That of the folder or zip file that holds all that the call named."""
+    projects = set(call.paths)
+    folders = [(each.parent if each in projects else each).resolve() for each in call.options.paths]
+    try:
+        return Path(os.path.commonpath(folders)).name.removesuffix(".zip") or "Class"
+    except ValueError:
+        return "Class"
+
+
+def _as_json(line: Row) -> str:
+    findings = [{k: v for k, v in each.items() if k != "blocks"} for each in line["findings"]]
+    shown = {name: value for name, value in line.items() if name != "thumbnail" and value != []}
+    return json.dumps(shown | {"findings": findings})
+
+
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.report.teacher import examine, publish
+    from throttlecheck.report.examination import examine, mend
+    from throttlecheck.report.teacher import paths_for, publishing
 
     settle_options(options)
-    call, page = Call(options), options.out / "index.html"
-    call.claim("--out", page)
-    copies = [options.out / "annotated" / f"{name}.sb3" for name in call.names]
-    for copy in copies:
-        call.claim("--out", copy)
-    tasks = (task_for(each, examine, options) for each in call.submissions)
-    with outcomes_of(tasks, len(copies), options.jobs) as examined:
-        lines = publish(page, zip(call.paths, copies, examined, strict=True))
-    outcomes = [line["outcome"] for line in lines]
+    call, page, settings = Call(options), options.out / "index.html", options.settings
+    for path in (page, *(p for name in call.names for p in paths_for(options.out, name).values())):
+        call.claim("--out", path)
+    named = list(zip(call.submissions, call.names, strict=True))
+    tasks = (
+        task_for(each, partial(examine, name.as_posix(), settings), options) for each, name in named
+    )
+    to_mend = []
+    with publishing(page, options.name or _class_name(call)) as report:
+        with outcomes_of(tasks, len(named), options.jobs) as outcomes:
+            for (submission, name), outcome in zip(named, outcomes, strict=True):
+                line = report.add(submission.path, name, outcome)
+                if line["outcome"] == "depends" and not isinstance(outcome, Failure):
+                    work = partial(mend, outcome["findings"], outcome["inputs"], settings)
+                    to_mend.append((line, submission, work))
+        if to_mend:
+            tasks = (task_for(submission, work, options) for _, submission, work in to_mend)
+            with outcomes_of(tasks, len(to_mend), options.jobs) as outcomes:
+                for (line, *_), outcome in zip(to_mend, outcomes, strict=True):
+                    report.add_repairs(line, outcome)
+    verdicts = [line["outcome"] for line in report.lines]
     if options.json:
-        for line in lines:
-            print(
-                json.dumps(
-                    {name: value for name, value in line.items() if name != "thumbnail" and value}
-                )
-            )
+        print(*map(_as_json, report.lines), sep="\n")
     else:
-        found = f"speed changes {outcomes.count('depends')}"
-        print(printable(f"{counted(len(lines), 'project')}; {found}. Open {page}"))
-    return exit_status("unusable" in outcomes, "depends" in outcomes)
+        found = f"speed changes {verdicts.count('depends')}"
+        print(printable(f"{counted(len(verdicts), 'project')}; {found}. Open {page}"))
+    return exit_status("unusable" in verdicts, "depends" in verdicts)

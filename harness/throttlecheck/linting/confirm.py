@@ -15,17 +15,18 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from throttlecheck.checking import knobs
-from throttlecheck.checking.bodies import is_loop
+from throttlecheck.checking.bodies import draws_or_waits, is_loop
 from throttlecheck.checking.movers import hidden_movers
 from throttlecheck.compiler.writes import Part
 from throttlecheck.linting.findings import COUNTED_LOOPS, Evidence, Finding
 from throttlecheck.linting.flow import read_by
-from throttlecheck.linting.history import History, Items, Trial
+from throttlecheck.linting.history import History, Items, history_of
 from throttlecheck.linting.lint import all_loops, worth_reporting
 from throttlecheck.linting.metronome import has_metronome
 from throttlecheck.loopwatch import LoopWatch, Site, VisitRecord
 from throttlecheck.project.model import Project
 from throttlecheck.runners.summary import Summary
+from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
 
 _PILE = 2
@@ -194,7 +195,7 @@ class _Case:
         if not piles:
             return None
         project, settings = self._project, self._trial.settings
-        faster = self._trial.under(knobs.budget(project, settings)).history([part])
+        faster = history_of(self._trial.under(knobs.budget(project, settings)), [part])
         value = _evidence(part, (self._last, piles[-1], piles[0]), saved, faster)
         movers = hidden_movers(project, saved.blocks_run, saved.showing[piles[-1] - 1])
         found = replace(self._loop, effect="machine", value=value, hidden_movers=tuple(movers))
@@ -202,7 +203,7 @@ class _Case:
 
     def verdict(self) -> Finding:
         loop = self._loop
-        released = self._trial.history(loop.piles, release_of(loop, self._trial.settings))
+        released = history_of(self._trial, loop.piles, release_of(loop, self._trial.settings))
         judged = [(at, self._runs_away(released, at)) for at in range(len(loop.piles))]
         # A variable is easier to follow than a position, and a clear gap than a slight one.
         ranked = sorted(
@@ -213,6 +214,9 @@ class _Case:
             return loop
         at, value = ranked[0]
         pacers = self._pacers(at)
+        frames = self._piling_frames(released, at)
+        is_hidden = all(loop.sprite not in released.showing[frame - 1] for frame in frames)
+        loop = replace(loop, while_hidden=is_hidden and draws_or_waits(self._body))
         borrowed = replace(loop, effect="borrowed", value=value) if pacers else None
         found = self._on_a_faster_machine(at) or borrowed
         return replace(found, confirmed=True, pacers=pacers) if found else loop
@@ -242,7 +246,7 @@ def confirm(loops: Iterable[Finding], trial: Trial) -> Confirmation:
     loops = list(loops)
     watched = [each for each in loops if each.piles and not each.is_counted]
     parts = {part for each in watched for part in each.piles}
-    saved = trial.history(parts, LoopWatch(tuple(map(_site, watched))) if watched else None)
+    saved = history_of(trial, parts, LoopWatch(tuple(map(_site, watched))) if watched else None)
     # A stage that ends every frame on purpose lends no time: it is the clock.
     tick = has_metronome(project) and (project.stage.name, "effect")
     visits = defaultdict(list)

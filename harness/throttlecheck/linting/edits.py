@@ -32,7 +32,7 @@ ADDED = {
 
 class Edit(NamedTuple):
     kind: str
-    before: Sequence[str | None]
+    before: Sequence[str]
     """The blocks above which the new one goes."""
 
 
@@ -51,7 +51,7 @@ def edits_for(project: Project, finding: Finding) -> list[Edit]:
     piled = {part._replace(name="") if part.kind == "position" else part for part in finding.piles}
     shown = {part for part in piled if part[:2] == finding.value.part[:2]}
     shown &= {finding.value.part, finding.value.part._replace(name="")}
-    places = [(first,)] + [
+    places = [(first,) if first else ()] + [
         tuple(
             block.id
             for block in body
@@ -106,7 +106,7 @@ class _Target:
         y = min((each for each in tops if type(each) in (int, float)), default=_SCRIPT_GAP + 40)
         self.new(hat, key, next=first, topLevel=True, x=40, y=y - _SCRIPT_GAP, **members)
 
-    def insert(self, new: str, before: str | None) -> None:
+    def insert(self, new: str, before: str) -> None:
         for key, block in self._whole_blocks():
             if block.get("next") == before:
                 block["next"], self.blocks[new]["parent"] = new, key

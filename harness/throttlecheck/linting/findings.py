@@ -48,6 +48,8 @@ class Finding:
     """If confirmed: `machine` or `borrowed`."""
     pacers: tuple[str, ...] = ()
     """The sprites whose redraws held it back, the most constant first."""
+    while_hidden: bool = False
+    """It draws, and would hold itself back, but its sprite was hidden."""
     hidden_movers: tuple[str, ...] = ()
     """For `machine`: sprites that would have held it back, had they been showing."""
     value: Evidence | None = None

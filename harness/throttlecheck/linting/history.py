@@ -6,11 +6,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from throttlecheck.compiler.writes import Part
-from throttlecheck.inputs import InputScript
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
-from throttlecheck.runners.loading import LoadedProject
-from throttlecheck.runners.protocol import Runner
-from throttlecheck.settings import Settings
+from throttlecheck.runners.trial import Trial
 from throttlecheck.trace import Frame, TargetState, json_value
 
 
@@ -44,28 +41,17 @@ class History(NamedTuple):
     notes: Collection[str]
 
 
-class Trial(NamedTuple):
-    """A project with all that decides its run."""
-
-    loaded: LoadedProject
-    settings: Settings
-    script: InputScript
-    runner: Runner
-
-    def under(self, settings: Settings) -> "Trial":
-        return self._replace(settings=settings)
-
-    def history(self, parts: Collection[Part], loops: LoopWatch | None = None) -> History:
-        frames, showing = [], []
-        values: dict[Part, list[tuple[Any, ...]]] = {part: [] for part in parts}
-        with self.runner.start(self.loaded, self.settings, self.script, loops=loops) as run:
-            for frame in run.frames(self.settings.frames):
-                families = defaultdict(list)
-                for target in frame.targets:
-                    families[target.name].append(target)
-                for part, series in values.items():
-                    series.append(_values(families[part.sprite], part))
-                showing.append({target.name for target in frame.targets if target.visible})
-                frames.append(replace(frame, targets=[]))
-            visits = run.visits() if loops else []
-            return History(frames, values, showing, visits, run.blocks_run(), run.notes())
+def history_of(trial: Trial, parts: Collection[Part], loops: LoopWatch | None = None) -> History:
+    frames, showing = [], []
+    values: dict[Part, list[tuple[Any, ...]]] = {part: [] for part in parts}
+    with trial.start(loops=loops) as run:
+        for frame in run.frames(trial.settings.frames):
+            families = defaultdict(list)
+            for target in frame.targets:
+                families[target.name].append(target)
+            for part, series in values.items():
+                series.append(_values(families[part.sprite], part))
+            showing.append({target.name for target in frame.targets if target.visible})
+            frames.append(replace(frame, targets=[]))
+        visits = run.visits() if loops else []
+        return History(frames, values, showing, visits, run.blocks_run(), run.notes())

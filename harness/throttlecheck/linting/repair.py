@@ -11,10 +11,11 @@ from throttlecheck.linting.annotate import Remark, annotated
 from throttlecheck.linting.confirm import confirm
 from throttlecheck.linting.edits import ADDED, METRONOME, Edit, edited, edits_for
 from throttlecheck.linting.findings import Finding
-from throttlecheck.linting.history import Trial
+from throttlecheck.linting.history import history_of
 from throttlecheck.linting.lint import all_loops
 from throttlecheck.linting.sentences import value_words
 from throttlecheck.runners.loading import load
+from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
 
 
@@ -27,10 +28,7 @@ class Repaired(NamedTuple):
 
 def _plays_alike(original: Trial, copy: Trial) -> bool:
     """In every frame, in all that `diff` compares apart from the gate."""
-    with (
-        original.runner.start(*original[:3], media=True) as before,
-        copy.runner.start(*copy[:3], media=True) as after,
-    ):
+    with original.start(media=True) as before, copy.start(media=True) as after:
         last = original.settings.frames
         pairs = zip(before.frames(last), after.frames(last), strict=True)
         return not any(any(state_mismatches(*pair)) for pair in pairs)
@@ -49,11 +47,11 @@ def _holds(finding: Finding, copy: Trial) -> bool:
 
     def values(first: Settings, *others: knobs.Knob) -> Iterator[object]:
         """Under `first`, then under each knob. One that cannot matter needs no run."""
-        history = copy.under(first).history([part])
+        history = history_of(copy.under(first), [part])
         yield history.values
         for turned in (knob(project, first) for knob in others):
             matters = could_matter(set(map(Pace.of, history.frames)), first, turned)
-            yield (copy.under(turned).history([part]) if matters else history).values
+            yield (history_of(copy.under(turned), [part]) if matters else history).values
 
     usual, faster = values(settings, knobs.budget)
     if faster != usual:
@@ -71,7 +69,8 @@ def _is_gone(finding: Finding, copy: Trial) -> bool:
 
 
 def _passing_copy(finding: Finding, edit: Edit, trial: Trial) -> Trial | None:
-    copy = trial._replace(loaded=load(edited(trial.loaded.project, finding, edit)))
+    content = edited(trial.loaded.project, finding, edit)
+    copy = trial._replace(loaded=load(content, release=trial.settings.release))
     is_faithful = finding.effect == "machine" or _plays_alike(trial, copy)
     return copy if is_faithful and _holds(finding, copy) and _is_gone(finding, copy) else None
 

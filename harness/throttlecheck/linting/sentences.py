@@ -7,11 +7,13 @@ _LOOPS = {"broadcast-cycle": "circle of messages", "recursion": "block that call
 _HABITS = {"accumulates": "keeps changing", "finishes": "changes", "sets": "sets"}
 
 
-def loop_words(finding: Finding) -> str:
-    """Such as: Cat's "forever" loop."""
+def _loop_name(finding: Finding) -> str:
     name = finding.opcode.removeprefix("control_").replace("_", " ")
-    loop = _LOOPS.get(finding.kind, f'"{name}" loop')
-    return f"{finding.sprite}'s {loop}"
+    return _LOOPS.get(finding.kind, f'"{name}" loop')
+
+
+def loop_words(finding: Finding) -> str:
+    return f"{finding.sprite}'s {_loop_name(finding)}"
 
 
 def _part_words(sprite: str, kind: str, name: str, clone: bool = False) -> str:
@@ -42,10 +44,9 @@ def _comparison(finding: Finding, value: Evidence) -> str:
 
 
 def pacer_words(finding: Finding) -> str:
-    names = [
-        f"another of {name}'s scripts" if name == finding.sprite else name
-        for name in finding.pacers
-    ]
+    names = [name for name in finding.pacers if name != finding.sprite]
+    if finding.sprite in finding.pacers:
+        names.append(f"another of {finding.sprite}'s scripts")
     return listed(names, most=2)
 
 
@@ -56,6 +57,8 @@ def sentence(finding: Finding) -> str:
         if finding.habit == "polls":
             return f"{loop} has no steady speed, but it only checks things."
         return f"{loop} has no steady speed, and it {_HABITS[finding.habit]} {listed(parts[:1])}."
+    if finding.while_hidden:
+        loop = f"While {finding.sprite} is hidden, its {_loop_name(finding)}"
     outcome = _comparison(finding, finding.value)
     if finding.effect == "borrowed":
         one = len(finding.pacers) == 1
@@ -68,7 +71,7 @@ def sentence(finding: Finding) -> str:
         when = (
             f"whenever {pacer_words(finding)} {'is' if len(finding.pacers) == 1 else 'are'} still"
         )
-    elif movers := finding.hidden_movers:
+    elif movers := [name for name in finding.hidden_movers if name != finding.sprite]:
         when = f"because {listed(movers, 2)} {'is' if len(movers) == 1 else 'are'} hidden"
     return f"{loop} races as fast as the computer can go {when}: on a faster computer, {outcome}."
 

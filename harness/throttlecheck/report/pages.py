@@ -1,153 +1,144 @@
-"""The pages of `diff`, `check`, `native` and `sweep`."""
+"""The pages of `diff`, `check`, `native` and the lint's findings, for one project each."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING
 
-from throttlecheck.inputs import InputScript
-from throttlecheck.report.rendering import write_page
-from throttlecheck.report.sections import Side, record_side, section
-from throttlecheck.report.words import (
-    check_words,
-    diff_words,
-    knob_words,
-    native_knob_words,
-    native_words,
-)
-from throttlecheck.runners.engine import ENGINE
-from throttlecheck.runners.loading import LoadedProject
-from throttlecheck.runners.protocol import Runner
-from throttlecheck.settings import Settings
-from throttlecheck.sweep.results import flat, read_rows
+from throttlecheck.checking import knobs
+from throttlecheck.checking.changes import changes
+from throttlecheck.linting.confirm import release_of
+from throttlecheck.linting.sentences import loop_words, question
+from throttlecheck.loopwatch import LoopWatch
+from throttlecheck.phrases import counted
+from throttlecheck.report import conclusions, words
+from throttlecheck.report.playback import Fault, Playback
+from throttlecheck.report.question import moment_of
+from throttlecheck.report.reel import Reel, reel_of, window
+from throttlecheck.report.words import Row
+from throttlecheck.runners.trial import Trial
 
 if TYPE_CHECKING:
     from throttlecheck.checking.check import CheckResult
+    from throttlecheck.diffing.diff import DiffResult
+    from throttlecheck.diffing.reference import Reference
+    from throttlecheck.linting.findings import Finding
     from throttlecheck.native.run import NativeRun
 
-Row = Mapping[str, Any]
+
+def title_of(project: str) -> str:
+    """With its folder, which is often the pupil's name."""
+    return "/".join(PurePath(project).parts[-2:]).lstrip("/")
 
 
-def _write(path: Path, row: Row, summary: Iterable[str], sections: list[dict[str, Any]]) -> None:
-    write_page(
-        path, "runs.html", title=Path(row["project"]).name, summary=list(summary), sections=sections
+def _filmed(
+    label: str, trial: Trial, kept: range, marked: int | None, loops: LoopWatch | None = None
+) -> Reel:
+    with trial.start(media=True, loops=loops) as run:
+        return reel_of(label, run.frames(kept[-1]), kept, marked)
+
+
+def diff_page(row: Row, result: DiffResult, reference: Reference) -> bytes:
+    asked, difference = result.question, result.difference
+    marked = asked.frame if asked else result.frame
+    kept = window(reference.settings.frames, marked)
+    # A recording's engine can run only as far as the editor's frames have been read.
+    frames = (frame for frame, _ in reference.taped_frames())
+    theirs = reel_of("editor", frames, kept, marked)
+    frames.close()
+    ours = reel_of("engine", reference.own_run().frames(kept[-1]), kept, marked)
+    places = [place for place in (asked, difference) if place]
+    moment = asked and moment_of(reference, asked.frame, result.corrections)
+    fault = Fault(
+        result.frame if result.frame in kept else None,
+        next((place.sprite for place in places if place.sprite), None),
+        next(((place.sprite, place.block) for place in places if place.block), (None, None)),
+        question=(asked, moment) if asked and moment else None,
     )
+    playback = Playback(reference.loaded)
+    heading = f"Verdict: {next(words.diff_words(row))}"
+    playback.add(heading, conclusions.diff_details(row), (theirs, ours), fault)
+    conclusion = conclusions.diff_conclusion(row)
+    return playback.page(title_of(row["project"]), conclusion, words.how_much_ran(row))
 
 
-def write_diff_page(
-    path: Path,
-    row: Row,
-    loaded: LoadedProject,
-    settings: Settings,
-    script: InputScript,
-    editor: Runner,
-) -> None:
-    runners = {"editor": editor, "engine": ENGINE}
-    sides = [
-        record_side(label, loaded, settings, script, runner, row["frame"])
-        for label, runner in runners.items()
-    ]
-    places = [place for place in (row["question"], row["difference"]) if place]
-    guilty = next(
-        ((place["sprite"], place["block"]) for place in places if place["block"]), (None, None)
-    )
-    marked = {place["sprite"] for place in places}
-    shown = section(
-        loaded,
-        "Editor and engine",
-        [],
-        sides,
-        first_difference=row["frame"],
-        marked=marked,
-        guilty=guilty,
-    )
-    _write(path, row, diff_words(row), [shown])
-
-
-def write_check_page(
-    path: Path,
-    row: Row,
-    result: CheckResult,
-    loaded: LoadedProject,
-    settings: Settings,
-    script: InputScript,
-    runner: Runner,
-) -> None:
+def check_page(row: Row, result: CheckResult, trial: Trial) -> bytes:
     """A section for each knob that moved anything, or else one for the first knob."""
     moved = [name for name, knob in result.knobs.items() if knob.frame] or list(result.knobs)[:1]
-    sections = []
-    for name in sorted(moved, key=lambda each: not result.knobs[each].end):
+    playback, as_saved = Playback(trial.loaded), dict[range, Reel]()
+
+    def rank(name: str) -> tuple[bool, bool]:
         knob = result.knobs[name]
-        runs = {"as saved": settings, name: knob.settings}
-        sides = [
-            record_side(label, loaded, chosen, script, runner, knob.frame)
-            for label, chosen in runs.items()
-        ]
-        guilty = (knob.writer["sprite"], knob.writer["block"]) if knob.writer else (None, None)
-        marked = {*(change.part.sprite for change in knob.first), *filter(None, guilty[:1])}
-        lines = knob_words(name, row["knobs"][name])
-        heading = f"{name}: {knob.verdict}"
-        sections.append(
-            section(
-                loaded,
-                heading,
-                lines,
-                sides,
-                first_difference=knob.frame,
-                marked=marked,
-                guilty=guilty,
-            )
-        )
-    _write(path, row, check_words(row), sections)
+        return not knob.end, knob.cause in ("motion", "hiding", "chance")
+
+    for name in sorted(moved, key=rank):
+        knob, kept = result.knobs[name], window(trial.settings.frames, result.knobs[name].frame)
+        if kept not in as_saved:
+            as_saved[kept] = _filmed("as saved", trial, kept, knob.frame)
+        reels = as_saved[kept], _filmed(name, trial.under(knob.settings), kept, knob.frame)
+        fault = Fault(knob.frame, knob.first[0].part.sprite if knob.first else None)
+        if writer := knob.writer:
+            script, value = (writer["sprite"], writer["block"]), writer["wrote"]["field"]
+            fault = Fault(knob.frame, writer["sprite"], script, value.partition(" ")[2])
+        lines = words.knob_words(name, row["knobs"][name] | {"reproduce": None})
+        playback.add(f"Under {name}: {knob.verdict}", lines, reels, fault)
+    conclusion = conclusions.check_conclusion(row)
+    return playback.page(title_of(row["project"]), conclusion, words.check_words(row))
 
 
-def write_native_page(
-    path: Path,
-    row: Row,
-    runs: Mapping[str, NativeRun],
-    loaded: LoadedProject,
-    settings: Settings,
-    script: InputScript,
-) -> None:
-    """Real clocks differ from the first frame on, so the stages are those at the end."""
-    real, *turned = (
-        Side(label, run.frames, run.frames[-1], run.picture) for label, run in runs.items()
-    )
-    predicted = record_side(
-        f"engine, {settings.rounds} rounds", loaded, settings, script, ENGINE, None
-    )
-    sections = [
-        section(loaded, "The real clock and the engine's prediction", [], [real, predicted])
-    ]
-    for side in turned:
-        knob = row["knobs"][side.label]
+def _first_difference(reels: tuple[Reel, Reel], wanted: set[tuple[str, str]]) -> int | None:
+    """The first frame in which one of these sprites' fields differs."""
+    for a, b in zip(reels[0].frames, reels[1].frames, strict=False):
+        if any((each.part.sprite, each.field) in wanted for each in changes(a, b)):
+            return a.number
+    return None
+
+
+def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
+    """The runs must hold the state of every frame."""
+    kept = window(trial.settings.frames, None)
+    real, *turned = (reel_of(label, run.frames, kept) for label, run in runs.items())
+    playback = Playback(trial.loaded)
+    for reel in turned:
+        knob = row["knobs"][reel.label]
+        moved = {(change["sprite"], change["field"]) for change in knob["moved"]}
         writer = knob["predicted"]["writer"] or {}
-        guilty = writer.get("sprite"), writer.get("block")
-        marked = {*(change["sprite"] for change in knob["moved"]), *filter(None, guilty[:1])}
-        heading = f"{side.label}: {knob['verdict']}"
-        sections.append(
-            section(
-                loaded, heading, native_knob_words(knob), [real, side], marked=marked, guilty=guilty
-            )
-        )
-    _write(path, row, native_words(row), sections)
-
-
-def write_sweep_page(path: Path, folder: Path) -> None:
-    from throttlecheck.sweep.tables import tables, without_constants
-
-    rows = list(map(flat, read_rows(folder)))
-    columns = [
-        name for name in dict.fromkeys(name for row in rows for name in row) if name != "sha256"
-    ]
-    fixed = {
-        name: rows[0].get(name)
-        for name in columns[1:]
-        if len(rows) > 1 and len({row.get(name) for row in rows}) == 1
-    }
-    shown = [(table.caption, *without_constants(table.rows)) for table in tables(read_rows(folder))]
-    varying = [name for name in columns if name not in fixed]
-    write_page(
-        path, "sweep.html", title="Sweep", rows=rows, columns=varying, fixed=fixed, tables=shown
+        sprite = writer.get("sprite") or next((each["sprite"] for each in knob["moved"]), None)
+        script = writer.get("sprite"), writer.get("block")
+        fault = Fault(_first_difference((real, reel), moved), sprite, script)
+        heading = f"Under {reel.label}: {knob['verdict']}"
+        playback.add(heading, words.native_knob_words(knob), (real, reel), fault)
+    predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept, None)
+    pairs = zip(real.frames, predicted.frames, strict=False)
+    parted = next(((a.number, c.part.sprite) for a, b in pairs for c in changes(a, b)), ())
+    playback.add(
+        "The real clock and the engine's prediction", [], (real, predicted), Fault(*parted)
     )
+    conclusion = conclusions.native_conclusion(row)
+    return playback.page(title_of(row["project"]), conclusion, words.native_words(row))
+
+
+def findings_page(title: str, findings: Sequence[Finding], trial: Trial, coverage: float) -> bytes:
+    """A section for each of some confirmed findings."""
+    project, settings = trial.loaded.project, trial.settings
+    kept, playback = window(settings.frames, None), Playback(trial.loaded)
+    as_saved = _filmed("as saved", trial, kept, None)
+    faster = None
+    for finding in findings:
+        assert finding.value
+        if finding.effect == "machine":
+            quick = trial.under(knobs.budget(project, settings))
+            other = faster = faster or _filmed("on a faster computer", quick, kept, None)
+        else:
+            loops = release_of(finding, settings)
+            other = _filmed("with nothing slowing the loop", trial, kept, None, loops)
+        sprite, kind, name = finding.value.part
+        fields = {name or kind, f"{kind} {name}", f"length of list {name}"}
+        frame = _first_difference((as_saved, other), {(sprite, field) for field in fields})
+        script = finding.sprite, finding.block
+        fault = Fault(frame or finding.value.frame, finding.sprite, script, name or kind)
+        lines = finding.sentence, f"To ask: {question(finding)}"
+        playback.add(loop_words(finding), lines, (as_saved, other), fault)
+    conclusion = f"Speed changes what {counted(len(findings), 'loop')} in this project will do."
+    return playback.page(title, conclusion, [f"The try ran {coverage:.0%} of its blocks."])

@@ -1,14 +1,18 @@
 """Fills a template. Pictures and scripts go inside the page, so that it needs no other file."""
 
-import base64
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from throttlecheck import __version__
+from throttlecheck.report.excuses import excuse
+from throttlecheck.report.glossary import Glossary
 from throttlecheck.system.files import write_whole
 
 _HERE = Path(__file__).parent
@@ -20,18 +24,37 @@ def _script(name: str, *licences: str) -> Markup:
     return Markup(f"<script>{notices}{(_HERE / name).read_text('utf-8')}</script>")
 
 
+def link_to(path: Path, folder: Path) -> str:
+    """From a page in `folder`."""
+    return quote(path.relative_to(folder).as_posix(), errors="surrogateescape")
+
+
+def short_names(projects: Sequence[str]) -> list[str]:
+    """Without the folders that they all share."""
+    paths = [PurePath(each) for each in projects]
+    levels = zip(*(each.parent.parts for each in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return ["/".join(each.parts[shared:]) for each in paths]
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    environment.globals.update(script=_script, version=__version__)
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.globals.update(
+        script=_script, version=__version__, short_names=short_names, excuse=excuse
+    )
     return environment
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode("utf-8", "replace")
+    return (
+        _environment()
+        .get_template(template)
+        .render(values, glossary=Glossary())
+        .encode("utf-8", "replace")
+    )
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

@@ -1,133 +1,121 @@
-"""The teacher's page: for each file a thumbnail, one plain sentence and the annotated copy."""
+"""The teacher's page: for each file a picture, a verdict, and what to do about each loop."""
 
-import base64
-import io
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path, PurePath
 from typing import Any
-from urllib.parse import quote
 
-from PIL import Image
-
-from throttlecheck import api
 from throttlecheck.batch.manifest import note_written, remove_written
-from throttlecheck.batch.tasks import Failure, Outcome
-from throttlecheck.checking.changes import Change
-from throttlecheck.linting.remarks import with_remarks
-from throttlecheck.phrases import listed
-from throttlecheck.report.rendering import write_page
+from throttlecheck.batch.tasks import Failure, Outcome, Row
+from throttlecheck.linting.edits import ADDED
+from throttlecheck.linting.sentences import question
+from throttlecheck.phrases import counted, listed, seconds_in
+from throttlecheck.report.excuses import excuse
+from throttlecheck.report.rendering import link_to, render
 from throttlecheck.report.words import caveat_words
-from throttlecheck.runners.engine import ENGINE
-from throttlecheck.runners.loading import LoadedProject, load
-from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole
-from throttlecheck.values import js_number
 
-_THUMBNAIL_FRAME = 15
-_THUMBNAIL_SIZE = 192, 144
-_LONGEST_VALUE = 24
-_WHEN = {
-    "muted": "when the moving sprites no longer hold the other scripts back",
-    "budget": "on a faster computer",
+FILES = {
+    "copy": ("annotated", ".sb3"),
+    "repaired": ("repaired", ".sb3"),
+    "playback": ("watch", ".html"),
 }
-_ABOUT = {
-    "position": "ends up somewhere else",
-    "direction": "ends up facing another way",
-    "size": "ends at another size",
-    "costume": "ends with another look",
-    "visibility": "ends shown in one run and hidden in the other",
-    "clones": "ends with another number of clones",
+"""What a project may get beside the page: a folder and a suffix for each."""
+LABELS = {
+    "depends": "Depends on speed",
+    "might": "Might depend",
+    "unsupported": "Not fully checked",
+    "untried": "Too little ran to tell",
+    "steady": "Nothing found",
+    "unusable": "Not checked",
 }
+_ENOUGH_COVERAGE = 0.5
 
 
-def _plain(value: Any) -> str:
-    number = js_number(value) if isinstance(value, str) and value.strip() else value
-    if type(number) in (int, float) and number == number:
-        return f"{number:,.2f}".rstrip("0").rstrip(".")
-    return f"\u201c{str(value)[:_LONGEST_VALUE]}\u201d"
+def paths_for(folder: Path, name: PurePath) -> dict[str, Path]:
+    return {kind: folder / place / f"{name}{suffix}" for kind, (place, suffix) in FILES.items()}
 
 
-def _what_changed(change: Change) -> str:
-    sprite, kind, name = change.part
-    if kind == "list":
-        return f"The list {name} ends differently"
-    if kind != "variable":
-        return f"{sprite} {_ABOUT[kind]}"
-    other, usual = _plain(change.turned), _plain(change.reference)
-    return f"The variable {name} ends " + (
-        "differently" if other == usual else f"as {other}, not {usual},"
-    )
-
-
-def _thumbnail(loaded: LoadedProject, settings: Settings) -> str:
-    with ENGINE.start(loaded, settings, pixels=True) as run:
-        run.run_to(_THUMBNAIL_FRAME)
-        picture = Image.fromarray(run.pixels()).resize(_THUMBNAIL_SIZE)
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=85)
-    return base64.b64encode(file.getvalue()).decode()
-
-
-def examine(content: bytes) -> dict[str, Any]:
-    loaded, settings = load(content), Settings()
-    checked = api.check(loaded, settings, knobs=_WHEN, explain=False)
-    findings = api.lint(loaded)
-    tried = f"a ten-second try that ran {checked.summary.coverage:.0%} of its blocks"
-    if moved := [(name, knob.end) for name, knob in checked.knobs.items() if knob.end]:
-        name, changes = moved[0]
-        change = min(changes, key=lambda each: each.part.kind != "variable")
-        outcome, sentence = "depends", f"{_what_changed(change)} {_WHEN[name]}."
-    elif unknown := checked.summary.unknown_reached:
-        outcome, sentence = "unsupported", f"It uses blocks that we cannot run: {listed(unknown)}."
-    elif findings:
-        loops = (
-            "one loop has no steady speed"
-            if len(findings) == 1
-            else f"{len(findings)} loops have no steady speed"
-        )
-        outcome, sentence = (
+def _verdict(examined: Row) -> tuple[str, str]:
+    summary, findings = examined["summary"], examined["findings"]
+    seconds = seconds_in(sum(summary.exits.values()))
+    tried = f"Our try of {seconds} ran {summary.coverage:.0%} of its blocks"
+    if confirmed := sum(bool(each.confirmed) for each in findings):
+        return "depends", f"{tried}, and speed changed what {counted(confirmed, 'loop')} did."
+    if unknown := summary.unknown_reached:
+        return "unsupported", f"It uses blocks that we cannot run: {listed(unknown)}."
+    if findings:
+        return (
             "might",
-            f"It ended the same way at every speed in {tried}, but {loops}.",
+            f"{tried}, and did not reach {counted(len(findings), 'loop')} that could race.",
         )
-    else:
-        outcome, sentence = "steady", f"It ended the same way at every speed in {tried}."
-    return {
-        "outcome": outcome,
-        "sentence": sentence,
-        **checked.summary.caveats(),
-        "comments": len(findings),
-        "thumbnail": _thumbnail(loaded, settings),
-        "copy": with_remarks(loaded.project, findings),
-    }
+    if summary.coverage < _ENOUGH_COVERAGE:
+        return "untried", f"{tried}. No loop among those ran away, but play the rest yourself."
+    return "steady", f"{tried}, and no loop among those ran away when we let it."
 
 
-def publish(page: Path, examined: Iterable[tuple[Path, Path, Outcome]]) -> list[dict[str, Any]]:
-    """Takes each project's path, its copy's and its outcome. Returns the page's lines.
+class ClassReport:
+    """Writes each project's files as they come, and the page at the end."""
 
-    What an earlier report wrote into the folder is removed once this one is complete.
-    """
-    lines, written = [], []
-    try:
-        for project, copy, outcome in examined:
-            line: dict[str, Any] = {"project": str(project), "error": None}
-            if isinstance(outcome, Failure):
-                sentence = f"This file could not be checked: {outcome.message}."
-                line |= {"error": outcome.message, "outcome": "unusable", "sentence": sentence}
-            else:
-                write_whole(copy, outcome["copy"])
-                written.append(copy)
-                link = quote(copy.relative_to(page.parent).as_posix(), errors="surrogateescape")
-                line |= outcome | {"copy": link}
-            lines.append(line)
-        write_page(
-            page,
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.lines: list[dict[str, Any]] = []
+        self.written: list[Path] = []
+
+    def _write(self, line: dict[str, Any], kind: str, content: bytes) -> None:
+        path = paths_for(self._folder, PurePath(line["name"]))[kind]
+        write_whole(path, content)
+        self.written.append(path)
+        line[kind] = link_to(path, self._folder)
+
+    def add(self, project: Path, name: PurePath, outcome: Outcome) -> dict[str, Any]:
+        line: dict[str, Any] = {"project": str(project), "name": name.as_posix(), "findings": []}
+        self.lines.append(line)
+        if isinstance(outcome, Failure):
+            line |= {"error": outcome.message, "outcome": "unusable", "sentence": excuse(*outcome)}
+            return line
+        line["outcome"], line["sentence"] = _verdict(outcome)
+        line |= {"coverage": round(outcome["summary"].coverage, 4), **outcome["summary"].caveats()}
+        line["thumbnail"] = outcome["thumbnail"]
+        for finding, script in zip(outcome["findings"], outcome["scripts"], strict=True):
+            ask = question(finding) if finding.confirmed else None
+            line["findings"].append(finding.to_json() | {"question": ask, "blocks": script})
+        for kind in (each for each in ("copy", "playback") if outcome[each]):
+            self._write(line, kind, outcome[kind])
+        return line
+
+    def add_repairs(self, line: dict[str, Any], outcome: Outcome) -> None:
+        if isinstance(outcome, Failure):
+            line["repair_error"] = outcome.message
+            return
+        for shown, finding in zip(line["findings"], outcome["findings"], strict=True):
+            shown["repair"] = finding.repair
+        if any(each.repair in ADDED for each in outcome["findings"]):
+            self._write(line, "repaired", outcome["content"])
+
+    def page(self, class_name: str) -> bytes:
+        today = date.today()
+        return render(
             "class.html",
-            title="Does speed change these projects?",
-            lines=lines,
+            title=f"{class_name}: does speed change these projects?",
+            day=f"{today.day} {today:%B %Y}",
+            lines=sorted(self.lines, key=lambda line: list(LABELS).index(line["outcome"])),
+            labels=LABELS,
+            added=ADDED,
             caveats=caveat_words,
         )
-        written.append(page)
-        remove_written(page.parent, spared=[*written, *(Path(each["project"]) for each in lines)])
+
+
+@contextmanager
+def publishing(page: Path, class_name: str) -> Iterator[ClassReport]:
+    """What an earlier report wrote into the folder is removed once this one is complete."""
+    report = ClassReport(page.parent)
+    try:
+        yield report
+        write_whole(page, report.page(class_name))
+        report.written.append(page)
+        projects = (Path(line["project"]) for line in report.lines)
+        remove_written(page.parent, spared=[*report.written, *projects])
     finally:
-        note_written(page.parent, written)
-    return lines
+        note_written(page.parent, report.written)

@@ -24,7 +24,7 @@ _CAUSES = {
     "throttle": "This is the throttle: a script got another number of rounds.",
     "hiding": "This is no throttle: at one round a frame, hiding changes it just the same. "
     "A hidden sprite loses its touches and clicks.",
-    "both": "This is the throttle together with hiding: a hidden sprite loses its touches and clicks.",
+    "both": "This is the throttle and hiding together: a hidden sprite loses touches and clicks.",
     "motion": "This is only a muted sprite moving faster, which nothing in Scratch can make it do.",
     "chance": "This is only chance: the random numbers came out in another order.",
 }
@@ -168,7 +168,8 @@ def knob_words(name: str, knob: Row) -> Iterator[str]:
     if knob["pacers"]:
         pace = ": that is what set the pace" if knob["cause"] == "throttle" else ""
         yield f"Muting {listed(knob['pacers']['sprites'])} is enough{pace}."
-    yield f"To see it: {_typeable(knob['reproduce']['knob'])}"
+    if commands := knob.get("reproduce"):
+        yield f"To see it: {_typeable(commands['knob'])}"
 
 
 def hidden_mover_words(row: Row) -> Iterator[str]:

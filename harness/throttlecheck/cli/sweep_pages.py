@@ -1,0 +1,85 @@
+"""Writes a sweep's index, and beside it a page for each row."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+from throttlecheck import api
+from throttlecheck.batch.manifest import note_written, remove_written
+from throttlecheck.batch.submissions import Submission
+from throttlecheck.batch.tasks import Failure, Row
+from throttlecheck.cli.jobs import Call, outcomes_of, task_for
+from throttlecheck.diffing.lockstep import Lockstep
+from throttlecheck.linting.confirm import confirmed_findings
+from throttlecheck.report import pages, sweep_index
+from throttlecheck.report.rendering import link_to
+from throttlecheck.runners.choice import runner_for
+from throttlecheck.runners.loading import load
+from throttlecheck.runners.players import script_for
+from throttlecheck.runners.trial import Trial
+from throttlecheck.sweep.recipes import Recipe
+from throttlecheck.sweep.results import read_rows
+from throttlecheck.system.files import write_whole
+
+MOST_PLAYBACKS = 100
+"""Each means running the project again."""
+_NO_PLAYBACK = "To watch it, run `throttlecheck check` or `diff` on this project with --html."
+
+
+def page_paths(call: Call, recipes: Sequence[Recipe]) -> list[Path]:
+    """One for each row, in a folder named after the index."""
+    index: Path = call.options.html
+    endings = [f"-{number}" for number in range(1, len(recipes) + 1)] if recipes[1:] else [""]
+    folder = index.with_name(f"{index.stem}-pages")
+    return [folder / f"{name}{ending}.html" for name, ending in product(call.names, endings)]
+
+
+def _playback(recipe: Recipe, project: str, content: bytes) -> Row:
+    editor = recipe.editor.shared() if recipe.editor else None
+    loaded = load(content, editor, recipe.settings.release)
+    script = script_for(loaded, recipe.settings, recipe.script)
+    trial, row = Trial(loaded, recipe.settings, script, runner_for(editor)), {"project": project}
+    if recipe.command == "check":
+        checked = api.check(*trial[:3], knobs=recipe.knobs, editor=editor)
+        return {"page": pages.check_page(row | checked.to_json(), checked, trial)}
+    if recipe.command == "diff":
+        assert editor
+        result = api.diff(*trial[:3], editor=editor)
+        return {
+            "page": pages.diff_page(row | result.to_json(), result, Lockstep(*trial[:3], editor))
+        }
+    loops, summary = confirmed_findings(trial)
+    confirmed = [each for each in loops if each.confirmed]
+    return {
+        "page": pages.findings_page(pages.title_of(project), confirmed, trial, summary.coverage)
+    }
+
+
+def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
+    options, paths = call.options, page_paths(call, recipes)
+    folder = options.html.with_name(f"{options.html.stem}-pages")
+    entries, written = [], []
+    to_play: list[tuple[Path, Submission, Callable[[bytes], Row]]] = []
+    rows = zip(read_rows(options.out), product(call.submissions, recipes), paths, strict=True)
+    try:
+        for row, (submission, recipe), path in rows:
+            entries.append(sweep_index.index_entry(row))
+            has_runs = recipe.command != "lint" or recipe.confirm
+            can_play = has_runs and sweep_index.has_finding(row)
+            note = _NO_PLAYBACK if can_play else ""
+            write_whole(path, sweep_index.plain_page(pages.title_of(row["project"]), row, note))
+            written.append(path)
+            if can_play and len(to_play) < MOST_PLAYBACKS:
+                to_play.append((path, submission, partial(_playback, recipe, row["project"])))
+        links = [link_to(path, options.html.parent) for path in paths]
+        write_whole(options.html, sweep_index.index_page(entries, links, read_rows(options.out)))
+        if to_play:
+            tasks = (task_for(submission, work, options) for _, submission, work in to_play)
+            with outcomes_of(tasks, len(to_play), options.jobs, may_inline=False) as outcomes:
+                for (path, *_), outcome in zip(to_play, outcomes, strict=True):
+                    if not isinstance(outcome, Failure):
+                        write_whole(path, outcome["page"])
+        remove_written(folder, spared=written)
+    finally:
+        note_written(folder, written)

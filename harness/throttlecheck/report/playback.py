@@ -1,0 +1,157 @@
+"""A page on which pairs of runs of one project play side by side."""
+
+import base64
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from throttlecheck.diffing.compare import is_plainly_same, target_mismatches
+from throttlecheck.diffing.difference import Difference
+from throttlecheck.report.charts import rounds_chart
+from throttlecheck.report.conclusions import answer_words
+from throttlecheck.report.question import Moment, point_of
+from throttlecheck.report.readouts import Member, readouts
+from throttlecheck.report.reel import Reel
+from throttlecheck.report.rendering import render
+from throttlecheck.report.scenery import Scenery, short
+from throttlecheck.report.scripts import script_holding
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.trace import Frame
+
+_MOST_REQUESTERS = 12
+_ONE_PIXEL = 1.0
+
+
+class Fault(NamedTuple):
+    """What a pair of runs is about."""
+
+    frame: int | None = None
+    """Of the first difference."""
+    sprite: str | None = None
+    """The one to mark on the stage."""
+    script: tuple[str | None, str | None] = (None, None)
+    """The block to mark, with its sprite."""
+    value: str = ""
+    """The variable or list to show first."""
+    question: tuple[Difference, Moment] | None = None
+
+
+def _subject(name: str, frames: tuple[Frame, Frame]) -> Member:
+    """Of a sprite and its clones: the first that differs, or else the first that shows."""
+    a, b = ([each for each in frame.targets if each.name == name] for frame in frames)
+    differs = (
+        not is_plainly_same(*pair) and any(target_mismatches(*pair, state_only=True))
+        for pair in zip(a, b, strict=False)
+    )
+    places = (at for tests in (differs, (t.visible for t in a)) for at, x in enumerate(tests) if x)
+    return Member(name, next(places, 0))
+
+
+def _requesters(reels: Iterable[Reel]) -> list[tuple[str, str, list[int]]]:
+    counts = [Counter(each for frame in reel.frames for each in frame.requests) for reel in reels]
+    busiest = sum(counts, Counter[tuple[str, str]]()).most_common(_MOST_REQUESTERS)
+    return [(*source, [count[source] for count in counts]) for source, _ in busiest]
+
+
+class Playback:
+    def __init__(self, loaded: LoadedProject) -> None:
+        self._loaded, self._scenery = loaded, Scenery(loaded)
+        self._reels: list[Reel] = []
+        self._sections: list[dict[str, Any]] = []
+        self._players: list[dict[str, Any]] = []
+
+    def _mark(self, subject: Member | None, frame: Frame) -> list[Any] | None:
+        """Its box from the top left corner, its exact position, and a label."""
+        target = subject and subject.within(frame)
+        if not target or not target.serial:
+            return None
+        left, right, bottom, top = self._scenery.pose(target).box()
+        label = target.name + " (clone)" * target.clone + " (hidden)" * (not target.visible)
+        box = map(short, (left, top, right - left, top - bottom))
+        return [*box, short(target.x, 4), short(target.y, 4), label]
+
+    def _number_of(self, reel: Reel) -> int:
+        """Sections share the run as saved."""
+        if not any(each is reel for each in self._reels):
+            self._reels.append(reel)
+        return next(at for at, each in enumerate(self._reels) if each is reel)
+
+    def _question(self, asked: Difference, moment: Moment) -> dict[str, Any]:
+        targets, serial = moment.state.targets, moment.question.asker
+        asker = next((each for each in targets if each.serial == serial), None)
+        family = [each for each in targets if asker and each.name == asker.name]
+        point = point_of(moment, self._scenery)
+        scene = self._scenery.scene(replace(moment.state, pen=(), monitors=[]))
+        mark = self._mark(asker and Member(asker.name, family.index(asker)), moment.state)
+        marks, answers = [mark, mark], (asked.editor, asked.engine)
+        if mark and moment.question.kind == "bounds":
+            # Each side's mark is then its answer.
+            boxes = ([short(float(side)) for side in answer] for answer in answers)
+            marks = [[x0, y1, x1 - x0, y1 - y0, *mark[4:]] for x0, x1, y0, y1 in boxes]
+        return {
+            "frame": asked.frame,
+            "scene": scene,
+            "marks": marks,
+            "answers": answer_words(*answers),
+            "point": point and list(map(short, point)),
+        }
+
+    def add(
+        self, heading: str, lines: Iterable[str], reels: tuple[Reel, Reel], fault: Fault
+    ) -> None:
+        first = reels[0].frames[0].number
+        length = min(len(reel.frames) for reel in reels)
+        opening = min(max(fault.frame or first + length, first), first + length - 1)
+        at_fault = reels[0].at(opening), reels[1].at(opening)
+        subject = _subject(fault.sprite, at_fault) if fault.sprite else None
+        a, b = (subject and subject.within(frame) for frame in at_fault)
+        gap = max(abs(a.x - b.x), abs(a.y - b.y)) if a and b else 0
+        question = fault.question and self._question(*fault.question)
+        self._players.append(
+            {
+                "reels": list(map(self._number_of, reels)),
+                "first": first,
+                "length": length,
+                "opening": opening,
+                "marks": [[self._mark(subject, each) for each in reel.frames] for reel in reels],
+                "readouts": readouts(reels, subject, fault.value),
+                "question": question,
+                "zoomed": bool(question and question["point"]) or 0 < gap <= _ONE_PIXEL,
+            }
+        )
+        self._sections.append(
+            {
+                "heading": heading,
+                "lines": list(lines),
+                "labels": [reel.label for reel in reels],
+                "player": self._players[-1],
+                "difference": fault.frame and opening,
+                "can_zoom": bool(question) or any(self._players[-1]["marks"][0]),
+                "chart": rounds_chart(reels),
+                "requesters": _requesters(reels),
+                "script": script_holding(self._loaded.project, *fault.script),
+                "pen_is_thinned": any(reel.pen_is_thinned for reel in reels),
+            }
+        )
+
+    def page(self, title: str, conclusion: str, details: Iterable[str]) -> bytes:
+        reels = [
+            {
+                "scenes": list(map(self._scenery.scene, reel.frames)),
+                "rounds": [frame.rounds for frame in reel.frames],
+            }
+            for reel in self._reels
+        ]
+        data = {"reels": reels, "players": self._players, "pictures": self._scenery.pictures()}
+        packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+        return render(
+            "runs.html",
+            title=title,
+            conclusion=conclusion,
+            details=list(details),
+            sections=self._sections,
+            data=base64.b64encode(packed).decode(),
+        )

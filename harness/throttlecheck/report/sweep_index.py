@@ -1,0 +1,106 @@
+"""A sweep's index, and the page of a row that has no playback."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from throttlecheck.phrases import counted
+from throttlecheck.report import conclusions, words
+from throttlecheck.report.rendering import render, short_names
+from throttlecheck.report.words import Row
+from throttlecheck.sweep.results import flat, is_finding
+from throttlecheck.sweep.tables import tables, without_constants
+
+_SETTINGS = (
+    "command",
+    "runner",
+    "profile",
+    "player",
+    "seed",
+    "rounds",
+    "frames",
+    "sensing",
+    "clock",
+)
+_QUIET = {"unmoved", "reconverged", "match", "nothing found", "ran"}
+
+
+def verdicts_of(row: Row) -> dict[str, str]:
+    """By the column that shows each."""
+    result = row["result"]
+    if row["error"]:
+        return {}
+    if "knobs" in result:
+        return {name: knob["verdict"] for name, knob in result["knobs"].items()}
+    if "loops" in result:
+        count = sum(map(is_finding, result["loops"]))
+        return {"verdict": counted(count, "finding") if count else "nothing found"}
+    return {"verdict": result.get("verdict", "ran")}
+
+
+def has_finding(row: Row) -> bool:
+    return not _QUIET.issuperset(verdicts_of(row).values())
+
+
+def _account(row: Row) -> Iterator[str]:
+    """A conclusion, and then the details."""
+    result = row["result"]
+    if row["error"]:
+        yield f"It could not be run: {row['error']}."
+    elif "knobs" in result:
+        yield from (conclusions.check_conclusion(result), *words.check_words(result, True))
+    elif "verdict" in result:
+        yield from (conclusions.diff_conclusion(result), *words.diff_words(result))
+    elif "loops" in result:
+        findings = [each["sentence"] for each in result["loops"] if is_finding(each)]
+        loops = counted(len(result["loops"]), "loop")
+        yield f"It has {counted(len(findings), 'finding')} among {loops}."
+        yield from (*findings, *words.caveat_words(result))
+    else:
+        yield f"It ran for {counted(result['frame'], 'frame')}."
+        yield from (*words.end_values(result), *words.how_much_ran(result))
+
+
+def plain_page(title: str, row: Row, note: str = "") -> bytes:
+    conclusion, *details = _account(row)
+    details.append(", ".join(f"{name} {row[name]}" for name in _SETTINGS))
+    values = {"conclusion": conclusion, "details": [*details, *filter(None, [note])]}
+    return render("runs.html", title=title, sections=[], data="", **values)
+
+
+def index_entry(row: Row) -> dict[str, Any]:
+    """All that the index needs of a row, whose result can be large."""
+    columns = flat(row)
+    return {
+        "project": row["project"],
+        "state": "failed" if row["error"] else "finding" if has_finding(row) else "clear",
+        "verdicts": verdicts_of(row),
+        "error": row["error"],
+        "settings": {name: row[name] for name in _SETTINGS},
+        "coverage": columns.get("coverage"),
+    }
+
+
+def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]) -> bytes:
+    varying = [name for name in _SETTINGS if len({each["settings"][name] for each in entries}) > 1]
+    states = [each["state"] for each in entries]
+    found = f"{states.count('finding'):,} of {counted(len(states), 'row')}"
+    verb = "has" if states.count("finding") == 1 else "have"
+    failed = f", and {states.count('failed'):,} could not be run" if "failed" in states else ""
+    return render(
+        "sweep.html",
+        title="Sweep",
+        conclusion=f"{found} {verb} a finding{failed}.",
+        rows=zip(short_names([each["project"] for each in entries]), links, entries, strict=True),
+        total=len(entries),
+        columns=list(dict.fromkeys(name for each in entries for name in each["verdicts"]))
+        or ["verdict"],
+        seen=list(
+            dict.fromkeys(
+                v for each in entries for v in each["verdicts"].values() if not v[0].isdigit()
+            )
+        ),
+        quiet=_QUIET,
+        varying=varying,
+        fixed=", ".join(f"{k} {v}" for k, v in entries[0]["settings"].items() if k not in varying),
+        tables=[(table.caption, *without_constants(table.rows)) for table in tables(rows)],
+    )
