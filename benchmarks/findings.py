@@ -5,19 +5,20 @@ import zipfile
 from functools import partial
 from io import BytesIO
 from itertools import cycle, islice
+from pathlib import Path
 
 import pandas as pd
 
 import loop_shapes
 import throttlecheck
-from measuring import command, find_projects, kept, save
+from measuring import HERE, command, find_projects, kept, save
 from throttlecheck import Settings
 from throttlecheck.authoring.projects import assemble, disc, pack, sprite
 from throttlecheck.linting.confirm import confirm
-from throttlecheck.linting.history import Trial
 from throttlecheck.linting.lint import all_loops
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.players import script_for
+from throttlecheck.runners.trial import Trial
 
 PLANTED_EACH = 100
 GROUPS = {
@@ -26,7 +27,7 @@ GROUPS = {
     ("harmless", "tuned"): loop_shapes.HARMLESS,
     ("harmless", "held out"): loop_shapes.HELD_OUT_HARMLESS,
 }
-LIMIT_SECONDS = 45
+LIMIT_SECONDS = 120
 
 
 def plant(game, shape, number):
@@ -113,3 +114,37 @@ def repairs(folders, work):
         )
     save("repairs", table)
     save("lint", lint)
+
+
+def real_faults(folders, work):
+    """Joins the findings in the games with their labels. A finding with none is an error."""
+    found = pd.DataFrame(
+        {"game": Path(row["project"]).stem, **each}
+        for row in fixed_rows("games", folders, work)
+        for each in row["findings"]
+        if each["confirmed"]
+    )
+    labels = pd.read_csv(HERE / "finding-labels.csv", keep_default_na=False)
+    joined = found.merge(labels, "left", ["game", "sprite", "block"])
+    if joined.real.isna().any():
+        raise SystemExit(f"Label these first:\n{joined[joined.real.isna()]}")
+    joined["value"] = [each["name"] or each["kind"] for each in joined.value]
+    save("real-faults", joined[["game", "sprite", "effect", "value", "real", "why"]])
+
+
+def findings_in_editor(folders, work):
+    """The games with a finding of any kind, and every sixth of the rest."""
+    rows = list(fixed_rows("games", folders, work))
+    chosen = [row for at, row in enumerate(rows) if row["findings"] or at % 6 == 0]
+    same = 0
+    for row in chosen:
+        call = "lint", row["project"], "--confirm", "--editor"
+        (theirs,) = kept(
+            work / f"editor {Path(row['project']).stem}.jsonl", partial(command, *call)
+        )
+        same += [each | {"repair": None} for each in row["findings"]] == theirs.get("findings")
+    confirmed = sum(each["confirmed"] for row in chosen for each in row["findings"])
+    save(
+        "findings-in-editor",
+        [{"games": len(chosen), "confirmed": confirmed, "same_findings": same}],
+    )

@@ -193,15 +193,17 @@ export function watchLoops(recorder, options) {
     const { draws } = recorder.chance;
     const takesPart = (visit) => {
       const idle = visit.released.slice(-options.idle_passes).filter((changed) => !changed.length);
-      return visit.isFree && (idle.length < options.idle_passes || recorder.chance.draws !== draws);
+      const isSpent = idle.length === options.idle_passes && recorder.chance.draws === draws;
+      return visit.isFree && visit.threads.size > 0 && !isSpent;
     };
-    for (let round = rounds; round < last && visits.all.some(takesPart); round += 1) {
+    let round = rounds;
+    for (; round < last && visits.all.some(takesPart); round += 1) {
       releasedRound(runtime, visits, takesPart, done);
     }
     visits.isReleasing = false;
     // The counter of rounds has seen these threads step. A read of the timer closes its round.
     sequencer.timer.timeElapsed();
-    watch.rounds = rounds;
+    watch.rounds = round;
     visits.closeFrame(recorder.frame, wasOver);
     return done;
   });

@@ -28,7 +28,7 @@ class Site(NamedTuple):
 class LoopWatch(NamedTuple):
     sites: tuple[Site, ...]
     rounds_after_redraw: int = 0
-    """A release fills a frame that a redraw ended up to this many rounds."""
+    """A release, whose rounds count among the frame's, fills up to this many after a redraw."""
     rounds_after_budget: int = 0
     """The same for a frame that used up its budget."""
     idle_passes: int = 3

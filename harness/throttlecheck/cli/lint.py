@@ -51,7 +51,7 @@ def work(job: Job) -> Row:
         from throttlecheck.runners.trial import Trial
 
         trial = Trial(loaded, options.settings, job.script(loaded), runner_for(job.editor))
-        findings, summary = confirmed_findings(trial, options.all)
+        findings, summary = confirmed_findings(trial, everything=options.all)
         about_run = summary.to_json()
     else:
         findings, about_run = lint(loaded.project, options.all), caveats_of(loaded.project)
@@ -96,6 +96,8 @@ def describe(row: Row) -> Iterator[str]:
     yield f"{row['project']}: {outcome}"
     for finding in row["findings"]:
         yield from indented(_finding_lines(finding))
+        if row["copy"] and finding.get("input", row.get("input")) != row.get("input"):
+            yield f"    The copy leaves this one out, since only {finding['input']} shows it."
     yield from indented(caveat_words(row))
     if row["copy"]:
         yield f"  wrote {row['copy']}"

@@ -24,6 +24,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="default: %(default)s",
     )
     add("--name", metavar="TEXT", help="the class's name (default: that of its folder)")
+    add("--player", metavar="NAME", help="idle, keys, explore, search, or FILE.py:FUNCTION")
+    add("--input", type=Path, metavar="PATH", help="an input script, or a folder of them")
     add_batch_options(parser)
     add_limit_options(parser, usual=Limits().seconds)
 
@@ -53,8 +55,10 @@ def main(options: argparse.Namespace) -> int:
     for path in (page, *(p for name in call.names for p in paths_for(options.out, name).values())):
         call.claim("--out", path)
     named = list(zip(call.submissions, call.names, strict=True))
+    sets = call.script_files() if options.has_sets else [None] * len(named)
     tasks = (
-        task_for(each, partial(examine, name.as_posix(), settings), options) for each, name in named
+        task_for(each, partial(examine, name.as_posix(), settings, options.script, files), options)
+        for (each, name), files in zip(named, sets, strict=True)
     )
     to_mend = []
     with publishing(page, options.name or _class_name(call)) as report:
@@ -62,7 +66,7 @@ def main(options: argparse.Namespace) -> int:
             for (submission, name), outcome in zip(named, outcomes, strict=True):
                 line = report.add(submission.path, name, outcome)
                 if line["outcome"] == "depends" and not isinstance(outcome, Failure):
-                    work = partial(mend, outcome["findings"], outcome["inputs"], settings)
+                    work = partial(mend, outcome["findings"], outcome["plays"])
                     to_mend.append((line, submission, work))
         if to_mend:
             tasks = (task_for(submission, work, options) for _, submission, work in to_mend)

@@ -16,8 +16,8 @@ from throttlecheck.report import pages, sweep_index
 from throttlecheck.report.rendering import link_to
 from throttlecheck.runners.choice import runner_for
 from throttlecheck.runners.loading import load
-from throttlecheck.runners.players import script_for
-from throttlecheck.runners.trial import Trial
+from throttlecheck.searching.sets import read_set
+from throttlecheck.searching.trials import trials_for
 from throttlecheck.sweep.recipes import Recipe
 from throttlecheck.sweep.results import read_rows
 from throttlecheck.system.files import write_whole
@@ -35,11 +35,15 @@ def page_paths(call: Call, recipes: Sequence[Recipe]) -> list[Path]:
     return [folder / f"{name}{ending}.html" for name, ending in product(call.names, endings)]
 
 
-def _playback(recipe: Recipe, project: str, content: bytes) -> Row:
-    editor = recipe.editor.shared() if recipe.editor else None
-    loaded = load(content, editor, recipe.settings.release)
-    script = script_for(loaded, recipe.settings, recipe.script)
-    trial, row = Trial(loaded, recipe.settings, script, runner_for(editor)), {"project": project}
+def _playback(
+    recipe: Recipe, files: list[Path] | None, project: str, worst: str | None, content: bytes
+) -> Row:
+    """Of a set of input scripts, `check` and `diff` play the one called `worst`."""
+    editor, settings = recipe.editor.shared() if recipe.editor else None, recipe.settings
+    loaded = load(content, editor, settings.release)
+    scripts = None if files is None else read_set(files, settings)
+    trials = trials_for(loaded, settings, recipe.script, scripts, runner_for(editor))
+    trial, row = trials[worst], {"project": project}
     if recipe.command == "check":
         checked = api.check(*trial[:3], knobs=recipe.knobs, editor=editor)
         return {"page": pages.check_page(row | checked.to_json(), checked, trial)}
@@ -49,11 +53,10 @@ def _playback(recipe: Recipe, project: str, content: bytes) -> Row:
         return {
             "page": pages.diff_page(row | result.to_json(), result, Lockstep(*trial[:3], editor))
         }
-    loops, summary = confirmed_findings(trial)
+    loops, summary = confirmed_findings(*trials.values())
     confirmed = [each for each in loops if each.confirmed]
-    return {
-        "page": pages.findings_page(pages.title_of(project), confirmed, trial, summary.coverage)
-    }
+    title, played = pages.title_of(project), list(trials.values())
+    return {"page": pages.findings_page(title, confirmed, played, summary.coverage)}
 
 
 def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
@@ -61,9 +64,11 @@ def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
     folder = options.html.with_name(f"{options.html.stem}-pages")
     entries, written = [], []
     to_play: list[tuple[Path, Submission, Callable[[bytes], Row]]] = []
-    rows = zip(read_rows(options.out), product(call.submissions, recipes), paths, strict=True)
+    sets = call.script_files() if options.has_sets else [None] * len(call.paths)
+    work = product(zip(call.submissions, sets, strict=True), recipes)
+    rows = zip(read_rows(options.out), work, paths, strict=True)
     try:
-        for row, (submission, recipe), path in rows:
+        for row, ((submission, files), recipe), path in rows:
             entries.append(sweep_index.index_entry(row))
             has_runs = recipe.command != "lint" or recipe.confirm
             can_play = has_runs and sweep_index.has_finding(row)
@@ -71,7 +76,8 @@ def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
             write_whole(path, sweep_index.plain_page(pages.title_of(row["project"]), row, note))
             written.append(path)
             if can_play and len(to_play) < MOST_PLAYBACKS:
-                to_play.append((path, submission, partial(_playback, recipe, row["project"])))
+                given = recipe, files, row["project"], row["result"].get("input")
+                to_play.append((path, submission, partial(_playback, *given)))
         links = [link_to(path, options.html.parent) for path in paths]
         write_whole(options.html, sweep_index.index_page(entries, links, read_rows(options.out)))
         if to_play:

@@ -153,20 +153,23 @@ class _ReleasingSequencer(Sequencer):
         rounds, exit_ = super().run_frame(stillness, after_round)
         was_over = {visit for visit in self._visits if self._is_over(visit)}
         if exit_ == "redraw":
-            self._release(self._watch.rounds_after_redraw - rounds)
+            rounds += self._release(self._watch.rounds_after_redraw - rounds)
         elif exit_ == "budget" and rounds >= self._budget:
-            self._release(self._watch.rounds_after_budget - rounds)
+            rounds += self._release(self._watch.rounds_after_budget - rounds)
         self._stepping = None
         self._close_frame(was_over)
         return rounds, exit_
 
-    def _release(self, rounds: int) -> None:
-        self._is_releasing, self._draws = True, self._runtime.chance.draws
-        for _ in range(rounds):
-            # A round's own answer misses a thread that was restarted behind it.
-            if not any(map(self._takes_part, self._visits)) or self._run_round(first=False) is None:
+    def _release(self, most: int) -> int:
+        """Returns how many rounds it ran."""
+        self._is_releasing, self._draws, rounds = True, self._runtime.chance.draws, 0
+        # A round's own answer would miss a thread that was restarted behind it.
+        while rounds < most and any(map(self._takes_part, self._visits)):
+            rounds += 1
+            if self._run_round(first=False) is None:
                 break
         self._is_releasing = False
+        return rounds
 
     def _close_frame(self, was_over: set[_Visit]) -> None:
         visits, self._visits = self._visits, []

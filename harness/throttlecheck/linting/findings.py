@@ -53,6 +53,8 @@ class Finding:
     hidden_movers: tuple[str, ...] = ()
     """For `machine`: sprites that would have held it back, had they been showing."""
     value: Evidence | None = None
+    trial: int = 0
+    """Of several runs, the one that confirmed it."""
     repair: str | None = None
     """After `repair`, for a confirmed finding: the kind of repair that passed, or `none`."""
 
@@ -77,7 +79,9 @@ class Finding:
         return sentence(self)
 
     def to_json(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if name != "piles"}
+        fields = {
+            name: value for name, value in vars(self).items() if name not in ("piles", "trial")
+        }
         return fields | {
             "writes": [part._asdict() for part in self.writes],
             "value": self.value and self.value.to_json(),

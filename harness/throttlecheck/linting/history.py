@@ -29,6 +29,13 @@ def _values(family: list[TargetState], part: Part) -> tuple[Any, ...]:
     return tuple(json_value(getattr(each, part.name or part.kind)) for each in family)
 
 
+def values_in(frame: Frame, parts: Collection[Part]) -> dict[Part, tuple[Any, ...]]:
+    families = defaultdict(list)
+    for target in frame.targets:
+        families[target.name].append(target)
+    return {part: _values(families[part.sprite], part) for part in parts}
+
+
 class History(NamedTuple):
     frames: list[Frame]
     """Without their targets."""
@@ -46,11 +53,8 @@ def history_of(trial: Trial, parts: Collection[Part], loops: LoopWatch | None = 
     values: dict[Part, list[tuple[Any, ...]]] = {part: [] for part in parts}
     with trial.start(loops=loops) as run:
         for frame in run.frames(trial.settings.frames):
-            families = defaultdict(list)
-            for target in frame.targets:
-                families[target.name].append(target)
-            for part, series in values.items():
-                series.append(_values(families[part.sprite], part))
+            for part, value in values_in(frame, parts).items():
+                values[part].append(value)
             showing.append({target.name for target in frame.targets if target.visible})
             frames.append(replace(frame, targets=[]))
         visits = run.visits() if loops else []

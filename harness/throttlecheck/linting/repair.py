@@ -1,6 +1,6 @@
 """Repairs confirmed loops in a copy. Each repair is run before it is kept."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -68,11 +68,15 @@ def _is_gone(finding: Finding, copy: Trial) -> bool:
     return not any(each.confirmed for each in confirm(again, copy).loops)
 
 
-def _passing_copy(finding: Finding, edit: Edit, trial: Trial) -> Trial | None:
-    content = edited(trial.loaded.project, finding, edit)
-    copy = trial._replace(loaded=load(content, release=trial.settings.release))
-    is_faithful = finding.effect == "machine" or _plays_alike(trial, copy)
-    return copy if is_faithful and _holds(finding, copy) and _is_gone(finding, copy) else None
+def _passing_copy(finding: Finding, edit: Edit, trials: Sequence[Trial]) -> list[Trial] | None:
+    """The same runs on the edited project, if it passes."""
+    own = trials[finding.trial]
+    loaded = load(edited(own.loaded.project, finding, edit), release=own.settings.release)
+    copies = [each._replace(loaded=loaded) for each in trials]
+    if finding.effect == "borrowed" and not all(map(_plays_alike, trials, copies)):
+        return None
+    copy = copies[finding.trial]
+    return copies if _holds(finding, copy) and _is_gone(finding, copy) else None
 
 
 def _comment(finding: Finding) -> str:
@@ -84,26 +88,26 @@ def _comment(finding: Finding) -> str:
     )
 
 
-def repair(findings: Iterable[Finding], trial: Trial) -> Repaired:
+def repair(findings: Iterable[Finding], *given: Trial) -> Repaired:
     """A loop for which no repair passes is left alone.
 
     `borrowed` loops go first, since their repairs must leave the play as it was, and a repair of
     a `machine` loop is meant to change it.
     """
-    findings = list(findings)
+    findings, trials = list(findings), list(given)
     repairs = {each: "none" for each in findings if each.confirmed}
     for effect in ("borrowed", "machine"):
         # A loop may hold only once another that writes the same value does, so it gets a second
         # try. The metronome slows every loop, and so comes last.
-        tried: dict[Finding, Trial] = {}
+        tried: dict[Finding, list[Trial]] = {}
         for is_last_try in (False, True):
             for finding in [f for f in repairs if f.effect == effect and repairs[f] == "none"]:
-                is_new = tried.get(finding) is not trial
-                edits = edits_for(trial.loaded.project, finding) if is_new else []
-                tried[finding] = trial
+                is_new = tried.get(finding) is not trials
+                edits = edits_for(trials[0].loaded.project, finding) if is_new else []
+                tried[finding] = trials
                 for edit in [*edits, METRONOME] if is_last_try else edits:
-                    if copy := _passing_copy(finding, edit, trial):
-                        trial, repairs[finding] = copy, edit.kind
+                    if copies := _passing_copy(finding, edit, trials):
+                        trials, repairs[finding] = copies, edit.kind
                         break
     findings = [replace(each, repair=repairs.get(each)) for each in findings]
     remarks = [
@@ -111,5 +115,5 @@ def repair(findings: Iterable[Finding], trial: Trial) -> Repaired:
         for each in findings
         if each.repair in ADDED
     ]
-    project = trial.loaded.project
+    project = trials[0].loaded.project
     return Repaired(annotated(project, remarks) if remarks else project.archive.content, findings)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -12,11 +13,12 @@ from throttlecheck.linting.findings import Finding
 from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.linting.repair import repair
 from throttlecheck.report.pages import findings_page
-from throttlecheck.report.scripts import script_holding
+from throttlecheck.report.scripts import Scripts
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import load
-from throttlecheck.runners.players import script_for
 from throttlecheck.runners.trial import Trial
+from throttlecheck.searching.sets import read_set
+from throttlecheck.searching.trials import trials_for
 from throttlecheck.settings import Settings
 
 _THUMBNAIL_FRAME = 15
@@ -32,26 +34,35 @@ def _thumbnail(trial: Trial) -> str:
     return base64.b64encode(file.getvalue()).decode()
 
 
-def examine(title: str, settings: Settings, content: bytes) -> dict[str, Any]:
+def examine(
+    title: str,
+    settings: Settings,
+    script: InputScript | None,
+    files: list[Path] | None,
+    content: bytes,
+) -> dict[str, Any]:
+    """`files` are the project's input scripts, if the call names a folder of them."""
     loaded = load(content, release=settings.release)
-    trial = Trial(loaded, settings, script_for(loaded, settings), ENGINE)
-    loops, summary = confirmed_findings(trial)
+    scripts = None if files is None else read_set(files, settings)
+    trials = list(trials_for(loaded, settings, script, scripts, ENGINE).values())
+    loops, summary = confirmed_findings(*trials)
     findings = [each for each in loops if each.confirmed or not each.reached]
     confirmed = [each for each in findings if each.confirmed]
+    drawn = Scripts(loaded.project)
     return {
         "summary": summary,
         "findings": findings,
-        "scripts": [script_holding(loaded.project, each.sprite, each.block) for each in findings],
-        "inputs": trial.script,
-        "thumbnail": _thumbnail(trial),
+        "scripts": [drawn.holding(each.sprite, each.block) for each in findings],
+        "plays": [(each.settings, each.script) for each in trials],
+        "thumbnail": _thumbnail(trials[0]),
         "copy": with_remarks(loaded.project, findings) if findings else None,
-        "playback": confirmed and findings_page(title, confirmed, trial, summary.coverage),
+        "playback": confirmed and findings_page(title, confirmed, trials, summary.coverage),
     }
 
 
 def mend(
-    findings: list[Finding], inputs: InputScript, settings: Settings, content: bytes
+    findings: list[Finding], plays: list[tuple[Settings, InputScript]], content: bytes
 ) -> dict[str, Any]:
     """A task of its own, so that a repair that takes too long loses nothing else."""
-    trial = Trial(load(content, release=settings.release), settings, inputs, ENGINE)
-    return repair(findings, trial)._asdict()
+    loaded = load(content, release=plays[0][0].release)
+    return repair(findings, *(Trial(loaded, *play, ENGINE) for play in plays))._asdict()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from throttlecheck.checking import knobs
 from throttlecheck.checking.changes import changes
-from throttlecheck.linting.confirm import release_of
 from throttlecheck.linting.sentences import loop_words, question
+from throttlecheck.linting.verdict import release_of
 from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.phrases import counted
 from throttlecheck.report import conclusions, words
@@ -119,20 +119,24 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
     return playback.page(title_of(row["project"]), conclusion, words.native_words(row))
 
 
-def findings_page(title: str, findings: Sequence[Finding], trial: Trial, coverage: float) -> bytes:
+def findings_page(
+    title: str, findings: Sequence[Finding], trials: Sequence[Trial], coverage: float
+) -> bytes:
     """A section for each of some confirmed findings."""
-    project, settings = trial.loaded.project, trial.settings
-    kept, playback = window(settings.frames, None), Playback(trial.loaded)
-    as_saved = _filmed("as saved", trial, kept, None)
-    faster = None
+    playback = Playback(trials[0].loaded)
+    films: dict[tuple[int, range], Reel] = {}
     for finding in findings:
         assert finding.value
+        trial = trials[finding.trial]
+        kept = window(trial.settings.frames, finding.value.frame)
+        if (finding.trial, kept) not in films:
+            films[finding.trial, kept] = _filmed("as saved", trial, kept, None)
+        as_saved = films[finding.trial, kept]
         if finding.effect == "machine":
-            quick = trial.under(knobs.budget(project, settings))
-            other = faster = faster or _filmed("on a faster computer", quick, kept, None)
+            quick = trial.under(knobs.budget(trial.loaded.project, trial.settings))
+            other = _filmed("on a faster computer", quick, kept, None)
         else:
-            loops = release_of(finding, settings)
-            other = _filmed("with nothing slowing the loop", trial, kept, None, loops)
+            other = _filmed("left to race", trial, kept, None, release_of(finding, trial.settings))
         sprite, kind, name = finding.value.part
         fields = {name or kind, f"{kind} {name}", f"length of list {name}"}
         frame = _first_difference((as_saved, other), {(sprite, field) for field in fields})

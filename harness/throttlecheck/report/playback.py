@@ -17,7 +17,7 @@ from throttlecheck.report.readouts import Member, readouts
 from throttlecheck.report.reel import Reel
 from throttlecheck.report.rendering import render
 from throttlecheck.report.scenery import Scenery, short
-from throttlecheck.report.scripts import script_holding
+from throttlecheck.report.scripts import Scripts
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.trace import Frame
 
@@ -58,7 +58,7 @@ def _requesters(reels: Iterable[Reel]) -> list[tuple[str, str, list[int]]]:
 
 class Playback:
     def __init__(self, loaded: LoadedProject) -> None:
-        self._loaded, self._scenery = loaded, Scenery(loaded)
+        self._scenery, self._scripts = Scenery(loaded), Scripts(loaded.project)
         self._reels: list[Reel] = []
         self._sections: list[dict[str, Any]] = []
         self._players: list[dict[str, Any]] = []
@@ -132,7 +132,7 @@ class Playback:
                 "can_zoom": bool(question) or any(self._players[-1]["marks"][0]),
                 "chart": rounds_chart(reels),
                 "requesters": _requesters(reels),
-                "script": script_holding(self._loaded.project, *fault.script),
+                "script": self._scripts.holding(*fault.script),
                 "pen_is_thinned": any(reel.pen_is_thinned for reel in reels),
             }
         )

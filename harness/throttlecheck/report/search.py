@@ -39,16 +39,13 @@ def search_words(row: Row) -> Iterator[str]:
 
 def write_search_page(path: Path, row: Row, project: Project) -> None:
     from throttlecheck.report.rendering import write_page
+    from throttlecheck.report.scripts import Scripts
 
-    saved = zip(project.sprites, project.archive.document()["targets"], strict=True)
-    by_name = {sprite.name: (sprite, target["blocks"]) for sprite, target in saved}
+    scripts = Scripts(project)
 
     def drawn(unrun: Row) -> Row:
-        sprite, blocks = by_name[unrun["sprite"]]
-        own = {
-            each.id: blocks[each.id] for each in sprite.walk(unrun["block"]) if each.id in blocks
-        }
-        return unrun | {"drawing": {"top": unrun["block"], "blocks": own}}
+        """With the first block that never ran outlined."""
+        return unrun | {"drawing": scripts.holding(unrun["sprite"], unrun["blocks"][0])}
 
     groups = {
         words: [drawn(each) for each in row["unrun"] if each["cause"] == cause]

@@ -40,7 +40,7 @@ def paths_for(folder: Path, name: PurePath) -> dict[str, Path]:
 def _verdict(examined: Row) -> tuple[str, str]:
     summary, findings = examined["summary"], examined["findings"]
     seconds = seconds_in(sum(summary.exits.values()))
-    tried = f"Our try of {seconds} ran {summary.coverage:.0%} of its blocks"
+    tried = f"Playing it for {seconds} ran {summary.coverage:.0%} of its blocks"
     if confirmed := sum(bool(each.confirmed) for each in findings):
         return "depends", f"{tried}, and speed changed what {counted(confirmed, 'loop')} did."
     if unknown := summary.unknown_reached:
