@@ -93,6 +93,12 @@ def test_fuel_that_burns_while_a_key_is_down_counts_though_it_runs_out():
     assert found.value[-2:] == (80, 0)
 
 
+def test_a_value_that_overflows_has_run_away():
+    doubling = flag(put("n", 1), forever(put("n", operate("multiply", variable("n"), 2))))
+    (found,) = confirmed(loaded(sprite("Cat", doubling), APPLE), Settings(frames=50))
+    assert found.value[-2:] == (2**50, "Infinity")
+
+
 def test_a_turn_that_goes_on_unseen_after_hiding_is_no_finding():
     gate = flag(forever(turn(8)))
     assert (

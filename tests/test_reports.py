@@ -5,6 +5,7 @@ import re
 import shutil
 from contextlib import contextmanager
 from datetime import date
+from itertools import product
 from urllib.parse import unquote
 
 import pytest
@@ -161,9 +162,11 @@ def test_a_difference_of_under_a_pixel_opens_zoomed(cli, opened, tmp_path):
     (tmp_path / "a.sb3").write_bytes(project(creep))
     cli("check", "a.sb3", "--knob=no-gate", "--frames=3", "--html=page.html")
     with opened("page.html") as page:
-        assert is_near(color_at(page, 0, 101, 50), ORANGE)
+        # One of the box's edges is in the middle, so it fills one side of the stage.
+        corners = list(product((-101, 101), (-99, 99)))
+        assert sum(is_near(color_at(page, 0, *each), ORANGE) for each in corners) == 2
         page.locator(".zoom").uncheck()
-        assert color_at(page, 0, 101, 50) == WHITE
+        assert [color_at(page, 0, *each) for each in corners] == [WHITE] * 4
 
 
 def test_the_diff_page_opens_at_the_question(cli, opened, hostile):
@@ -236,7 +239,7 @@ def test_the_sweep_index_sorts_filters_and_links(cli, opened, hostile, tmp_path)
         wait_for_players(page)
         assert (page.inner_text("h1"), readout(page)[0]) == ("pong.sb3", "score")
     with opened("page-pages/lava-stopwatch.html") as page:
-        assert "No knob changed" in page.inner_text(".conclusion")
+        assert "No knob that was tried" in page.inner_text(".conclusion")
 
 
 def test_a_sweep_of_each_command_prints_every_row_and_verdict(cli, opened, tmp_path):

@@ -41,20 +41,16 @@ _ONE_AXIS = {
     "motion_changeyby": "y",
     "motion_sety": "y",
 }
-_POSE_READERS = {
-    "motion_xposition": ("position", "x"),
-    "motion_yposition": ("position", "y"),
-    "motion_direction": ("direction", ""),
-    "looks_size": ("size", ""),
-    "looks_costumenumbername": ("costume", ""),
-}
-_PROPERTIES = {
-    "x position": ("position", "x"),
-    "y position": ("position", "y"),
-    "direction": ("direction", ""),
-    "size": ("size", ""),
-    "costume #": ("costume", ""),
-}
+_POSES = (
+    ("motion_xposition", "x position", "position", "x"),
+    ("motion_yposition", "y position", "position", "y"),
+    ("motion_direction", "direction", "direction", ""),
+    ("looks_size", "size", "size", ""),
+    ("looks_costumenumbername", "costume #", "costume", ""),
+)
+"""A reporter, the same in the menu of `of`, and the part's kind and name."""
+_POSE_READERS = {opcode: part for opcode, _, *part in _POSES}
+_PROPERTIES = {name: part for _, name, *part in _POSES}
 _SEEN_WHILE_HIDDEN = ("pen_", "looks_switchbackdrop", "looks_nextbackdrop", "control_wait")
 BROADCASTS = ("event_broadcast", "event_broadcastandwait")
 

@@ -14,6 +14,7 @@ from throttlecheck.compiler.writes import Part, parts_written
 from throttlecheck.linting.findings import COUNTED_LOOPS, HABITS, Finding
 from throttlecheck.linting.flow import BROADCASTS, Flows, piling, read_by
 from throttlecheck.project.model import Block, Project, Sprite
+from throttlecheck.values import to_number
 
 _ENDLESS_COUNT = 10_000
 """One pass a frame would take over five minutes, so such a `repeat` stands for `forever`."""
@@ -51,8 +52,7 @@ class _Linter:
     def _finishes(self, sprite: Sprite, loop: Block, body: _Stack, piles: list[Part]) -> bool:
         """Whether it counts towards an end of its own, which it then reaches at any speed."""
         if loop.opcode in COUNTED_LOOPS:
-            count = str(sprite.constant(loop, "TIMES"))
-            return not (count.isdecimal() and float(count) >= _ENDLESS_COUNT)
+            return to_number(sprite.constant(loop, "TIMES")) < _ENDLESS_COUNT
         tests = [loop]
         if not is_loop(loop):
             tests = [block for block in self._blocks(body) if "CONDITION" in block.inputs]

@@ -35,6 +35,7 @@ _ONE_STEP = 20
 """Pixels or degrees that a sprite may gain in the one frame in which it appears."""
 _RARE_PACER = 0.1
 _LIMITED_BY_SCRATCH = ("position", "size", "clones")
+_OVERFLOWS = ("Infinity", "-Infinity")
 _DATA = ("variable", "list", "clones")
 
 
@@ -156,7 +157,7 @@ class Case:
             _changes(each.released, at) and at not in each.released[-1] for each in released.visits
         )
         at_end = _evidence(part, [self._last], self._saved, released)
-        is_fenced = self._is_fenced(part)
+        is_fenced = self._is_fenced(part) or bool(at_end and at_end.released in _OVERFLOWS)
         if leaves or (rests and not is_fenced):
             # It has an end of its own. Speed then matters only if the game decides which passes
             # count, as with fuel that burns while a key is down, or if that end is the game's.

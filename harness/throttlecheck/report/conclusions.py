@@ -21,7 +21,7 @@ def _tried(row: Row) -> str:
 def check_conclusion(row: Row) -> str:
     moved = {name: knob for name, knob in row["knobs"].items() if knob["end"]}
     if not moved:
-        return f"No knob changed how this project ends, {_tried(row)}."
+        return f"No knob that was tried changed how this project ends, {_tried(row)}."
     by_pace = [name for name, knob in moved.items() if knob["cause"] not in _NOT_THE_THROTTLE]
     if not by_pace:
         reasons = dict.fromkeys(_NOT_THE_THROTTLE[knob["cause"]] for knob in moved.values())

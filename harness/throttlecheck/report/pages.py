@@ -13,8 +13,8 @@ from throttlecheck.linting.verdict import release_of
 from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.phrases import counted
 from throttlecheck.report import conclusions, words
+from throttlecheck.report.focus import moment_of
 from throttlecheck.report.playback import Fault, Playback
-from throttlecheck.report.question import moment_of
 from throttlecheck.report.reel import Reel, reel_of, window
 from throttlecheck.report.words import Row
 from throttlecheck.runners.trial import Trial

@@ -12,13 +12,14 @@ from throttlecheck.diffing.compare import is_plainly_same, target_mismatches
 from throttlecheck.diffing.difference import Difference
 from throttlecheck.report.charts import rounds_chart
 from throttlecheck.report.conclusions import answer_words
-from throttlecheck.report.question import Moment, point_of
+from throttlecheck.report.focus import Moment, point_of, to_edge
 from throttlecheck.report.readouts import Member, readouts
 from throttlecheck.report.reel import Reel
 from throttlecheck.report.rendering import render
 from throttlecheck.report.scenery import Scenery, short
 from throttlecheck.report.scripts import Scripts
 from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.sensing.protocol import Point
 from throttlecheck.trace import Frame
 
 _MOST_REQUESTERS = 12
@@ -63,15 +64,17 @@ class Playback:
         self._sections: list[dict[str, Any]] = []
         self._players: list[dict[str, Any]] = []
 
-    def _mark(self, subject: Member | None, frame: Frame) -> list[Any] | None:
-        """Its box from the top left corner, its exact position, and a label."""
+    def _mark(
+        self, subject: Member | None, frame: Frame, offset: Point = (0, 0)
+    ) -> list[Any] | None:
+        """Its box from the top left corner, the exact point to zoom in on, and a label."""
         target = subject and subject.within(frame)
         if not target or not target.serial:
             return None
         left, right, bottom, top = self._scenery.pose(target).box()
         label = target.name + " (clone)" * target.clone + " (hidden)" * (not target.visible)
         box = map(short, (left, top, right - left, top - bottom))
-        return [*box, short(target.x, 4), short(target.y, 4), label]
+        return [*box, short(target.x + offset[0], 4), short(target.y + offset[1], 4), label]
 
     def _number_of(self, reel: Reel) -> int:
         """Sections share the run as saved."""
@@ -109,6 +112,7 @@ class Playback:
         subject = _subject(fault.sprite, at_fault) if fault.sprite else None
         a, b = (subject and subject.within(frame) for frame in at_fault)
         gap = max(abs(a.x - b.x), abs(a.y - b.y)) if a and b else 0
+        offset = to_edge(self._scenery, a) if a and a.serial else (0, 0)
         question = fault.question and self._question(*fault.question)
         self._players.append(
             {
@@ -116,7 +120,9 @@ class Playback:
                 "first": first,
                 "length": length,
                 "opening": opening,
-                "marks": [[self._mark(subject, each) for each in reel.frames] for reel in reels],
+                "marks": [
+                    [self._mark(subject, each, offset) for each in reel.frames] for reel in reels
+                ],
                 "readouts": readouts(reels, subject, fault.value),
                 "question": question,
                 "zoomed": bool(question and question["point"]) or 0 < gap <= _ONE_PIXEL,

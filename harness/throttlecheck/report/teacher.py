@@ -40,7 +40,7 @@ def paths_for(folder: Path, name: PurePath) -> dict[str, Path]:
 def _verdict(examined: Row) -> tuple[str, str]:
     summary, findings = examined["summary"], examined["findings"]
     seconds = seconds_in(sum(summary.exits.values()))
-    tried = f"Playing it for {seconds} ran {summary.coverage:.0%} of its blocks"
+    tried = f"In {seconds} of play, {summary.coverage:.0%} of its blocks ran"
     if confirmed := sum(bool(each.confirmed) for each in findings):
         return "depends", f"{tried}, and speed changed what {counted(confirmed, 'loop')} did."
     if unknown := summary.unknown_reached:
@@ -48,11 +48,11 @@ def _verdict(examined: Row) -> tuple[str, str]:
     if findings:
         return (
             "might",
-            f"{tried}, and did not reach {counted(len(findings), 'loop')} that could race.",
+            f"{tried}, but not {counted(len(findings), 'loop')} that could race.",
         )
     if summary.coverage < _ENOUGH_COVERAGE:
-        return "untried", f"{tried}. No loop among those ran away, but play the rest yourself."
-    return "steady", f"{tried}, and no loop among those ran away when we let it."
+        return "untried", f"{tried}. No value ran away there, but try the rest yourself."
+    return "steady", f"{tried}. No value ran away when their loops were left to race."
 
 
 class ClassReport:

@@ -1,10 +1,9 @@
-"""The moment at which the editor and the engine answered a question differently, and where."""
+"""Where a page should look: at a question that got two answers, or at a sprite's edge."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from throttlecheck.diffing.reference import Reference
 from throttlecheck.report.scenery import Scenery
@@ -12,6 +11,7 @@ from throttlecheck.runners.engine import EngineRun
 from throttlecheck.sensing.geometry import RIGHT, TOP, stage_point
 from throttlecheck.sensing.pixels.look import STAGE, Effects, Look, Silhouette
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels
+from throttlecheck.sensing.pixels.sampling import Mask
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.sensing.relay import Corrected
 from throttlecheck.sensing.tape import Question
@@ -61,14 +61,33 @@ def _drawn(scenery: Scenery, targets: Iterable[TargetState]) -> Pixels:
     return canvas.pixels
 
 
-def _nearest(own: NDArray[np.bool_], other: NDArray[np.bool_]) -> Point | None:
+def _grown(mask: Mask) -> Mask:
+    padded = np.pad(mask, 1)
+    return mask | padded[2:, 1:-1] | padded[:-2, 1:-1] | padded[1:-1, 2:] | padded[1:-1, :-2]
+
+
+def _middle_of(mask: Mask) -> Point:
+    """Its pixel that is nearest to its centre."""
+    pixels = np.argwhere(mask)
+    row, column = pixels[np.abs(pixels - pixels.mean(axis=0)).sum(axis=1).argmin()]
+    return float(column) + 0.5 - RIGHT, TOP - float(row) - 0.5
+
+
+def to_edge(scenery: Scenery, target: TargetState) -> Point:
+    """From a sprite's position to a point on its outline, where a small shift can be seen."""
+    own = _drawn(scenery, [target])[..., 3] > 0
+    if not (edge := own & _grown(~own)).any():
+        return 0, 0
+    x, y = _middle_of(edge)
+    return x - target.x, y - target.y
+
+
+def _nearest(own: Mask, other: Mask) -> Point | None:
     """Grows one mask until it meets the other, and gives a point where it does."""
     for _ in range(_FURTHEST):
-        if (met := np.argwhere(own & other)).size:
-            row, column = met[np.abs(met - met.mean(axis=0)).sum(axis=1).argmin()]
-            return float(column) + 0.5 - RIGHT, TOP - float(row) - 0.5
-        padded = np.pad(own, 1)
-        own = own | padded[2:, 1:-1] | padded[:-2, 1:-1] | padded[1:-1, 2:] | padded[1:-1, :-2]
+        if (own & other).any():
+            return _middle_of(own & other)
+        own = _grown(own)
     return None
 
 
