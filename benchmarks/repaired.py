@@ -54,17 +54,30 @@ def candidates(folders, work):
                 break
 
 
-def on_real_clock(part, original, copy):
-    """The most rounds in a frame that changed the value. One round is one pass of the loop."""
-    runs = {
-        "original_hidden": (original, copy.settings, 1),
-        "copy_hidden": (copy.loaded, copy.settings, 1),
-        "copy_slowed": (copy.loaded, Settings(), SLOWDOWN),
+def runs_to_try(original, copy):
+    """By group and name: a project, its settings and a slowdown."""
+    hidden = copy.settings
+    # Most pacers `show` themselves again, and muting keeps them as silent as hiding would.
+    silent = replace(hidden, muted=hidden.hidden)
+    return {
+        "clock": {
+            "original_hidden": (original, hidden, 1),
+            "copy_hidden": (copy.loaded, hidden, 1),
+            "copy_slowed": (copy.loaded, Settings(), SLOWDOWN),
+        },
+        "silent": {
+            "original_silent": (original, silent, 1),
+            "copy_silent": (copy.loaded, silent, 1),
+        },
     }
+
+
+def on_real_clock(part, script, runs):
+    """The most rounds in a frame that changed the value. One round is one pass of the loop."""
     row = {}
     with Editor() as editor:
         for name, (loaded, settings, slowdown) in runs.items():
-            given = editor, loaded.project, settings, copy.script, SECONDS, slowdown
+            given = editor, loaded.project, settings, script, SECONDS, slowdown
             frames = run_natively(*given, every_state=True).frames
             changed = _changes([values_in(frame, [part])[part] for frame in frames])
             row[name] = max((frames[at].rounds for at in changed), default=None)
@@ -89,7 +102,10 @@ def in_whole_editor(found, copy):
 def repairs_for_real(folders, work):
     table = []
     for game, found, part, original, copy in islice(candidates(folders, work), COPIES):
-        (clock,) = kept(work / f"clock {game}.jsonl", partial(on_real_clock, part, original, copy))
+        clock = {}
+        for group, runs in runs_to_try(original, copy).items():
+            measure = partial(on_real_clock, part, copy.script, runs)
+            clock |= kept(work / f"{group} {game}.jsonl", measure)[0]
         (gui,) = kept(work / f"gui {game}.jsonl", partial(in_whole_editor, found, copy))
         table.append({"game": game, "value": part.name or part.kind, **clock, **gui})
     save("repairs-for-real", table)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from support import EXAMPLES, ROOT, in_engine, loaded
 from throttlecheck import Key, Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, project, sprite
+from throttlecheck.inputs import dump_inputs
 from throttlecheck.linting import repair
 
 sys.path.append(str(ROOT / "benchmarks"))
@@ -143,6 +145,16 @@ def test_a_repair_goes_beside_the_write_to_spare_a_loop_that_is_meant_to_be_fast
     )
 
 
+@pytest.mark.parametrize(
+    "body", [[repeat(8, COUNT)], [COUNT, repeat(8, put("m", 1))]], ids=["writes", "delays"]
+)
+def test_a_repair_holds_inner_loops_though_the_pacer_shows_itself_again(body):
+    apple = sprite("Apple", flag(block("looks_show"), forever(turn(1))))
+    game = loaded(sprite("Cat", flag(forever(*body))), apple)
+    copy = throttlecheck.repair(game, Settings(frames=90)).content
+    assert in_engine(copy, frames=40, muted={"Apple"})("n") == in_engine(game, frames=40)("n")
+
+
 def test_where_no_repair_passes_the_loop_is_left_alone():
     """The apple draws in every second round, so any repair would halve the count."""
     apple = sprite("Apple", flag(forever(repeat(1, put("m", 1)), turn(1))))
@@ -179,3 +191,19 @@ def test_only_a_confirmed_finding_gives_status_1(cli, tmp_path):
     assert cli("lint", "a.sb3").returncode == 1
     done = cli("lint", "a.sb3", "--confirm", "--frames=9")
     assert (done.returncode, "not reached" in done.stdout) == (0, True)
+
+
+def test_one_copy_repairs_what_each_script_of_a_set_shows(cli, tmp_path):
+    loops = (flag(forever(when(key_pressed(key), change(key)))) for key in "ab")
+    (tmp_path / "a.sb3").write_bytes(project(sprite("Cat", *loops), APPLE))
+    (tmp_path / "plays").mkdir()
+    for key in "ab":
+        (tmp_path / f"plays/{key}.json").write_bytes(dump_inputs([Key(2, key, True)]))
+    done = cli("lint", "a.sb3", "--fix", "-o", "b.sb3", "--input=plays", "--frames=9", "--json")
+    found = [
+        (Path(each["input"]).stem, each["value"]["name"], each["repair"])
+        for each in done.rows[0]["findings"]
+    ]
+    assert found == [("a", "a", "backdrop"), ("b", "b", "backdrop")]
+    (row,) = cli("report", "a.sb3", "--input=plays", "--json").rows
+    assert [each["repair"] for each in row["findings"]] == ["backdrop", "backdrop"]

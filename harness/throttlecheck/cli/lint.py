@@ -1,8 +1,11 @@
 """Find the loops whose speed depends on what else is drawing, and repair them."""
 
+from __future__ import annotations
+
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, Job
@@ -19,6 +22,10 @@ from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
 from throttlecheck.report.words import caveat_words, indented
+
+if TYPE_CHECKING:
+    from throttlecheck.runners.loading import LoadedProject
+    from throttlecheck.runners.trial import Trial
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -39,32 +46,47 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_limit_options(parser)
 
 
+def _trials(job: Job, loaded: LoadedProject) -> dict[str | None, Trial]:
+    """A copy has to answer for every script of a set, so it takes them all."""
+    from throttlecheck.runners.choice import runner_for
+    from throttlecheck.runners.trial import Trial
+
+    given = loaded, job.options.settings, job.script(loaded)
+    if "-o" in job.outputs and (scripts := vars(job.options).get("set")):
+        from throttlecheck.searching.trials import trials_for
+
+        return trials_for(*given, scripts, runner_for(job.editor))
+    return {None: Trial(*given, runner_for(job.editor))}
+
+
 def work(job: Job) -> Row:
     from throttlecheck.linting.lint import lint
     from throttlecheck.runners.summary import caveats_of
     from throttlecheck.system.files import write_whole
 
     options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
+    trials: dict[str | None, Trial] = {}
     if options.confirm:
         from throttlecheck.linting.confirm import confirmed_findings
-        from throttlecheck.runners.choice import runner_for
-        from throttlecheck.runners.trial import Trial
 
-        trial = Trial(loaded, options.settings, job.script(loaded), runner_for(job.editor))
-        findings, summary = confirmed_findings(trial, everything=options.all)
+        trials = _trials(job, loaded)
+        findings, summary = confirmed_findings(*trials.values(), everything=options.all)
         about_run = summary.to_json()
     else:
         findings, about_run = lint(loaded.project, options.all), caveats_of(loaded.project)
     if copy and options.fix:
         from throttlecheck.linting.repair import repair
 
-        content, findings = repair(findings, trial)
+        content, findings = repair(findings, *trials.values())
         write_whole(copy, content)
     elif copy:
         from throttlecheck.linting.remarks import with_remarks
 
         write_whole(copy, with_remarks(loaded.project, findings))
     rows = [finding.to_json() for finding in findings]
+    for row, finding in zip(rows, findings, strict=True):
+        if finding.confirmed and (name := list(trials)[finding.trial]):
+            row["input"] = name
     return {"findings": rows, "copy": copy and str(copy), **about_run}
 
 
@@ -96,8 +118,6 @@ def describe(row: Row) -> Iterator[str]:
     yield f"{row['project']}: {outcome}"
     for finding in row["findings"]:
         yield from indented(_finding_lines(finding))
-        if row["copy"] and finding.get("input", row.get("input")) != row.get("input"):
-            yield f"    The copy leaves this one out, since only {finding['input']} shows it."
     yield from indented(caveat_words(row))
     if row["copy"]:
         yield f"  wrote {row['copy']}"

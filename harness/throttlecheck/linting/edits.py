@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from throttlecheck.checking.bodies import with_calls
+from throttlecheck.checking.bodies import is_loop, with_calls
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.compiler.writes import parts_written
 from throttlecheck.linting.findings import Finding
@@ -19,6 +19,8 @@ from throttlecheck.project.saved import optional, unused_name
 
 _MESSAGE_ID = "throttlecheck-keep-pace"
 _RECEIVER_ID = f"{_MESSAGE_ID}-hat"
+_CAPS = ("control_forever", "control_stop", "control_delete_this_clone")
+"""Nothing can go below these."""
 _SCRIPT_GAP = 260
 
 ADDED = {
@@ -33,7 +35,8 @@ ADDED = {
 class Edit(NamedTuple):
     kind: str
     before: Sequence[str]
-    """The blocks above which the new one goes."""
+    """The blocks above which a new one goes."""
+    after: Sequence[str] = ()
 
 
 METRONOME = Edit("metronome", ())
@@ -43,7 +46,8 @@ def edits_for(project: Project, finding: Finding) -> list[Edit]:
     """Smallest first.
 
     At the top of the loop, a repair acts on every pass. Beside the blocks that write the value, it
-    leaves the frames alone in which they do not run.
+    leaves the frames alone in which they do not run. With loops inside the loop, a round can
+    end at the bottom of any of them, so the first try has a block at each bottom.
     """
     assert finding.value
     sprite, first = finding.locate(project)
@@ -64,7 +68,17 @@ def edits_for(project: Project, finding: Finding) -> list[Edit]:
     if kind == "backdrop" and "event_whenbackdropswitchesto" in project.opcodes:
         kind = "broadcast"
     edits = [Edit(kind, each) for each in dict.fromkeys(places) if each]
-    return sorted(edits, key=lambda edit: len(edit.before))
+    edits.sort(key=lambda edit: len(edit.before))
+    procedures = Procedures(sprite)
+    unrefreshed = {block.id for each in procedures if each.warp for block in each.blocks}
+    inner = [block for block in body if is_loop(block) and block.id not in unrefreshed]
+    if not inner:
+        return edits
+    stacks = (
+        list(sprite.stack(each)) for each in (first, *(b.inputs.get("SUBSTACK") for b in inner))
+    )
+    ends = [stack[-1].id for stack in stacks if stack and stack[-1].opcode not in _CAPS]
+    return [Edit(kind, (), ends), *edits]
 
 
 class _Target:
@@ -106,6 +120,9 @@ class _Target:
         y = min((each for each in tops if type(each) in (int, float)), default=_SCRIPT_GAP + 40)
         self.new(hat, key, next=first, topLevel=True, x=40, y=y - _SCRIPT_GAP, **members)
 
+    def append(self, new: str, last: str) -> None:
+        self.blocks[last]["next"], self.blocks[new]["parent"] = new, last
+
     def insert(self, new: str, before: str) -> None:
         for key, block in self._whole_blocks():
             if block.get("next") == before:
@@ -136,7 +153,7 @@ def edited(project: Project, finding: Finding, edit: Edit) -> bytes:
     if edit == METRONOME and not has_metronome(project):
         loop = stage.new("control_forever", inputs={"SUBSTACK": [2, stage.effect()]})
         stage.script("event_whenflagclicked", loop)
-    for before in edit.before:
+    for block in (*edit.before, *edit.after):
         if edit.kind == "effect":
             new = target.effect()
         elif edit.kind == "backdrop":
@@ -144,5 +161,5 @@ def edited(project: Project, finding: Finding, edit: Edit) -> bytes:
         else:
             inputs = {"BROADCAST_INPUT": [1, [11, *_message(stage, project)]]}
             new = target.new("event_broadcast", inputs=inputs)
-        target.insert(new, before)
+        (target.insert if block in edit.before else target.append)(new, block)
     return project.archive.with_project_json(json.dumps(document, separators=(",", ":")).encode())

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from throttlecheck.checking import knobs
+from throttlecheck.checking.bodies import is_loop, with_calls
 from throttlecheck.checking.paces import Pace, could_matter
+from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.linting.annotate import Remark, annotated
 from throttlecheck.linting.confirm import confirm
@@ -14,6 +16,8 @@ from throttlecheck.linting.findings import Finding
 from throttlecheck.linting.history import history_of
 from throttlecheck.linting.lint import all_loops
 from throttlecheck.linting.sentences import value_words
+from throttlecheck.linting.verdict import release_of
+from throttlecheck.loopwatch import Site
 from throttlecheck.runners.loading import load
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
@@ -60,6 +64,20 @@ def _holds(finding: Finding, copy: Trial) -> bool:
     return (first := next(unseen)) == next(unseen) and (first == usual or first == next(unseen))
 
 
+def _inner_loops_hold(finding: Finding, copy: Trial) -> bool:
+    """A redraw in each pass is no use if a loop inside the pass can still race. Hiding may not show
+    that, since most sprites `show` themselves again."""
+    assert finding.value
+    sprite, first = finding.locate(copy.loaded.project)
+    inner = filter(is_loop, with_calls(Procedures(sprite), first))
+    sites = tuple(Site(sprite.name, each.id, finding.piles) for each in inner)
+    if not sites:
+        return True
+    released = release_of(finding, copy.settings)._replace(sites=sites)
+    usual, raced = (history_of(copy, [finding.value.part], each) for each in (None, released))
+    return usual.values == raced.values
+
+
 def _is_gone(finding: Finding, copy: Trial) -> bool:
     sprite, first = finding.locate(copy.loaded.project)
     blocks = {finding.block, *(block.id for block in sprite.walk(first))}
@@ -76,7 +94,9 @@ def _passing_copy(finding: Finding, edit: Edit, trials: Sequence[Trial]) -> list
     if finding.effect == "borrowed" and not all(map(_plays_alike, trials, copies)):
         return None
     copy = copies[finding.trial]
-    return copies if _holds(finding, copy) and _is_gone(finding, copy) else None
+    # A release takes no notice of the metronome, which ends the frame for all loops alike.
+    tests = (_holds, _is_gone) if edit == METRONOME else (_inner_loops_hold, _holds, _is_gone)
+    return copies if all(test(finding, copy) for test in tests) else None
 
 
 def _comment(finding: Finding) -> str:
