@@ -5,6 +5,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
+
 import throttlecheck
 from findings import fixed_rows
 from measuring import kept, save
@@ -108,4 +110,4 @@ def repairs_for_real(folders, work):
             clock |= kept(work / f"{group} {game}.jsonl", measure)[0]
         (gui,) = kept(work / f"gui {game}.jsonl", partial(in_whole_editor, found, copy))
         table.append({"game": game, "value": part.name or part.kind, **clock, **gui})
-    save("repairs-for-real", table)
+    save("repairs-for-real", pd.DataFrame(table).convert_dtypes())
