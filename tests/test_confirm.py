@@ -207,3 +207,14 @@ def test_one_copy_repairs_what_each_script_of_a_set_shows(cli, tmp_path):
     assert found == [("a", "a", "backdrop"), ("b", "b", "backdrop")]
     (row,) = cli("report", "a.sb3", "--input=plays", "--json").rows
     assert [each["repair"] for each in row["findings"]] == ["backdrop", "backdrop"]
+
+
+def test_a_watched_loop_may_run_hot_inside_a_no_refresh_block():
+    """Hot custom blocks become machine code, where the watch's marks cannot go."""
+    scripts = (
+        flag(forever(call("fast"))),
+        define("fast", call("work"), warp=True),
+        define("work", repeat(20_000, COUNT)),
+    )
+    (found,) = confirmed(loaded(sprite("Cat", *scripts), APPLE), Settings(frames=12))
+    assert found.value[-2:] == (12 * 20_000, 24 * 12 * 20_000)
