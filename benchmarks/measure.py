@@ -21,10 +21,13 @@ import psutil
 
 import throttlecheck
 from costumes import costumes
+from findings import findings_in_editor, planted, real_faults, repairs
 from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
+from pages import pages
 from real_clock import muted, predictions, recording_cost, replays
+from repaired import repairs_for_real
 from searching import neatest, search, search_and_check, search_in_editor
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
@@ -173,14 +176,13 @@ def sweep(out, *arguments):
     return {table.name: table.rows for table in tables(read_rows(out))}
 
 
-def lint(folders, work):
+def loops(folders, work):
     found = {
-        corpus: sweep(work / f"lint {corpus}", folders[corpus], "--command=lint", "--confirm")
+        corpus: sweep(work / f"loops {corpus}", folders[corpus], "--command=lint")["loops"]
         for corpus in ("games", "more")
     }
-    for name in ("loops", "lint"):
-        parts = {corpus: without_constants(each[name])[0] for corpus, each in found.items()}
-        save(name, pd.concat(parts, names=["corpus"]).reset_index(level=0))
+    parts = {corpus: without_constants(each)[0] for corpus, each in found.items()}
+    save("loops", pd.concat(parts, names=["corpus"]).reset_index(level=0))
 
 
 def study(folders, work):
@@ -188,7 +190,7 @@ def study(folders, work):
     found = sweep(
         work / "study", folders["games"], "--profile=paper", "--players=idle,keys", *knobs
     )
-    for name in ("divergence", "kinds", "free-running-frames"):
+    for name in ("divergence", "kinds", "free-running-frames", "views", "rounds", "subgroups"):
         save(name, without_constants(found[name])[0])
 
 
@@ -349,8 +351,9 @@ def damaged(folders, work):
 STEPS = {
     step.__name__: step
     for step in (
-        *(agreement, repeatability, check, lint, study, budgets, releases, scale, native),
+        *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
+        *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(costumes, search, neatest, search_in_editor, search_and_check),
     )
 }

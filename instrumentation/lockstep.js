@@ -6,6 +6,7 @@ import { settle } from "./clock.js";
 import { BrowserError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
 import { Recorder } from "./recorder.js";
+import { watchLoops } from "./release.js";
 
 const BATCH_CHARACTERS = 2 ** 18;
 
@@ -28,6 +29,7 @@ export class Lockstep {
       this.blocksRun = watchBlocksRun(runtime);
       this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }
+    if (options.loops) this.visits = watchLoops(recorder, options.loops);
     clock.takeOver();
     recorder.pressFlag();
   }

@@ -55,7 +55,7 @@ export class NativeRun {
     const finishFrame = () => {
       const elapsed = performance.now() - flagTime;
       const left = 1000 * options.seconds - elapsed;
-      const record = recorder.snapshot(Boolean(journal) || left < STATE_MILLISECONDS);
+      const record = recorder.snapshot(options.every_state || left < STATE_MILLISECONDS);
       const { watch } = recorder;
       this.#lines.push([record, journal?.take(runtime, watch) ?? null, watch.work ?? 0, elapsed]);
       recorder.startFrame();

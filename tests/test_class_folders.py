@@ -148,7 +148,7 @@ def test_our_own_copies_are_not_graded(cli, tmp_path, writer):
     write(tmp_path, {"ann.sb3": game(1), "あ" * 80 + ".sb3": game(2)})
     for _ in range(2):
         assert cli(*writer, ".").returncode in (0, 1)
-    assert len(list(tmp_path.rglob("*.sb3"))) == 4
+    assert len(list(tmp_path.rglob("*.sb3"))) == (6 if "report" in writer else 4)
     done = cli("grade", RULES, ".", "--json")
     assert (len(done.rows), done.stderr) == (2, "")
 

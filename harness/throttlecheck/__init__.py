@@ -7,7 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from throttlecheck.api import check, diff, grade, lint, play, record, run, search
+    from throttlecheck.api import (
+        check,
+        confirm,
+        diff,
+        grade,
+        lint,
+        play,
+        record,
+        repair,
+        run,
+        search,
+    )
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
     from throttlecheck.inputs import (
@@ -44,6 +55,7 @@ __all__ = [
     "ThrottleCheckError",
     "Wheel",
     "check",
+    "confirm",
     "diff",
     "grade",
     "lint",
@@ -52,6 +64,7 @@ __all__ = [
     "play",
     "read_inputs",
     "record",
+    "repair",
     "run",
     "search",
 ]

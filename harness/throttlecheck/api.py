@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from throttlecheck.diffing.diff import DiffResult
     from throttlecheck.editor.browser import Editor
     from throttlecheck.grading.judge import Grade
-    from throttlecheck.linting.lint import Finding
+    from throttlecheck.linting.findings import Finding
+    from throttlecheck.linting.repair import Repaired
     from throttlecheck.runners.game import Game
     from throttlecheck.searching.search import SearchResult
 
@@ -219,11 +220,47 @@ def search(
 def lint(
     project: ProjectSource, *, everything: bool = False, limits: Limits | None = None
 ) -> list[Finding]:
-    """The findings, most serious first. `everything` includes the loops that only poll."""
+    """The findings, most serious first. `everything` adds the loops that finish, mirror or poll."""
     from throttlecheck.linting.lint import lint
 
     with _opened(project, _DEFAULTS, None, limits) as loaded:
         return lint(loaded.project, everything)
+
+
+def confirm(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    editor: Editor | None = None,
+    everything: bool = False,
+    limits: Limits | None = None,
+) -> list[Finding]:
+    """The findings that running confirms, and then those of `lint` that it does not."""
+    from throttlecheck.linting.confirm import confirmed_findings
+    from throttlecheck.runners.trial import Trial
+
+    with _opened(project, settings, editor, limits) as loaded:
+        trial = Trial(loaded, settings, script_for(loaded, settings, inputs), runner_for(editor))
+        return confirmed_findings(trial, everything=everything).loops
+
+
+def repair(
+    project: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    editor: Editor | None = None,
+    limits: Limits | None = None,
+) -> Repaired:
+    """A copy in which each confirmed loop has the smallest repair that passed its runs."""
+    from throttlecheck.linting.confirm import confirmed_findings
+    from throttlecheck.linting.repair import repair
+    from throttlecheck.runners.trial import Trial
+
+    with _opened(project, settings, editor, limits) as loaded:
+        trial = Trial(loaded, settings, script_for(loaded, settings, inputs), runner_for(editor))
+        return repair(confirmed_findings(trial).loops, trial)
 
 
 def grade(

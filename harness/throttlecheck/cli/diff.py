@@ -40,7 +40,6 @@ _SAVED_FILES = (
 )
 _ONLY_IN_LOCKSTEP = (
     "against",
-    "html",
     "frames",
     "rounds",
     "clock",
@@ -99,7 +98,14 @@ def _replay(job: Job) -> Row:
     out = job.outputs.get("--out")
     if out and options.real_clock:
         write_whole(out / "run.recording", recording)
-    return api.diff(recording, options.settings, out=out).to_json()
+    result = api.diff(recording, options.settings, out=out)
+    row = as_row(job.project, result.to_json())
+    if page := job.outputs.get("--html"):
+        from throttlecheck.diffing.recorded import Recorded
+        from throttlecheck.report.pages import diff_page
+
+        write_whole(page, diff_page(row, result, Recorded(recording, options.settings.sensing)))
+    return row
 
 
 def work(job: Job) -> Row:
@@ -112,9 +118,11 @@ def work(job: Job) -> Row:
     result = api.diff(*given, editor=job.editor, out=job.outputs.get("--out"))
     row = as_row(job.project, result.to_json())
     if page := job.outputs.get("--html"):
-        from throttlecheck.report.pages import write_diff_page
+        from throttlecheck.diffing.lockstep import Lockstep
+        from throttlecheck.report.pages import diff_page
 
-        write_diff_page(page, row, *given, runner_for(job.editor))
+        assert job.editor
+        write_whole(page, diff_page(row, result, Lockstep(*given, job.editor)))
     return row
 
 
@@ -135,7 +143,7 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 def main(options: argparse.Namespace) -> int:
     if options.against:
         refuse(options, ["out", "html", "sensing"], "with --against")
-    fixed = {*RUN_OPTIONS, "release", "gui", "html", "real_clock"} - {"sensing"}
+    fixed = {*RUN_OPTIONS, "release", "gui", "real_clock"} - {"sensing"}
     options.not_for_recordings = sorted(name for name in fixed if vars(options)[name])
     if options.real_clock:
         refuse(options, _ONLY_IN_LOCKSTEP, "with --real-clock")

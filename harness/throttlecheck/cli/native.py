@@ -56,7 +56,7 @@ def work(job: Job) -> Row:
     knobs = {name: KNOBS[name] for name in options.knob or ()}
     timing = {name: vars(options)[name] for name in ("seconds", "repeats", "cpu_slowdown")}
     saved, given = job.outputs.get("--record"), (loaded, options.settings, script, editor)
-    report, runs = native(*given, knobs=knobs, record=bool(saved), **timing)
+    report, runs = native(*given, knobs=knobs, record=bool(saved), every_state=bool(page), **timing)
     first = runs[REFERENCE]
     if saved:
         write_whole(saved, first.recording())
@@ -68,10 +68,13 @@ def work(job: Job) -> Row:
                 }
                 file.write(json.dumps(line).encode() + b"\n")
     if page:
-        from throttlecheck.report.pages import write_native_page
+        from throttlecheck.report.pages import native_page
+        from throttlecheck.runners.engine import ENGINE
+        from throttlecheck.runners.trial import Trial
 
         settings = replace(options.settings, frames=len(first.frames))
-        write_native_page(page, as_row(job.project, report), runs, loaded, settings, script)
+        trial = Trial(loaded, settings, script, ENGINE)
+        write_whole(page, native_page(as_row(job.project, report), runs, trial))
     return report
 
 

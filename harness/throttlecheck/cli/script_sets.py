@@ -29,7 +29,7 @@ def _with_script(job: Job, name: str, scripts: ScriptSet) -> Job:
         path = cache_folder() / "scripts" / f"{sha256(script.dump())[:16]}.json"
         write_whole(path, script.dump())
     settings = replace(script.applied_to(options.settings), player=PROFILES[options.profile].player)
-    changes = {"settings": settings, "script": script.inputs, "input": path}
+    changes = {"settings": settings, "script": script.inputs, "input": path, "set": scripts}
     return job._replace(options=argparse.Namespace(**vars(options) | changes))
 
 

@@ -65,7 +65,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--editor", action="store_true", help="for run and check: use the editor")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--parquet", action="store_true", help="also write DIR/results.parquet")
-    add("--html", type=Path, metavar="FILE", help="write a sortable index, with the tables")
+    add("--html", type=Path, metavar="FILE", help="write an index, with a page for each row")
     add_limit_options(parser, usual=Limits().seconds)
     add_editor_options(parser)
     add_run_options(parser)
@@ -139,7 +139,11 @@ def main(options: argparse.Namespace) -> int:
         results.require_parquet()
     recipes = _recipes(options, commands)
     call = Call(options)
-    call.claim("--html", options.html)
+    if options.html:
+        from throttlecheck.cli import sweep_pages
+
+        for path in (options.html, *sweep_pages.page_paths(call, recipes)):
+            call.claim("--html", path)
     for name in (*results.FILES, STORE):
         call.claim("--out", options.out / name)
     with closing(Store(options.out)) as store:
@@ -155,9 +159,7 @@ def main(options: argparse.Namespace) -> int:
     if options.parquet:
         results.write_parquet(options.out)
     if options.html:
-        from throttlecheck.report.pages import write_sweep_page
-
-        write_sweep_page(options.html, options.out)
+        sweep_pages.write_sweep_pages(call, recipes)
     tally: Counter[str] = Counter()
     for row in results.read_rows(options.out):
         tally[

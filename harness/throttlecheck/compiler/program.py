@@ -46,6 +46,8 @@ class Script:
 
 
 class Program:
+    lowering_type: type[Lowering] = Lowering
+
     def __init__(
         self, project: Project, watched: bool = False, counts: bool = False, stepped: bool = False
     ) -> None:
@@ -139,7 +141,7 @@ class Program:
     def _lower(
         self, script: Script, name: str, procedure: Procedure | None
     ) -> Iterator[ir.Function]:
-        lowering = Lowering(self, script.sprite, procedure)
+        lowering = self.lowering_type(self, script.sprite, procedure)
         if procedure:
             function = lowering.procedure(name, procedure)
             self.lowered.setdefault(name, function)

@@ -39,6 +39,8 @@ class DiffResult:
     """Of the editor's run."""
     answers: list[dict[str, Any]]
     """How many of the tape's answers the engine's own sensing gave too, by kind of question."""
+    corrections: dict[int, Any]
+    """The editor's answers where the engine's differ, by number, up to that of `question`."""
 
     @property
     def frame(self) -> int | None:
@@ -70,6 +72,7 @@ class _Comparison:
         """Where the engine left the editor even on the tape."""
         self._drift: tuple[Frame, Mismatch] | None = None
         """Where it left with its own sensing."""
+        self.corrections: dict[int, Any] = {}
 
     def follow(self, frame: Frame, tape: list[Entry]) -> Frame | None:
         """Takes the editor's next frame. Returns the engine's on the tape, while it has one."""
@@ -123,6 +126,8 @@ class _Comparison:
         if (cause := self._cause(*self._drift)) is None:
             # No answer explains it, so one of the engine's shortcuts is wrong.
             return "semantics", difference, None
+        earlier = (each for _, each in self._disagreements if each.number <= cause[1].number)
+        self.corrections = {each.number: each.answer for each in earlier}
         verdict = "numeric" if cause[1].question.kind == "math" else "sensing"
         return verdict, difference, self._describer.disagreement(*cause)
 
@@ -154,7 +159,9 @@ def diff(reference: Reference, out: Path | None = None) -> DiffResult:
     # Counting blocks would slow the editor down, so a recording has no count of them.
     ran = reference.blocks_run or comparison.taped.blocks_run()
     summary = Summary.of(loaded.project, ran, exits, loaded.costumes.notes)
-    result = DiffResult(*comparison.verdict(), summary, comparison.answers())
+    result = DiffResult(
+        *comparison.verdict(), summary, comparison.answers(), comparison.corrections
+    )
     if out:
         write_whole(out / "inputs.json", dump_inputs(reference.script))
         with written_whole(out / "engine.jsonl") as trace:

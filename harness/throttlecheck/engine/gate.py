@@ -23,6 +23,9 @@ class Gate:
     def has_requests(self) -> bool:
         return any(self._heard.values())
 
+    def count(self) -> int:
+        return sum(sum(kinds.values()) for kinds in self._heard.values() if kinds)
+
     def requests(self) -> dict[tuple[str, str], int]:
         asking = ((name, kinds) for name, kinds in self._heard.items() if kinds)
         return {(name, kind): count for name, kinds in asking for kind, count in kinds.items()}

@@ -1,6 +1,6 @@
 """The list of threads, and the rounds over it that make a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.stillness import Stillness
@@ -101,12 +101,16 @@ class Sequencer:
         self._warp_spent |= left < 0
         return self._fuel
 
+    def _turns(self, threads: list[Thread]) -> Iterator[tuple[int, Thread]]:
+        """For a subclass that chooses among the threads."""
+        return enumerate(threads)
+
     def _run_round(self, first: bool) -> bool | None:
         """Whether any thread is still running, or None if the round was cut short."""
         any_running = any_done = False
         fuel = self._fuel
         threads = self.threads
-        for position, thread in enumerate(threads):
+        for position, thread in self._turns(threads):
             if first:
                 if thread.status == RESTING:
                     thread.status = RUNNING

@@ -119,12 +119,13 @@ def native(
     repeats: int,
     cpu_slowdown: float,
     record: bool,
+    every_state: bool = False,
 ) -> tuple[dict[str, Any], dict[str, NativeRun]]:
     """The report, with the first reference run and each knob's. Only knobs need repeats."""
 
     def measure(chosen: Settings, record: bool = False) -> NativeRun:
         given = editor, loaded.project, chosen, script, seconds, cpu_slowdown
-        return run_natively(*given, record=record)
+        return run_natively(*given, record=record, every_state=every_state)
 
     first = measure(settings, record)
     references = [first, *(measure(settings) for _ in range(repeats - 1 if knobs else 0))]

@@ -42,7 +42,7 @@ class NativeRun:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        """Unless it was recorded, only those of the last tenth of a second hold the state."""
+        """Without a recording or `every_state`, only the last tenth of a second has the state."""
         decoder = RecordDecoder()
         return [decoder.decode_one(line[0])[0] for line in self._parsed]
 
@@ -92,6 +92,7 @@ def run_natively(
     *,
     logs: bool = True,
     record: bool = False,
+    every_state: bool = False,
     meanwhile: Callable[[Page], None] = lambda page: None,
 ) -> NativeRun:
     """Of the settings, the seed, turbo and the knobs apply. Budgets are the editor's own.
@@ -104,7 +105,8 @@ def run_natively(
     record = record or by_hand
     # Every function is taped, so that a machine with other last digits can replay it.
     options = {"seconds": seconds, "hand": by_hand, "taped_maths": list(FUNCTIONS)}
-    options |= run_options(project, settings, script, logs) | {"tape": record, "media": record}
+    options |= run_options(project, settings, script, logs) | {"tape": record}
+    options |= dict.fromkeys(("media", "every_state"), record or every_state)
     with editor.page(project.archive.content, cpu_slowdown, audio=True) as page:
         header = {
             "tool": __version__,

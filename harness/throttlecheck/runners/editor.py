@@ -10,6 +10,7 @@ from typing import Any
 from throttlecheck import inputs
 from throttlecheck.editor.browser import Editor, EditorPage
 from throttlecheck.editor.records import RecordDecoder
+from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.project.model import Project, Sprite
 from throttlecheck.project.sounds import sound_milliseconds
 from throttlecheck.runners.loading import LoadedProject
@@ -62,6 +63,9 @@ class EditorRun(Run):
         return {
             (name, block): runs for name, block, runs in json.loads(self._call("run.blocksRun"))
         }
+
+    def visits(self) -> list[VisitRecord]:
+        return [VisitRecord(*each) for each in json.loads(self._call("run.visits"))]
 
     def pixels(self) -> Picture:
         import numpy as np
@@ -131,12 +135,14 @@ class EditorRunner:
         counts: bool = False,
         driven: bool = False,
         media: bool = False,
+        loops: LoopWatch | None = None,
         tape: bool = False,
         taped_maths: Collection[str] = (),
     ) -> Iterator[EditorRun]:
         options = lockstep_options(loaded.project, settings, script, self._logs) | {
             "media": media,
             "stepped": driven and settings.clock == "ideal",
+            "loops": loops and loops._asdict(),
             "tape": tape,
             "taped_maths": sorted(taped_maths),
             "pen_is_read": pixels or senses_color(loaded.project),

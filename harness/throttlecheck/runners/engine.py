@@ -8,6 +8,7 @@ from throttlecheck.engine.blocks import senses
 from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.inputs import Input, InputScript
+from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
 from throttlecheck.sensing.protocol import Color, Picture
@@ -47,6 +48,10 @@ class EngineRun(Run):
     def blocks_run(self) -> dict[tuple[str, str], int]:
         return self.runtime.blocks_run()
 
+    def visits(self) -> list[VisitRecord]:
+        records: list[VisitRecord] = self.runtime.namespace["watch"].records
+        return records
+
     def pixels(self) -> Picture:
         return self.runtime.sensing.pixels()
 
@@ -78,8 +83,14 @@ class EngineRunner:
         counts: bool = False,
         driven: bool = False,
         media: bool = False,
+        loops: LoopWatch | None = None,
     ) -> AbstractContextManager[EngineRun]:
         loaded, kind = loaded.under(settings.release), Runtime
+        if loops:
+            from throttlecheck.engine.released import ReleasedRuntime
+
+            given = loaded.marked_program, settings, loaded.sensing(settings.sensing, pixels)
+            return nullcontext(EngineRun(loaded, ReleasedRuntime(*given, script, loops), media))
         if driven:
             from throttlecheck.engine.watched import WatchedRuntime
 

@@ -45,6 +45,12 @@ class LoadedProject:
         return self._programs[kind]
 
     @cached_property
+    def marked_program(self) -> Program:
+        from throttlecheck.compiler.marked import MarkedProgram
+
+        return MarkedProgram(self.project)
+
+    @cached_property
     def costumes(self) -> CostumeCache:
         from throttlecheck.sensing.costumes import CostumeCache
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from throttlecheck.inputs import Input, InputScript
+from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.sensing.protocol import Color, Picture
 from throttlecheck.settings import Settings
@@ -43,6 +44,10 @@ class Run(ABC):
         The editor also counts each turn of a block that loops or waits; the engine does not.
         An engine that was started without `counts` gives 1 for each.
         """
+
+    @abstractmethod
+    def visits(self) -> list[VisitRecord]:
+        """What the watched loops have done so far."""
 
     @abstractmethod
     def pixels(self) -> Picture: ...
@@ -88,9 +93,10 @@ class Runner(Protocol):
         counts: bool = False,
         driven: bool = False,
         media: bool = False,
+        loops: LoopWatch | None = None,
     ) -> AbstractContextManager[Run]:
         """Presses the green flag. Each flag allows a part of `Run`, at some cost in speed.
 
         `pixels` is needed to read the stage, or to ask about colours if the project never does.
-        `media` puts the pen and the sounds into the frames.
+        `media` puts the pen and the sounds into the frames. `loops` is for `visits`.
         """

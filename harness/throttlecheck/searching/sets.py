@@ -100,7 +100,7 @@ def combined(
     row, found = dict(rows[chosen]), dict[object, Row]()
     for name in (chosen, *rows):
         for key, each in _found_in(rows[name]).items():
-            found.setdefault(key, each | {"input": name})
+            found.setdefault(key, {"input": name} | each)
     if "knobs" in row:
         row["knobs"] = {name: found.get(name, each) for name, each in row["knobs"].items()}
     for field in row.keys() & {"findings", "loops"}:

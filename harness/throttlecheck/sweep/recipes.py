@@ -1,7 +1,6 @@
 """What a sweep does to each project, and the name under which it keeps the result."""
 
 import json
-from dataclasses import asdict
 from typing import NamedTuple
 
 from throttlecheck import __version__
@@ -70,7 +69,9 @@ class Recipe(NamedTuple):
         from throttlecheck import api
         from throttlecheck.linting.confirm import confirm
         from throttlecheck.linting.lint import all_loops
+        from throttlecheck.runners.engine import ENGINE
         from throttlecheck.runners.summary import caveats_of
+        from throttlecheck.runners.trial import Trial
 
         editor = self.editor.shared() if self.editor else None
         given = loaded, self.settings, self.script
@@ -84,6 +85,8 @@ class Recipe(NamedTuple):
             case _:
                 loops = all_loops(loaded.project)
                 if self.confirm:
-                    loops = confirm(loops, loaded, self.settings, script_for(*given))
-                result = {"loops": list(map(asdict, loops)), **caveats_of(loaded.project)}
+                    loops = confirm(
+                        loops, Trial(loaded, self.settings, script_for(*given), ENGINE)
+                    ).loops
+                result = {"loops": [each.to_json() for each in loops], **caveats_of(loaded.project)}
         return result | ({"browser": editor.browser_version} if editor else {})
