@@ -10,8 +10,9 @@ from throttlecheck.batch.tasks import Failure, Row
 from throttlecheck.cli.jobs import Call, outcomes_of, task_for
 from throttlecheck.cli.options import add_batch_options, add_limit_options, settle_options
 from throttlecheck.cli.status import exit_status
-from throttlecheck.limits import Limits
 from throttlecheck.report.words import counted, printable
+
+_USUAL_SECONDS = 600
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +25,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="default: %(default)s",
     )
     add("--name", metavar="TEXT", help="the class's name (default: that of its folder)")
-    add("--player", metavar="NAME", help="idle, keys, explore, search, or FILE.py:FUNCTION")
+    add(
+        "--player",
+        metavar="NAME",
+        help="idle, keys, explore, search (the default), or FILE.py:FUNCTION",
+    )
     add("--input", type=Path, metavar="PATH", help="an input script, or a folder of them")
     add_batch_options(parser)
-    add_limit_options(parser, usual=Limits().seconds)
+    add_limit_options(parser, usual=_USUAL_SECONDS)
 
 
 def _class_name(call: Call) -> str:
@@ -50,6 +55,8 @@ def main(options: argparse.Namespace) -> int:
     from throttlecheck.report.examination import examine, mend
     from throttlecheck.report.teacher import paths_for, publishing
 
+    if not options.input:
+        options.player = options.player or "search"
     settle_options(options)
     call, page, settings = Call(options), options.out / "index.html", options.settings
     for path in (page, *(p for name in call.names for p in paths_for(options.out, name).values())):

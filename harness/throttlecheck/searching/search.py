@@ -10,7 +10,7 @@ import numpy as np
 
 from throttlecheck.compiler.census import block_weights, coverage
 from throttlecheck.compiler.wording import script_words
-from throttlecheck.errors import SettingsError
+from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.inputs import SeededScript
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import explore
@@ -119,7 +119,10 @@ class _Search:
             last = archive.leads.get(goal) if goal and not lead else lead
             if last and last.tactic and dice.chance(0.2 if roams else 0.5):
                 tactic = self._hands.vary(last.tactic)
-            fruitless = 0 if self._play_on(start, tactic, goal) else fruitless + 1
+            try:
+                fruitless = 0 if self._play_on(start, tactic, goal) else fruitless + 1
+            except LimitError:
+                self._ground.meter.overrun()
             if roams:
                 # Roaming goes on for as long as it finds new places.
                 wanted = 0.9 if archive.places_known > known else 0.1
@@ -206,7 +209,12 @@ def search(loaded: LoadedProject, settings: Settings, effort: float = 1) -> Sear
     usual = SeededScript(settings.seed, settings.frames, explore(loaded, settings))
     scripts = _Search(loaded, settings, goals, effort * WORK_PER_EFFORT).run(usual)
     # What is reported is what the scripts give when they are played as anyone would play them.
-    ran = blocks_run_by(loaded, settings, scripts)
+    ran = blocks_run_by(loaded, settings, [usual])
+    for script in scripts[1:]:
+        try:
+            ran |= blocks_run_by(loaded, settings, [script])
+        except LimitError:
+            scripts.remove(script)
     unrun, beyond = [], 0
     for sprite, top, why in tops:
         keys = [key for each in sprite.walk(top.next) if (key := (sprite.name, each.id)) in weights]

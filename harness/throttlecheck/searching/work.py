@@ -14,6 +14,7 @@ from throttlecheck.searching.goals import BlockKey
 from throttlecheck.trace import Frame
 
 _START, _FRAME, _THREAD, _STEP, _TARGET, _LOOK = 600, 14, 1.5, 150, 5, 25_000
+_OVERRUN = 1_000_000
 _ITEMS_PER_UNIT = 200
 _BLOCK = 0.15
 _BY_PREFIX = {
@@ -75,6 +76,10 @@ class Meter:
 
     def start(self) -> None:
         self.spent += _START
+
+    def overrun(self) -> None:
+        """The project passed a limit, in a step that cannot be counted."""
+        self.spent += _OVERRUN
 
     def look(self) -> None:
         self.spent += _LOOK
