@@ -5,7 +5,7 @@ import json
 import pytest
 
 import throttlecheck
-from support import EXAMPLES
+from support import EXAMPLES, loaded
 from throttlecheck import Key, Mouse, Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, project, sprite
@@ -189,3 +189,14 @@ def test_a_new_search_replaces_only_its_own_files(cli, tmp_path):
     assert "takes one input script" in cli("native", "game.sb3", "--input=set").stderr
     (tmp_path / "empty").mkdir()
     assert "has no scripts" in cli("run", "game.sb3", "--input=empty").stderr
+
+
+def test_a_play_that_passes_a_limit_costs_only_that_play():
+    doubling = forever(put("text", operate("join", variable("text"), variable("text"))))
+    trap = on_key("a", when(operate("gt", block("sensing_timer"), 12), put("text", "x"), doubling))
+    prize = on_key("b", when(operate("gt", block("sensing_timer"), 12), put("won", 1)))
+    game = loaded(trap, prize)
+    result = throttlecheck.search(game, effort=0.5)
+    assert [each.script for each in result.unrun] == ["when a key pressed"]
+    for script in result.scripts:
+        throttlecheck.run(game, script.applied_to(Settings()), script.inputs)
