@@ -341,6 +341,20 @@ def generated(folders, work):
     save("generated", [dict(counts) | opcodes])
 
 
+def machine_code(folders, work):
+    def measure():
+        script = sys.executable, HERE.parent / "tests/machine_code.py"
+        corpora = (folders[name] for name in ("games", "stories", "odd", "more", "unseen"))
+        calls = {"generated": [2_000], "corpora": [0, *corpora]}
+        runs = {
+            name: subprocess.Popen([*script, *map(str, call)], stdout=subprocess.PIPE)
+            for name, call in calls.items()
+        }
+        return [{"set": name, **json.loads(run.communicate()[0])} for name, run in runs.items()]
+
+    save("machine-code", kept(work / "machine code.jsonl", measure))
+
+
 def damaged(folders, work):
     halves = fuzzed(
         "damaged", work, 5_000, *(folders[name] for name in ("games", "stories", "odd"))
@@ -354,7 +368,7 @@ STEPS = {
         *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
-        *(costumes, search, neatest, search_in_editor, search_and_check),
+        *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )
 }
 

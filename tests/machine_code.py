@@ -26,13 +26,13 @@ from throttlecheck.runners.players import script_for
 from throttlecheck.trace import encoded_line
 
 
-def outcome(mode, content, settings, script=None):
+def outcome(mode, content, settings, script=None, counts=False):
     """Every frame and the blocks that ran, or the error; and how many blocks were compiled."""
     loaded, seen = throttlecheck.load(content), []
     script = script_for(loaded, settings) if script is None else script
     with (
         mock.patch.dict(os.environ, {JIT_SETTING: mode}),
-        ENGINE.start(loaded, settings, script, media=True) as run,
+        ENGINE.start(loaded, settings, script, media=True, counts=counts) as run,
     ):
         try:
             seen += (hash(encoded_line(frame, last=True)) for frame in run.frames(settings.frames))
@@ -71,18 +71,18 @@ def moved(seed):
     return case._replace(content=in_custom_blocks(case.content))
 
 
-def compare(*case):
-    forced, compiled = outcome("always", *case)
-    return not compiled or forced == outcome("never", *case)[0], compiled
+def compare(*case, counts=False):
+    forced, compiled = outcome("always", *case, counts=counts)
+    return not compiled or forced == outcome("never", *case, counts=counts)[0], compiled
 
 
 def long_run(count, folders):
     paths = [path for folder in folders for path in sorted(folder.rglob("*.sb3"))]
     tally = Counter(projects=0, with_machine_code=0, custom_blocks=0, differ=0)
-    for each in (*range(count), *paths):
+    for at, each in enumerate((*range(count), *paths)):
         case = moved(each) if each in range(count) else (each, Settings())
         try:
-            is_same, compiled = compare(*case)
+            is_same, compiled = compare(*case, counts=at % 2 == 1)
         except ThrottleCheckError:
             continue
         tally.update(projects=1, with_machine_code=bool(compiled), custom_blocks=compiled)

@@ -248,9 +248,9 @@ def test_a_full_disk_is_one_line(cli, tmp_path):
     assert is_one_line(cli("run", CAT, "--trace=/dev/full"), "the disk is full")
 
 
-def test_a_damaged_cache_entry_is_made_again(editor, tmp_path, monkeypatch):
+def test_a_damaged_cache_entry_is_made_again(tmp_path, monkeypatch):
     old = b'{"objName": "Stage", "variables": [{"name": "n", "value": 7}], "children": []}'
-    editor.browser_version  # noqa: B018 - the bundles are then read, from the usual cache
+    editor = throttlecheck.Editor("5.0.300")
     monkeypatch.setenv("THROTTLECHECK_CACHE", str(tmp_path))
     monkeypatch.setattr(editor, "convert", lambda _: project(sprite("Stage", own={"n": 7})))
     for _ in range(2):

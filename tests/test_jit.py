@@ -104,7 +104,7 @@ def test_loops_nested_deeper_than_one_function_holds():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_generated_projects(seed):
-    assert compare(*moved(seed))[0]
+    assert compare(*moved(seed), counts=seed % 2 == 1)[0]
 
 
 def test_a_loop_that_is_under_way_is_taken_over(monkeypatch):

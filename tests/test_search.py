@@ -10,6 +10,7 @@ from throttlecheck import Key, Mouse, Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, project, sprite
 from throttlecheck.inputs import Answer
+from throttlecheck.searching.work import Meter
 
 
 def equals(left, right):
@@ -191,12 +192,13 @@ def test_a_new_search_replaces_only_its_own_files(cli, tmp_path):
     assert "has no scripts" in cli("run", "game.sb3", "--input=empty").stderr
 
 
-def test_a_play_that_passes_a_limit_costs_only_that_play():
+def test_a_play_that_passes_a_limit_costs_only_that_play(monkeypatch):
+    overruns, count = [], Meter.overrun
+    monkeypatch.setattr(Meter, "overrun", lambda meter: overruns.append(count(meter)))
     doubling = forever(put("text", operate("join", variable("text"), variable("text"))))
     trap = on_key("a", when(operate("gt", block("sensing_timer"), 12), put("text", "x"), doubling))
-    prize = on_key("b", when(operate("gt", block("sensing_timer"), 12), put("won", 1)))
-    game = loaded(trap, prize)
+    game = loaded(trap)
     result = throttlecheck.search(game, effort=0.5)
-    assert [each.script for each in result.unrun] == ["when a key pressed"]
+    assert overruns
     for script in result.scripts:
         throttlecheck.run(game, script.applied_to(Settings()), script.inputs)

@@ -97,7 +97,6 @@ def test_random_numbers_are_the_same_in_bulk(monkeypatch):
     def stream():
         source = chance.Chance(2**32 - 1)
         numbers = [source.draw() for _ in range(9000)]
-        source.restart(7)
         return [*numbers, source.draw(), source.draws]
 
     one_by_one = stream()

@@ -115,7 +115,7 @@ def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
         row = next(read_rows(corpus / "out"))
         assert (row["tool"], row["scratch"], row["browser"][0].isdigit()) == (
             throttlecheck.__version__,
-            "5.0.300",
+            "15.1.1",
             True,
         )
 

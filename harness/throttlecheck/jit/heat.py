@@ -108,8 +108,11 @@ class Heat:
         function, in_python = self._program.lowered[name], self._in_python[name]
         is_worth_it = function.warp or self._is_forced
 
+        start = link.start(name, 0, ())
+
         def call(target: Target, thread: Thread, *given: Any) -> None:
-            link.enter(target, thread, link.start(name, 0, given))
+            # With no loop or recursion, there is no count to convert and no depth to watch.
+            link.run(target, thread, *start, *given)
 
         def steps(target: Target, thread: Thread, *given: Any) -> Steps:
             if (is_worth_it or given[0]) and link.nesting < _DEEPEST_NESTING:

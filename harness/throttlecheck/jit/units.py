@@ -82,7 +82,7 @@ class Link:
         self._objects: list[object] = [None] * Objects.MOST
         self._objects[1:3] = ctypes.addressof(self._addresses), namespace
         self._made = 0
-        self._enter = support().entrance(self._objects)
+        self.run = support().entrance(self._objects)
         self.nesting = 0
         """How often machine code is on the stack now, with Python in between."""
         namespace["begin"] = begin
@@ -106,10 +106,10 @@ class Link:
 
         return float(self._units.number(name)), float(site), *map(plain, values)
 
-    def enter(self, target: Target, thread: Thread, frame: tuple[object, ...]) -> list[Any] | None:
+    def _enter(self, target: Target, thread: Thread, frame: tuple[object, ...]) -> list[Any] | None:
         self.nesting += 1
         try:
-            suspended: list[Any] | None = self._enter(target, thread, *frame)
+            suspended: list[Any] | None = self.run(target, thread, *frame)
         finally:
             self.nesting -= 1
         return suspended
@@ -117,6 +117,6 @@ class Link:
     def steps(self, target: Target, thread: Thread, frame: tuple[object, ...]) -> Steps:
         frames = [frame]
         while frames:
-            if suspended := self.enter(target, thread, frames.pop()):
+            if suspended := self._enter(target, thread, frames.pop()):
                 frames += suspended[:0:-1]
                 yield suspended[0]
