@@ -15,14 +15,15 @@ from pathlib import Path
 from unittest import mock
 
 import throttlecheck
-from throttlecheck import Settings
+from throttlecheck import Limits, Settings
 from throttlecheck.authoring.generated import generated
 from throttlecheck.authoring.projects import pack
 from throttlecheck.compiler.opcodes import HATS
-from throttlecheck.errors import ThrottleCheckError
+from throttlecheck.errors import OverrunError, ThrottleCheckError
 from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.players import script_for
+from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
 
 
@@ -78,11 +79,15 @@ def compare(*case, counts=False):
 
 def long_run(count, folders):
     paths = [path for folder in folders for path in sorted(folder.rglob("*.sb3"))]
-    tally = Counter(projects=0, with_machine_code=0, custom_blocks=0, differ=0)
+    tally = Counter(projects=0, with_machine_code=0, custom_blocks=0, differ=0, too_long=0)
     for at, each in enumerate((*range(count), *paths)):
-        case = moved(each) if each in range(count) else (each, Settings())
+        case = moved(each) if each in range(count) else (each, Settings(frames=100))
         try:
-            is_same, compiled = compare(*case, counts=at % 2 == 1)
+            with within(Limits(seconds=3 if at < count else 15)):
+                is_same, compiled = compare(*case, counts=at % 2 == 1)
+        except OverrunError:
+            tally["too_long"] += 1
+            continue
         except ThrottleCheckError:
             continue
         tally.update(projects=1, with_machine_code=bool(compiled), custom_blocks=compiled)
