@@ -11,10 +11,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
-from statistics import median
+from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -149,7 +149,7 @@ class Bench:
             yield compared(f"{path.stem} in warp", "Node", ours.seconds, node.seconds, 4)
         for workload, size in workloads.LONG_WARP.items():
             path = self.saved(workload.__name__, workload(*size))
-            ours = timed(*OURS, "run", path, "--json", "--frames=5000", "--player=idle")
+            ours = timed(*OURS, "run", path, "--json", "--frames=20000", "--player=idle")
             turbo = self.turbowarp(path)
             check_results(path, json.loads(ours.output)["targets"][0]["variables"], turbo)
             work, peer = f"{path.stem} in warp, long", "TurboWarp, scripts alone"
@@ -162,10 +162,18 @@ class Bench:
     def heavy(self) -> Iterator[Row]:
         paths = find_projects([self.more, self.corpus / "heavy"])
         times = {path: timed(*OURS, "run", path, "--player=idle").seconds for path in paths}
-        for path in sorted(paths, key=times.get, reverse=True)[:12]:
-            turbo = self.turbowarp(path, Settings().frames)
-            peer = "TurboWarp, load and steps"
-            yield compared(path.stem[-32:], peer, times[path], turbo["with_load"], 2)
+
+        def against_turbowarp() -> Iterator[Row]:
+            for path in sorted(paths, key=times.get, reverse=True):
+                with suppress(SystemExit):
+                    theirs = self.turbowarp(path, Settings().frames)["with_load"]
+                    yield compared(path.stem[-32:], "TurboWarp", times[path], theirs, 1)
+
+        rows = list(islice(against_turbowarp(), 12))
+        means = (
+            geometric_mean(row[f"{side}_seconds"] for row in rows) for side in ("our", "their")
+        )
+        yield from (*rows, compared("geometric mean", "TurboWarp", *means, 2))
 
     def large(self) -> Iterator[Row]:
         def blocks(path: Path) -> int:

@@ -118,7 +118,7 @@ def lists(length: int = 100_000, passes: int = 6) -> bytes:
 
 
 WARP: tuple[Callable[[], bytes], ...] = (sorting, recursion, strings, lists)
-LONG_WARP = {sorting: (16_000,), recursion: (39,), strings: (1_000_000,), lists: (200_000, 120)}
+LONG_WARP = {sorting: (23_000,), recursion: (40,), strings: (1_150_000,), lists: (200_000, 480)}
 """The sizes at which TurboWarp takes about a second."""
 
 
