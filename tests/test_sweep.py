@@ -144,6 +144,7 @@ def test_a_hung_or_greedy_project_costs_its_own_row(cli, tmp_path):
         "--out=out",
         "--command=run",
         "--frames=20000",
+        "--warp-budget=1000000000",
         "--rounds=1",
         *limits,
         "--json",
