@@ -1,5 +1,6 @@
 """Machine code must give what Python gives, and stop when Python would."""
 
+import platform
 import subprocess
 import sys
 import tracemalloc
@@ -14,6 +15,10 @@ from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.jit.heat import JIT_SETTING
+
+pytestmark = pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="it stays in Python here"
+)
 
 TEXTS = ["", " ", "2", "2.5", "-0", "last", "NaN", "Infinity", "1e9", "true", "b", "B", "é", "😀"]
 NUMBERS = [0, 1, 3, -7, 0.5, -0.5, 2.5, 0.49999999999999994, 1e21, 2**53]

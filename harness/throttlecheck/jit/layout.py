@@ -16,11 +16,9 @@ def _word(at: object, name: str) -> int:
 
 
 def is_as_expected() -> bool:
-    if (
-        platform.python_implementation() != "CPython"
-        or sys.maxsize < 2**32
-        or sys.byteorder != "little"
-    ):
+    # Code that is wrong for a system would crash it, so it runs only where it has been tested.
+    system = platform.python_implementation(), sys.platform, platform.machine(), sys.maxsize
+    if system != ("CPython", "linux", "x86_64", 2**63 - 1):
         return False
     number, text = float("1.5"), "".join(["a", "b"])
     items, cell = [number], Cell(text)

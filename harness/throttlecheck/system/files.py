@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 
 def shipped_folder(name: str) -> Path:
@@ -32,7 +32,7 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         # The draft has no name, so a process that is killed in mid-run leaves nothing.
         with tempfile.TemporaryFile(dir=path.parent) as draft:
-            yield draft
+            yield cast(BinaryIO, draft)
             draft.seek(0)
             with partial.open("wb") as stream:
                 shutil.copyfileobj(draft, stream)
