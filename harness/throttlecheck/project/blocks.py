@@ -10,8 +10,12 @@ from throttlecheck.project.saved import expect, members, optional, safe_id, scal
 from throttlecheck.values import from_units, to_text
 
 # The kinds of block that project.json writes as a short list: opcode and field.
-_COMPACT = {
-    **dict.fromkeys((4.0, 5.0, 6.0, 7.0, 8.0), ("math_number", "NUM")),
+COMPACT_BLOCKS = {
+    4.0: ("math_number", "NUM"),
+    5.0: ("math_positive_number", "NUM"),
+    6.0: ("math_whole_number", "NUM"),
+    7.0: ("math_integer", "NUM"),
+    8.0: ("math_angle", "NUM"),
     9.0: ("colour_picker", "COLOUR"),
     10.0: ("text", "TEXT"),
     11.0: ("event_broadcast_menu", "BROADCAST_OPTION"),
@@ -88,9 +92,11 @@ class BlockReader:
         return self._read_compact(block_id, saved).id
 
     def _read_compact(self, block_id: str, saved: list[Any]) -> Block:
-        if not saved or not isinstance(saved[0], float) or saved[0] not in _COMPACT:
+        if not saved or not isinstance(saved[0], float) or saved[0] not in COMPACT_BLOCKS:
             raise ProjectError(f"{saved!r:.40} is no kind of value that Scratch knows")
-        opcode, name = _COMPACT[saved[0]]
+        opcode, name = COMPACT_BLOCKS[saved[0]]
+        # The kinds of number differ only in what the editor lets one type.
+        opcode = "math_number" if name == "NUM" else opcode
         fields = {name: _field(name, saved[1:3])}
         block = self.blocks[block_id] = Block(
             block_id, opcode, fields, {}, shadow=opcode not in _REPORTERS

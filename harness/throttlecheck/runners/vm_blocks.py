@@ -2,21 +2,9 @@
 
 from typing import Any
 
+from throttlecheck.project.blocks import COMPACT_BLOCKS
 from throttlecheck.project.saved import members, safe_id
 
-# What project.json writes as a short list: the opcode and the field, by the list's first item.
-_COMPACT = {
-    4: ("math_number", "NUM"),
-    5: ("math_positive_number", "NUM"),
-    6: ("math_whole_number", "NUM"),
-    7: ("math_integer", "NUM"),
-    8: ("math_angle", "NUM"),
-    9: ("colour_picker", "COLOUR"),
-    10: ("text", "TEXT"),
-    11: ("event_broadcast_menu", "BROADCAST_OPTION"),
-    12: ("data_variable", "VARIABLE"),
-    13: ("data_listcontents", "LIST"),
-}
 _VARIABLE_TYPES = {"BROADCAST_OPTION": "broadcast_msg", "VARIABLE": "", "LIST": "list"}
 _ONLY_SHADOW, _NO_SHADOW = 1, 2
 
@@ -38,7 +26,7 @@ def vm_blocks(saved_blocks: dict[str, Any]) -> dict[str, dict[str, Any]]:
     def expanded(saved: Any, parent: str | None, is_shadow: bool) -> Any:
         if not isinstance(saved, list):
             return saved
-        opcode, name = _COMPACT[saved[0]]
+        opcode, name = COMPACT_BLOCKS[saved[0]]
         block_id = f"#{len(compact)}"
         while block_id in saved_blocks:
             block_id += "#"
