@@ -27,21 +27,21 @@ from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
 
 
-def outcome(mode, content, settings, script=None, counts=False):
+def outcome(mode, content, settings, script=None):
     """Every frame and the blocks that ran, or the error; and how many blocks were compiled."""
     loaded, seen = throttlecheck.load(content), []
     script = script_for(loaded, settings) if script is None else script
     with (
         mock.patch.dict(os.environ, {JIT_SETTING: mode}),
-        ENGINE.start(loaded, settings, script, media=True, counts=counts) as run,
+        ENGINE.start(loaded, settings, script, media=True, counts=True) as run,
     ):
         try:
             seen += (hash(encoded_line(frame, last=True)) for frame in run.frames(settings.frames))
             seen.append(run.blocks_run())
         except ThrottleCheckError as error:
             seen.append(str(error))
-        units = run.runtime.program.units
-    return seen, sum(map(bool, units.compiled.values())) if units else 0
+        kept = run.runtime.program.units.values()
+    return seen, sum(bool(unit) for units in kept for unit in units.compiled.values())
 
 
 def in_custom_blocks(content):
@@ -72,9 +72,9 @@ def moved(seed):
     return case._replace(content=in_custom_blocks(case.content))
 
 
-def compare(*case, counts=False):
-    forced, compiled = outcome("always", *case, counts=counts)
-    return not compiled or forced == outcome("never", *case, counts=counts)[0], compiled
+def compare(*case):
+    forced, compiled = outcome("always", *case)
+    return not compiled or forced == outcome("never", *case)[0], compiled
 
 
 def long_run(count, folders):
@@ -84,7 +84,7 @@ def long_run(count, folders):
         case = moved(each) if each in range(count) else (each, Settings(frames=100))
         try:
             with within(Limits(seconds=3 if at < count else 15)):
-                is_same, compiled = compare(*case, counts=at % 2 == 1)
+                is_same, compiled = compare(*case)
         except OverrunError:
             tally["too_long"] += 1
             continue

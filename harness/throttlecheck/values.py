@@ -9,6 +9,8 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from typing import TypeAlias
 
+from throttlecheck.rules import compilable, remembered
+
 Value: TypeAlias = float | str | bool | None
 
 NAN = math.nan
@@ -51,6 +53,7 @@ def upper(text: str) -> str:
     return text.upper() if text.isascii() else to_units(from_units(text).upper())
 
 
+@remembered
 def is_blank(text: str) -> bool:
     return not text.strip(_WHITESPACE)
 
@@ -87,6 +90,7 @@ def comparable(value: Value) -> float:
     return value if isinstance(value, float) else parsed[value]
 
 
+@compilable
 def js_number(value: Value) -> float:
     """JavaScript's `Number(value)`."""
     return 0.0 if type(value) is str and is_blank(value) else comparable(value)
@@ -159,10 +163,12 @@ def floor(number: float) -> float:
     return result if result == result else number
 
 
+@compilable
 def ceil(number: float) -> float:
     return -floor(-number)
 
 
+@compilable
 def js_round(number: float) -> float:
     """Halves go up, and the sign of a zero is kept."""
     result = number // 1.0
@@ -185,6 +191,7 @@ def remainder(dividend: float, divisor: float) -> float:
         return NAN
 
 
+@compilable
 def clamp(number: float, low: float, high: float) -> float:
     """NaN stays NaN, and `high` wins if the limits cross."""
     if number <= low:
@@ -192,12 +199,14 @@ def clamp(number: float, low: float, high: float) -> float:
     return high if number > high else number
 
 
+@compilable
 def wrap(number: float, low: float, high: float) -> float:
     """Wrap into the span from `low` up to, but not including, `high + 1`."""
     span = high - low + 1.0
     return number - floor((number - low) / span) * span
 
 
+@compilable
 def to_int32(number: float) -> int:
     """The 32 bits that JavaScript's bit operators see, unsigned."""
-    return int(number) & 0xFFFFFFFF if math.isfinite(number) else 0
+    return int(math.fmod(number, 2.0**32)) & 0xFFFFFFFF if math.isfinite(number) else 0

@@ -2,10 +2,12 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Const, Expr, Type, type_of
-from throttlecheck.values import Value
+from throttlecheck.compiler.ir import Const, Expr, Nesting, Type, type_of
+from throttlecheck.values import Value, lower, to_text
 
 _CAST_FUNCTIONS = {
     Type.NUMBER: "to_number",
@@ -14,6 +16,10 @@ _CAST_FUNCTIONS = {
     Type.TEXT: "to_text",
 }
 _NOT_FINITE = {math.inf: "INFINITY", -math.inf: "(-INFINITY)"}
+_CALLS = {Nesting.PLAIN: "", Nesting.DIRECT: "yield from ", Nesting.STACKED: "yield "}
+_DIRECT_RECURSIONS = 32
+"""One in this many of a recursion's calls goes through the thread's own stack."""
+_SITE = "  # site "
 
 
 def literal(value: Value) -> str:
@@ -25,14 +31,22 @@ def literal(value: Value) -> str:
     return ascii(value)
 
 
-def emit(function: ir.Function) -> str:
-    return _Writer(function).source()
+class Source(NamedTuple):
+    text: str
+
+    def site_on(self, line: int) -> int | None:
+        """The `GiveWay` that yields on that line, counting from 1."""
+        before, _, number = self.text.split("\n", line)[line - 1].rpartition(_SITE)
+        return int(number) if before.endswith("yield") and number.isdigit() else None
+
+
+def emit(*functions: ir.Function) -> Source:
+    return Source("\n".join(_Writer(function).source() for function in functions))
 
 
 class _Writer:
     def __init__(self, function: ir.Function) -> None:
         self._function = function
-        self._parameters = function.parameters
         self._definitions: list[str] = []
         self._numbers = itertools.count()
         self._uses: set[str] = set()
@@ -45,15 +59,13 @@ class _Writer:
     def _define(self, name: str, body: ir.Body, is_generator: bool) -> str:
         """Adds a function to the source, and returns a call to it."""
         outer_uses, self._uses = self._uses, set()
-        lines = self._body(body, 1)
-        for kind in ("cells", "lists"):
-            if f"own_{kind}" in self._uses:
-                lines.insert(0, f"    own_{kind} = target.variables.{kind}")
+        lines = self._body(body)
+        lines[:0] = (f"    own_{kind} = target.variables.{kind}" for kind in sorted(self._uses))
         self._uses = outer_uses
         if is_generator:
             # Makes it a generator even if nothing above yields.
             lines += ["    return", "    yield"]
-        call = f"{name}({', '.join(('target', 'thread', *self._parameters))})"
+        call = f"{name}({', '.join(('target', 'thread', *self._function.parameters))})"
         self._definitions.append("\n".join([f"def {call}:", *lines, ""]))
         return call
 
@@ -62,57 +74,96 @@ class _Writer:
         call = self._define(name, body, is_generator)
         return f"(yield from {call})" if is_generator else call
 
-    def _body(self, body: ir.Body, level: int) -> list[str]:
-        lines = [line for statement in body for line in self._statement(statement, level)]
-        return lines or ["    " * level + "pass"]
+    def _body(self, body: ir.Body) -> list[str]:
+        lines = ["    " + line for statement in body for line in self._statement(statement)]
+        return lines or ["    pass"]
 
-    def _statement(self, statement: ir.Statement, level: int) -> list[str]:
-        indent = "    " * level
+    def _statement(self, statement: ir.Statement) -> Iterator[str]:
+        write = self._expression
         match statement:
-            case ir.Do(code):
-                return [indent + line for line in self._expression(code).split("\n")]
+            case ir.Do(action):
+                yield from write(action).split("\n")
             case ir.Assign(place, value):
-                return [f"{indent}{self._expression(place)} = {self._expression(value)}"]
+                yield f"{write(place)} = {write(value)}"
+            case ir.Count(segment):
+                yield f"ran[{segment}] += 1"
             case ir.If(condition, then, otherwise):
-                lines = [f"{indent}if {self._expression(condition)}:", *self._body(then, level + 1)]
-                if otherwise:
-                    lines += [f"{indent}else:", *self._body(otherwise, level + 1)]
-                return lines
-            case ir.Loop(header, body):
-                return [f"{indent}{self._expression(header)}:", *self._body(body, level + 1)]
-            case ir.GiveWay(int(loop)):
-                return [indent + line.format(loop) for line in _END_OF_A_WARP_PASS]
-            case ir.GiveWay():
-                return [indent + line for line in _GIVE_WAY[self._function.warp]]
-            case ir.Return():
-                return [f"{indent}return True"]
+                yield from (f"if {write(condition)}:", *self._body(then))
+                yield from ("else:", *self._body(otherwise)) if otherwise else ()
+            case ir.Loop(body):
+                yield from ("while True:", *self._body(body))
+            case ir.Repeat(counter, times, body):
+                yield f"for _ in ({counter.name} := control.times({write(times)})):"
+                yield from self._body(body)
+            case ir.Break():
+                yield "break"
+            case ir.GiveWay(site, Const(False)):
+                yield f"yield{_SITE}{site}"
+            case ir.GiveWay(site, Const(True)):
+                yield from ("thread.fuel -= 1", f"if thread.fuel < 0: yield{_SITE}{site}")
+            case ir.GiveWay(site, warp):
+                yield f"if {write(warp)}: thread.fuel -= 1"
+                yield f"if not {write(warp)} or thread.fuel < 0: yield{_SITE}{site}"
+            case ir.ReadTimer(warp, otherwise):
+                yield f"if {write(warp)}: thread.fuel -= 1"
+                yield f"if {write(warp)} and thread.fuel < 0: yield"
+                yield from ("else:", *self._body(otherwise)) if otherwise else ()
+            case ir.Exhaust():
+                yield "thread.fuel = 0"
+            case ir.Wait(steps):
+                yield f"yield from {write(steps)}"
+            case ir.Call():
+                yield from self._call(statement)
+            case ir.Return(value):
+                yield f"return {write(value)}"
             case ir.BodyApart(body):
-                return [f"{indent}if {self._apart(body, self._function.is_generator)}: return True"]
+                yield f"if {self._apart(body, self._function.is_generator)}: return True"
+
+    def _call(self, call: ir.Call) -> Iterator[str]:
+        function = call.function
+        name = function if isinstance(function, str) else f"numbered({function.name})"
+        source = f"{name}(target, thread, {', '.join(map(self._expression, call.arguments))})"
+        if call.nesting is Nesting.RECURSIVE:
+            yield f"if depth % {_DIRECT_RECURSIONS}.0: yield from {source}"
+            yield f"else: control.check_depth(depth); yield {source}"
+        else:
+            yield _CALLS[call.nesting] + source
 
     def _temp(self) -> str:
         return f"_{next(self._numbers)}"
 
     def _expression(self, expr: Expr) -> str:
+        write = self._expression
         match expr:
-            case ir.Code(template, operands):
-                return template.format(*map(self._expression, operands), temp=self._temp())
-            case ir.Place(source):
-                self._uses.add(source.partition("[")[0])
-                return source
+            case ir.Operation(template, operands):
+                return template.format(*map(write, operands), temp=self._temp())
             case Const(value):
                 return literal(value)
+            case ir.Local(name):
+                return name
+            case ir.Place(is_list, on_stage, slot):
+                kind, suffix = ("list", "") if is_list else ("cell", ".value")
+                if on_stage:
+                    return f"stage_{kind}{slot}{suffix}"
+                self._uses.add(f"{kind}s")
+                return f"own_{kind}s[{slot}]{suffix}"
             case ir.Cast(operand, wanted):
                 return self._cast(operand, wanted)
             case ir.Comparison():
                 return self._comparison(expr)
-            case ir.Lambda(parameters, body):
-                outer = self._parameters
-                self._parameters = outer if parameters is None else parameters
-                source = f"(lambda {', '.join(parameters or ())}: {self._expression(body)})"
-                self._parameters = outer
-                return source
+            case ir.Logic(is_and, left, right):
+                lazy, eager = ("and", "&") if is_and else ("or", "|")
+                return (
+                    f"({write(left)} {eager if ir.is_noticeable(right) else lazy} {write(right)})"
+                )
+            case ir.Hold(local, value):
+                return f"({local.name} := {write(value)})"
+            case ir.After(first, result):
+                return f"{write(ir.tuple_of(*first, result))}[-1]"
+            case ir.Lambda(body):
+                return f"(lambda: {write(body)})"
             case ir.Apart(operand, waits):
-                return self._apart((ir.Do(ir.code("return {0}", operand)),), waits)
+                return self._apart((ir.Return(operand),), waits)
 
     def _cast(self, operand: Expr, wanted: Type) -> str:
         source = self._expression(operand)
@@ -124,22 +175,26 @@ class _Writer:
         return f"({temp} if ({temp} := {source}) == {temp} else 0.0)"
 
     def _comparison(self, comparison: ir.Comparison) -> str:
-        """Python's own operator where both sides are numbers other than NaN."""
+        """Python's own operator where both sides are text, or numbers other than NaN."""
         symbol, sides = comparison.operator, comparison[1:]
-        if all(isinstance(side, Const) or type_of(side) is Type.NUMBER for side in sides):
+        if any(map(ir.is_word, sides)):
+            left, right = map(self._expression, _in_lower_case(comparison))
+        elif all(isinstance(side, Const) or type_of(side) is Type.NUMBER for side in sides):
             left, right = (self._expression(ir.cast(side, Type.NUMBER)) for side in sides)
-            return f"({left} {symbol} {right})"
-        return f"(compare({', '.join(map(self._expression, sides))}) {symbol} 0)"
+        else:
+            left, right = f"compare({', '.join(map(self._expression, sides))})", "0"
+        return f"({left} {symbol} {right})"
 
 
-_END_OF_A_WARP_PASS = (
-    "thread.fuel -= 1",
-    "if thread.fuel < 0:",
-    "    yield",
-    "    if rest := take_over({}): return (yield from rest)",
-)
-_GIVE_WAY: dict[bool | None, tuple[str, ...]] = {
-    False: ("yield",),
-    True: ("thread.fuel -= 1", "if thread.fuel < 0: yield"),
-    None: ("if warp: thread.fuel -= 1", "if not warp or thread.fuel < 0: yield"),
-}
+def _in_lower_case(comparison: ir.Comparison) -> list[Expr]:
+    texts = [ir.cast(side, Type.TEXT) for side in comparison[1:]]
+    # Python's own `lower` differs from ours only where the result is not ASCII.
+    is_plain = comparison.operator == "==" and any(
+        isinstance(text, Const) and to_text(text.value).isascii() for text in texts
+    )
+    return [
+        Const(lower(to_text(text.value)))
+        if isinstance(text, Const)
+        else ir.operation("{0}.lower()" if is_plain else "lower({0})", text)
+        for text in texts
+    ]

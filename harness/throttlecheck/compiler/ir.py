@@ -1,10 +1,10 @@
-"""What stands between blocks and Python source.
+"""Typed operations, from which both `emit.py` and `jit/` write their code.
 
 Templates and names here come from the compiler alone. A project's text is only ever a `Const`.
 """
 
 from collections.abc import Callable
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
 from throttlecheck.values import Value, comparable, to_boolean, to_number, to_text
@@ -34,14 +34,25 @@ class Const(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A declared variable's value, a declared list, or an argument."""
+    """A declared variable's value, or a declared list."""
 
-    source: str
-    can_change: bool = True
+    is_list: bool
+    on_stage: bool
+    slot: int
 
 
-class Code(NamedTuple):
-    """Python with holes: `{0}`, `{1}` and so on for operands, and `{temp}` for a fresh name."""
+class Local(NamedTuple):
+    name: str
+    type: Type = Type.ANY
+    is_fixed: bool = False
+    """Nothing assigns to it."""
+
+
+class Operation(NamedTuple):
+    """A use of the engine, as Python with holes: `{0}`, `{1}` and so on for its operands.
+
+    It may name `target`, `thread` and what `engine/namespace.py` has.
+    """
 
     template: str
     operands: "tuple[Expr, ...]" = ()
@@ -66,9 +77,30 @@ class Comparison(NamedTuple):
     right: "Expr"
 
 
+class Logic(NamedTuple):
+    """Both sides are booleans. Scratch always evaluates both, so only a right side that cannot be
+    noticed may be skipped."""
+
+    is_and: bool
+    left: "Expr"
+    right: "Expr"
+
+
+class Hold(NamedTuple):
+    """A value that is also kept in a local."""
+
+    local: Local
+    value: "Expr"
+
+
+class After(NamedTuple):
+    first: "tuple[Expr, ...]"
+    result: "Expr"
+
+
 class Lambda(NamedTuple):
-    parameters: tuple[str, ...] | None
-    """Its own custom-block arguments, or None to see those around it."""
+    """A Python function of no arguments, which sees the custom block's."""
+
     body: "Expr"
 
 
@@ -79,18 +111,26 @@ class Apart(NamedTuple):
     waits: bool
 
 
-Expr: TypeAlias = Const | Place | Code | Cast | Comparison | Lambda | Apart
+Expr: TypeAlias = (
+    Const | Place | Local | Operation | Cast | Comparison | Logic | Hold | After | Lambda | Apart
+)
 
 
 class Do(NamedTuple):
-    code: Expr
+    action: Expr
     disturbs: Place | bool = True
     """The list whose length it changes, or whether any variable or list could change."""
 
 
 class Assign(NamedTuple):
-    place: Place
+    place: Place | Local
     value: Expr
+
+
+class Count(NamedTuple):
+    """Notes that one of the program's segments runs."""
+
+    segment: int
 
 
 class If(NamedTuple):
@@ -100,20 +140,65 @@ class If(NamedTuple):
 
 
 class Loop(NamedTuple):
-    header: Expr
-    """A `for` or `while` line without its colon."""
     body: "Body"
+
+
+class Repeat(NamedTuple):
+    counter: Local
+    times: Expr
+    body: "Body"
+
+
+class Break(NamedTuple):
+    pass
 
 
 class GiveWay(NamedTuple):
     """Yields, or in warp mode reads the warp timer and yields only if time is up."""
 
-    loop: int | None = None
-    """The number of the loop whose pass it ends, if machine code could go on from there."""
+    site: int
+    """Its number in the function. Machine code can take over from Python there."""
+    warp: Expr
+
+
+class ReadTimer(NamedTuple):
+    """In warp mode, reads the warp timer and yields if time is up."""
+
+    warp: Expr
+    otherwise: "Body"
+
+
+class Exhaust(NamedTuple):
+    """The warp timer's next read will say that time is up."""
+
+
+class Wait(NamedTuple):
+    """Runs one of the engine's generators to its end."""
+
+    steps: Expr
+
+
+class Nesting(Enum):
+    """How Python makes a call. It must not run out of stack."""
+
+    PLAIN = auto()
+    """The function never gives way."""
+    DIRECT = auto()
+    STACKED = auto()
+    """On the thread's own stack."""
+    RECURSIVE = auto()
+    """On either, by the local `depth`."""
+
+
+class Call(NamedTuple):
+    function: str | Local
+    """Its name, or a local that has its number."""
+    arguments: tuple[Expr, ...]
+    nesting: Nesting
 
 
 class Return(NamedTuple):
-    """`stop this script`."""
+    value: Expr = Const(True)
 
 
 class BodyApart(NamedTuple):
@@ -122,8 +207,13 @@ class BodyApart(NamedTuple):
     body: "Body"
 
 
-Statement: TypeAlias = Do | Assign | If | Loop | GiveWay | Return | BodyApart
+Statement: TypeAlias = (Do | Assign | Count | If | Loop | Repeat | Break | BodyApart) | (
+    GiveWay | ReadTimer | Exhaust | Wait | Call | Return
+)
 Body: TypeAlias = tuple[Statement, ...]
+
+DEPTH = Local("depth", Type.NUMBER, is_fixed=True)
+"""How many calls deep a recursion is."""
 
 
 class Function(NamedTuple):
@@ -131,23 +221,21 @@ class Function(NamedTuple):
     parameters: tuple[str, ...]
     """After `target` and `thread`."""
     body: Body
-    warp: bool | None
-    """None if it depends on the variable `warp`."""
     is_generator: bool
 
 
 def type_of(expr: Expr) -> Type:
-    if isinstance(expr, Code | Cast):
+    if isinstance(expr, Operation | Cast | Local):
         return expr.type
     match expr:
-        case Const(bool()) | Comparison():
+        case Const(bool()) | Comparison() | Logic():
             return Type.BOOLEAN
         case Const(float(number)):
             return Type.NUMBER if number == number else Type.NUMBER_OR_NAN
         case Const(str()):
             return Type.TEXT
-        case Apart(operand):
-            return type_of(operand)
+        case Apart(result) | After(_, result) | Hold(_, result):
+            return type_of(result)
     return Type.ANY
 
 
@@ -170,19 +258,32 @@ def cast(expr: Expr, wanted: Type) -> Expr:
 
 def is_noticeable(expr: Expr) -> bool:
     """Whether evaluating it once more, or once less, could change the run."""
+    if isinstance(expr, Operation):
+        return expr.noticeable
     match expr:
-        case Code():
-            return expr.noticeable
-        case Cast(operand) | Apart(operand):
+        case Cast(operand) | Apart(operand) | Hold(_, operand):
             return is_noticeable(operand)
-        case Comparison(_, left, right):
+        case Comparison(_, left, right) | Logic(_, left, right):
             return is_noticeable(left) or is_noticeable(right)
+        case After(first, result):
+            return any(map(is_noticeable, (*first, result)))
     return False
 
 
-def code(template: str, *operands: Expr, type: Type = Type.ANY, noticeable: bool = False) -> Code:
-    return Code(template, operands, type, noticeable or any(map(is_noticeable, operands)))
+def is_word(expr: Expr) -> bool:
+    """Whether it is a constant that always compares as text."""
+    return isinstance(expr, Const) and (number := comparable(expr.value)) != number
 
 
-def tuple_of(*items: Expr) -> Code:
-    return code("(" + "".join(f"{{{index}}}, " for index in range(len(items))) + ")", *items)
+def operation(
+    template: str, *operands: Expr, type: Type = Type.ANY, noticeable: bool = False
+) -> Operation:
+    return Operation(template, operands, type, noticeable or any(map(is_noticeable, operands)))
+
+
+def holes(count: int) -> str:
+    return "".join(f"{{{index}}}, " for index in range(count))
+
+
+def tuple_of(*items: Expr) -> Operation:
+    return operation(f"({holes(len(items))})", *items)

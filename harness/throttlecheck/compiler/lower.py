@@ -7,10 +7,21 @@ from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Body, Code, Const, Do, Expr, Statement, Type, code
+from throttlecheck.compiler.ir import (
+    Body,
+    Const,
+    Do,
+    Expr,
+    Local,
+    Nesting,
+    Operation,
+    Statement,
+    Type,
+    operation,
+)
 from throttlecheck.compiler.opcodes import HATS, OPS, WRITES, Op
 from throttlecheck.compiler.procedures import Procedure
-from throttlecheck.compiler.reporters import Reporters, arithmetic
+from throttlecheck.compiler.reporters import Reporters, argument, arithmetic
 from throttlecheck.project.model import Block, Sprite
 
 if TYPE_CHECKING:
@@ -19,17 +30,20 @@ if TYPE_CHECKING:
 _LEVELS_PER_FUNCTION = 15
 _LONGEST_DIRECT_CHAIN = 50
 """Calls that may nest deeper than this go through the thread's own stack."""
-_DIRECT_RECURSIONS = 32
-"""So does one in this many of a recursion's calls."""
 
 _ONLY_TEST = {
     f"control_{name}"
     for name in ("if", "if_else", "forever", "repeat_until", "while", "wait_until")
 }
 
-_WOKE = Code("thread.woke")
-_FORGET_WAKING = Do(Code("thread.woke = False"), disturbs=False)
-_BREAK = (Do(Code("break"), disturbs=False),)
+_WARP, _CALLERS_WARP = Local("warp", Type.BOOLEAN), Local("callers_warp", Type.BOOLEAN)
+_CALLS = Local("calls", is_fixed=True)
+"""The numbers of the custom blocks on the stack, with None for each C-block."""
+_AGAIN = Local("again", Type.NUMBER, is_fixed=True)
+"""The number of a function that evaluates the call's inputs, or 0."""
+_WOKE = Operation("thread.woke", type=Type.BOOLEAN)
+_FORGET_WAKING = Do(Operation("thread.woke = False"), disturbs=False)
+_BREAK = (ir.Break(),)
 
 
 class Lowering:
@@ -44,33 +58,29 @@ class Lowering:
         arguments = procedure.signature.argument_names if procedure else ()
         self._reporters = Reporters(program.project, sprite, self._shared, arguments, can_wait=True)
         self._warp = _static_warp(procedure)
-        self._warp_mode: Expr = Code("warp") if self._warp is None else Const(self._warp)
+        self._warp_mode: Expr = _WARP if self._warp is None else Const(self._warp)
         self._depth = 0
-        self._names = itertools.count()
+        self._sites = itertools.count()
+        self._passed = 0
+        self.callees: set[str] = set()
+        self.helpers: list[ir.Function] = []
+        """What must be defined along with the function."""
         self._straight: dict[str, bool] = {}
 
     def script(self, name: str, hat: Block) -> ir.Function:
-        return ir.Function(name, (), self._stack(hat.next), False, is_generator=True)
+        return ir.Function(name, (), self._stack(hat.next), is_generator=True)
 
     def hat_test(self, name: str, hat: Block) -> ir.Function:
         inputs, test = self._reporters.in_lambda(can_wait=False).fill(
             hat, Op(HATS[hat.opcode].test)
         )
-        body = (Do(code("return {0}", inputs.before(test))),)
-        return ir.Function(name, (), body, False, is_generator=False)
+        return ir.Function(name, (), (ir.Return(inputs.before(test)),), is_generator=False)
 
     def procedure(self, name: str, procedure: Procedure) -> ir.Function:
-        needed = {
-            "depth": procedure.is_recursive,
-            "calls": procedure.tracks_calls,
-            "again": procedure.can_stop_early,
-        }
-        parameters = ["warp", *filter(needed.get, needed)]
         body = self._stack(procedure.definition.next)
         if procedure.warp and self._warp is None:
-            body = (Do(Code("callers_warp, warp = warp, True")), *body)
-        parameters += _argument_names(procedure)
-        return ir.Function(name, tuple(parameters), body, self._warp, self._can_yield(procedure))
+            body = (ir.Assign(_CALLERS_WARP, _WARP), ir.Assign(_WARP, Const(True)), *body)
+        return ir.Function(name, parameters_of(procedure), body, self._can_yield(procedure))
 
     def _can_yield(self, procedure: Procedure) -> bool:
         # The caller's inputs, which it may evaluate again, could wait.
@@ -87,7 +97,7 @@ class Lowering:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
                 self._program.quiet.add(number)
-                statements.append(self._count(number))
+                statements.append(ir.Count(number))
             segment.append(block.id)
             if block.opcode not in _ONLY_TEST or self._shared:
                 self._program.quiet.discard(number)
@@ -97,12 +107,8 @@ class Lowering:
             previous = block
         if (previous.next if previous else first) is not None:
             # The editor ends a thread that runs into a block that is not there.
-            statements.append(Do(Code("raise ThreadEndedError")))
+            statements.append(Do(Operation("raise ThreadEndedError")))
         return tuple(statements)
-
-    def _count(self, segment: int) -> Do:
-        note = "+= 1" if self._program.counts else "= stamp"
-        return Do(Code(f"ran[{segment}] {note}"), disturbs=False)
 
     def _calls_in_inputs(self, block: Block) -> Iterator[Block]:
         """TurboWarp's custom reporters, in the order that the editor evaluates them."""
@@ -114,12 +120,13 @@ class Lowering:
 
     def _with_calls_in_inputs(self, block: Block) -> Iterator[Statement]:
         """Such a call reports nothing. The editor stacks it, and runs it after the block."""
-        stacked = []
+        stacked, free = [], self._passed
         for call in self._calls_in_inputs(block):
             stacked.append((call, (yield from self._arguments(call))))
         yield from self._statement(block)
         for call, arguments in reversed(stacked):
             yield from self._call(call, arguments)
+        self._passed = free
 
     def _always_goes_on(self, block: Block) -> bool:
         if any(self._calls_in_inputs(block)):
@@ -168,7 +175,7 @@ class Lowering:
         # On waking, the editor rebuilds the innermost stack frame from the one around it. At the
         # top of a no-refresh block that is the caller's, so the rest of the block leaves warp.
         if self._procedure and self._procedure.warp and self._depth == 0:
-            return (ir.If(_WOKE, (_FORGET_WAKING, Do(Code("warp = callers_warp")))),)
+            return (ir.If(_WOKE, (_FORGET_WAKING, ir.Assign(_WARP, _CALLERS_WARP))),)
         return (_FORGET_WAKING,)
 
     def _statement(self, block: Block) -> Iterator[Statement]:
@@ -180,7 +187,7 @@ class Lowering:
         elif op.code is not None:
             inputs, filled = self._reporters.fill(block, op, self._warp_mode)
             yield from map(_evaluate, inputs.first)
-            yield Do(code("yield from {0}", filled)) if op.waits else _action(block, filled)
+            yield ir.Wait(filled) if op.waits else _action(block, filled)
         elif op.loops:
             yield from self._loop(block)
         else:
@@ -205,44 +212,44 @@ class Lowering:
             case "control_wait_until":
                 condition = self._condition(block)
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
-                body: Body = (ir.GiveWay(),)
+                body: Body = (self._give_way(),)
                 if self._warp is not False and not ir.is_noticeable(condition):
-                    body = (Do(code("if {0}: thread.fuel = 0", self._warp_mode)), *body)
-                yield ir.Loop(Code("while True"), (ir.If(condition, _BREAK), *body))
+                    body = (ir.If(self._warp_mode, (ir.Exhaust(),)), *body)
+                yield ir.Loop((ir.If(condition, _BREAK), *body))
             case "motion_glideto":
                 inputs = self._reporters.in_lambda().inputs(block, ("SECS", "TO"))
                 pair = inputs.before(ir.tuple_of(inputs.get("SECS", Type.NUMBER), inputs.get("TO")))
-                glide = "yield from motion.glide_to(thread, {0}, {1})"
-                yield Do(code(glide, self._warp_mode, ir.Lambda(None, pair)))
+                glide = "motion.glide_to(thread, {0}, {1})"
+                yield ir.Wait(operation(glide, self._warp_mode, ir.Lambda(pair)))
             case "control_stop":
                 yield from self._stop(block)
             case "procedures_call":
                 yield from self._call(block, (yield from self._arguments(block)))
 
     def _loop(self, block: Block) -> Iterator[Statement]:
-        header = Code("while True")
+        counter, times = Local(f"passes{self._depth}", Type.NUMBER), None
         before: Body = ()
         after: Body = ()
         match block.opcode:
             case "control_repeat_until":
                 before = (ir.If(self._condition(block), _BREAK),)
             case "control_while":
-                before = (ir.If(code("not {0}", self._condition(block)), _BREAK),)
+                before = (ir.If(_negated(self._condition(block)), _BREAK),)
             case "control_repeat":
                 times = self._input(block, "TIMES", Type.NUMBER)
-                header = code(f"for _ in (passes{self._depth} := control.times({{0}}))", times)
                 # The editor evaluates the count at every pass, though it keeps the first.
                 after = tuple(map(Do, self._reporters.inputs(block).first))
             case "control_for_each":
-                count = f"count{next(self._names)}"
                 cell = self._reporters.variable(block, "VARIABLE", "cell")
-                yield Do(code(f"{count} = 0.0; {{0}}", cell))
+                yield from (ir.Assign(counter, Const(0.0)), Do(cell))
                 last = self._input(block, "VALUE", Type.ANY)
+                goes_on = operation("({0} < js_number({1}))", counter, last, type=Type.BOOLEAN)
                 before = (
-                    ir.If(code(f"not {count} < js_number({{0}})", last), _BREAK),
-                    Do(code(f"{{0}} = {count} = {count} + 1.0", cell)),
+                    ir.If(_negated(goes_on), _BREAK),
+                    ir.Assign(counter, arithmetic("operator_add", counter, Const(1.0))),
+                    _assignment(cell, counter),
                 )
-        give_way: Statement = ir.GiveWay(next(self._names) if self._warp else None)
+        give_way: Statement = self._give_way()
         if self._branch_can_end_parked(block):
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
         first_segment = len(self._program.segments)
@@ -250,21 +257,24 @@ class Lowering:
         if block.opcode not in _ONLY_TEST or self._shared:
             # A loop that counts changes its count, whatever its body does.
             if len(self._program.segments) == first_segment:
-                body = (self._count(self._program.new_segment(self._sprite, [])), *body)
+                body = (ir.Count(self._program.new_segment(self._sprite, [])), *body)
             self._program.quiet.discard(first_segment)
-        yield ir.Loop(header, (*before, *body, give_way, *after))
+        body = (*before, *body, give_way, *after)
+        yield ir.Loop(body) if times is None else ir.Repeat(counter, times, body)
+
+    def _give_way(self) -> ir.GiveWay:
+        return ir.GiveWay(next(self._sites), self._warp_mode)
 
     def _stop(self, block: Block) -> Iterator[Statement]:
         leave: Body = (ir.Return(),)
         if self._procedure:
-            arguments = ", ".join(_argument_names(self._procedure))
-            again = f"again({arguments})"
-            if self._program.waits_in_reporters:
-                again = f"yield from waits.evaluate({again})"
-            leave = (ir.If(Code("again"), (Do(Code(again)),)), *leave)
-        others = (Do(Code("control.stop_threads(target, thread)")),)
+            arguments = tuple(map(argument, range(len(self._procedure.signature.argument_ids))))
+            nesting = Nesting.DIRECT if self._program.waits_in_reporters else Nesting.PLAIN
+            again = ir.Call(_AGAIN, arguments, nesting)
+            leave = (ir.If(ir.Comparison(">", _AGAIN, Const(0.0)), (again,)), *leave)
+        others = (Do(Operation("control.stop_threads(target, thread)")),)
         ways: dict[str, Body] = {
-            "all": (Do(Code("control.stop_all(thread)")),),
+            "all": (Do(Operation("control.stop_all(thread)")),),
             "this script": leave,
             "other scripts in sprite": others,
             "other scripts in stage": others,
@@ -273,9 +283,9 @@ class Lowering:
         if isinstance(option, Const):
             yield from ways.get(str(option.value), ())
             return
-        yield Do(code("option = {0}", option))
+        yield ir.Assign(chosen := Local("option", Type.TEXT), option)
         for name, body in ways.items():
-            yield ir.If(code("option == {0}", Const(name)), body)
+            yield ir.If(operation("({0} == {1})", chosen, Const(name), type=Type.BOOLEAN), body)
 
     def _arguments(self, block: Block) -> Generator[Statement, None, list[Expr]]:
         callee = self._procedures.called_by(block)
@@ -291,9 +301,8 @@ class Lowering:
             value = inputs.values.get(argument_id, Const(default))
             if not isinstance(value, Const):
                 # The arguments are fixed before the thread can give way.
-                passed = Code(f"passed{next(self._names)}")
-                yield _evaluate(code("{0} = {1}", passed, value))
-                value = passed
+                yield ir.Assign(passed := Local(f"passed{self._passed}"), value)
+                value, self._passed = passed, self._passed + 1
             arguments.append(value)
         return arguments
 
@@ -306,68 +315,82 @@ class Lowering:
         caller = self._procedure
         recurs = caller is not None and caller.is_recursive and callee.is_recursive
         if callee.is_recursive:
-            extras.append(Code("depth + 1" if recurs else "1"))
+            extras.append(
+                arithmetic("operator_add", ir.DEPTH, Const(1.0)) if recurs else Const(1.0)
+            )
         repeated = None
         if callee.tracks_calls:
-            around = "()"
+            number, around = Const(float(callee.number)), Operation("()")
             if caller and caller.tracks_calls:
-                around = f"(calls + (None,) * {self._depth})[-6:]"
-                repeated = None if callee.warp else Code(f"{callee.number} in {around}")
-            extras.append(Code(f"{around} + ({callee.number},)"))
+                around = operation(
+                    "control.last_frames({0}, {1})", _CALLS, Const(float(self._depth))
+                )
+                if not callee.warp:
+                    repeated = operation("({0} in {1})", number, around, type=Type.BOOLEAN)
+            extras.append(operation("(*{0}, {1})", around, number))
         if callee.can_stop_early:
-            # After `stop this script` the editor evaluates the call's inputs once more, and
-            # they see the arguments of the block that stopped.
-            again = self._reporters.once_more(block, callee.signature.argument_names)
-            extras.append(
-                Const(None) if again is None else ir.Lambda(_argument_names(callee), again)
-            )
+            extras.append(self._inputs_again(block, callee))
         yield from self._yield_before_call(repeated)
 
-        name = self._program.procedure_name(self._sprite, callee)
-        call = code(
-            f"{name}{{0}}", ir.tuple_of(Code("target"), Code("thread"), *extras, *arguments)
-        )
+        nesting = Nesting.DIRECT
         if not self._can_yield(callee):
-            yield Do(call)
-        elif recurs:
-            stacked = (Do(code("yield control.deeper(depth, {0})", call)),)
-            if self._depth < _LEVELS_PER_FUNCTION:
-                direct = (Do(code("yield from {0}", call)),)
-                yield ir.If(Code(f"depth % {_DIRECT_RECURSIONS}"), direct, stacked)
-            else:
-                yield from stacked
+            nesting = Nesting.PLAIN
+        elif recurs and self._depth < _LEVELS_PER_FUNCTION:
+            nesting = Nesting.RECURSIVE
         elif callee.is_recursive or len(callee.reaches) > _LONGEST_DIRECT_CHAIN:
-            yield Do(code("yield {0}", call))
-        else:
-            yield Do(code("yield from {0}", call))
+            nesting = Nesting.STACKED
+        if recurs and nesting is Nesting.STACKED:
+            yield Do(operation("control.check_depth({0})", ir.DEPTH))
+        name = self._program.procedure_name(self._sprite, callee)
+        self.callees.add(name)
+        yield ir.Call(name, (*extras, *arguments), nesting)
+
+    def _inputs_again(self, call: Block, callee: Procedure) -> Const:
+        """After `stop this script` the editor evaluates the call's inputs once more, and they see
+        the arguments of the block that stopped."""
+        inputs = self._reporters.once_more(call, callee.signature.argument_names)
+        if not inputs:
+            return Const(0.0)
+        name, waits = self._program.new_helper_name(), self._program.waits_in_reporters
+        body = tuple(map(_evaluate, inputs))
+        self.helpers.append(ir.Function(name, _argument_names(callee), body, waits))
+        return Const(float(self._program.number(name)))
 
     def _yield_before_call(self, repeated: Expr | None) -> Body:
         """In warp mode a call reads the timer. A call among the last six frames gives way."""
-        recursion: Body = () if repeated is None else (ir.If(repeated, (ir.GiveWay(),)),)
+        recursion: Body = () if repeated is None else (ir.If(repeated, (self._give_way(),)),)
         if self._warp is False:
             return recursion
         if self._warp and not recursion:
-            return (ir.GiveWay(),)
-        read = Do(code("if {0}: thread.fuel -= 1", self._warp_mode))
-        return read, ir.If(
-            code("{0} and thread.fuel < 0", self._warp_mode), (Do(Code("yield")),), recursion
-        )
+            return (self._give_way(),)
+        return (ir.ReadTimer(self._warp_mode, recursion),)
+
+
+def _negated(condition: Expr) -> Expr:
+    return operation("(not {0})", condition, type=Type.BOOLEAN)
+
+
+def _assignment(cell: Expr, value: Expr) -> Statement:
+    if isinstance(cell, ir.Place):
+        return ir.Assign(cell, value)
+    # A variable that was never declared is made when it is first used, after the value.
+    assert isinstance(cell, Operation)
+    return Do(operation(f"{cell.template} = {{{len(cell.operands)}}}", *cell.operands, value))
 
 
 def _evaluate(expr: Expr) -> Do:
     return Do(expr, disturbs=False)
 
 
-def _action(block: Block, filled: Code) -> Statement:
+def _action(block: Block, filled: Operation) -> Statement:
     """A block that cannot wait, with what it does to variables and lists made plain."""
     place, *values = filled.operands or (None,)
-    if not isinstance(place, ir.Place) or block.opcode == "data_replaceitemoflist":
-        return _evaluate(filled)
-    if block.opcode == "data_setvariableto":
-        return ir.Assign(place, *values)
-    if block.opcode == "data_changevariableby":
-        return ir.Assign(place, arithmetic("operator_add", *values))
-    return Do(filled, place if block.opcode in WRITES["list"] else False)
+    if place and block.opcode == "data_setvariableto":
+        return _assignment(place, *values)
+    if place and block.opcode == "data_changevariableby":
+        return _assignment(place, arithmetic("operator_add", *values))
+    changes_length = block.opcode in WRITES["list"] and block.opcode != "data_replaceitemoflist"
+    return Do(filled, place if changes_length and isinstance(place, ir.Place) else False)
 
 
 def _static_warp(procedure: Procedure | None) -> bool | None:
@@ -376,5 +399,15 @@ def _static_warp(procedure: Procedure | None) -> bool | None:
     return True if procedure.warp and not procedure.can_park else None
 
 
+def parameters_of(procedure: Procedure) -> tuple[str, ...]:
+    needed = {
+        _WARP.name: True,
+        ir.DEPTH.name: procedure.is_recursive,
+        _CALLS.name: procedure.tracks_calls,
+        _AGAIN.name: procedure.can_stop_early,
+    }
+    return *filter(needed.get, needed), *_argument_names(procedure)
+
+
 def _argument_names(procedure: Procedure) -> tuple[str, ...]:
-    return tuple(f"argument{slot}" for slot in range(len(procedure.signature.argument_ids)))
+    return tuple(argument(slot).name for slot in range(len(procedure.signature.argument_ids)))

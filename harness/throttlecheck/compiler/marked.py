@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Body, Const, Do, Statement, code
+from throttlecheck.compiler.ir import Body, Const, Do, Statement, operation
 from throttlecheck.compiler.lower import Lowering
 from throttlecheck.compiler.opcodes import OPS
 from throttlecheck.compiler.procedures import Procedure
@@ -19,7 +19,7 @@ class _MarkingLowering(Lowering):
     def _tell(self, event: str, block: Block) -> Body:
         if self._procedure and self._procedure.warp:
             return ()
-        return (Do(code(f"watch.{event}(thread, {{0}})", Const(block.id))),)
+        return (Do(operation(f"watch.{event}(thread, {{0}})", Const(block.id))),)
 
     def script(self, name: str, hat: Block) -> ir.Function:
         function = super().script(name, hat)

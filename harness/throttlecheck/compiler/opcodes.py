@@ -2,7 +2,8 @@
 
 In a template, `{NAME}` is the input or field of that name and `{NAME:number}` casts it (`text` and
 `boolean` too). `{NAME:cell}`, `{NAME:list}` and `{NAME:id}` resolve a variable field,
-`{NAME:value}` reads it as a number, and `{NAME:message}` resolves a broadcast.
+`{NAME:value}` reads it as a number, and `{NAME:message}` resolves a broadcast. `{NAME:position}`
+casts only a constant that spells a number.
 `{warp}` is the warp mode, and `{again}` repeats the inputs.
 In `fast_code`, `{first0}` evaluates the first hole of `code` and `{again0}` reuses it. `{items}`
 is the first hole as a sequence, and `{slot}` the second as an index into it, or -1 if it is none.
@@ -229,7 +230,7 @@ OPS: dict[str, Op] = {
         "else operators.join({temp}, ''))",
     ),
     "operator_letter_of": Op(
-        "operators.letter({STRING:text}, {LETTER})",
+        "operators.letter({STRING:text}, {LETTER:position})",
         Type.TEXT,
         pure=True,
         fast_code="({items}[{same_slot}] if {slot} >= 0 else operators.letter({items}, {again1}))",
@@ -257,16 +258,16 @@ OPS: dict[str, Op] = {
         "lists.add({LIST:list}, {ITEM})",
         fast_code="{items}.append({first1})\nif len({items}) > MOST_ITEMS: {items}.pop()",
     ),
-    "data_deleteoflist": Op("lists.delete(chance, {LIST:list}, {INDEX})"),
+    "data_deleteoflist": Op("lists.delete(chance, {LIST:list}, {INDEX:position})"),
     "data_deletealloflist": Op("{LIST:list}.clear()"),
-    "data_insertatlist": Op("lists.insert(chance, {LIST:list}, {INDEX}, {ITEM})"),
+    "data_insertatlist": Op("lists.insert(chance, {LIST:list}, {INDEX:position}, {ITEM})"),
     "data_replaceitemoflist": Op(
-        "lists.replace(chance, {LIST:list}, {INDEX}, {ITEM})",
+        "lists.replace(chance, {LIST:list}, {INDEX:position}, {ITEM})",
         fast_code="if {slot} >= 0: {items}[{same_slot}] = {first2}\n"
         "else: lists.replace(chance, {items}, {again1}, {first2})",
     ),
     "data_itemoflist": Op(
-        "lists.item(chance, {LIST:list}, {INDEX})",
+        "lists.item(chance, {LIST:list}, {INDEX:position})",
         Type.ANY,
         fast_code="({items}[{same_slot}] if {slot} >= 0 "
         "else lists.item(chance, {items}, {again1}))",

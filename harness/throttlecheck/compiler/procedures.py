@@ -15,6 +15,7 @@ class Procedure:
         self, table: Procedures, number: int, definition: Block, signature: Signature, warp: bool
     ) -> None:
         self._table = table
+        self.sprite = table.sprite
         self.number = number
         self.definition = definition
         self.signature = signature
@@ -22,7 +23,7 @@ class Procedure:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(self._table.sprite.walk(self.definition.next))
+        return list(self.sprite.walk(self.definition.next))
 
     @cached_property
     def callees(self) -> set[Procedure]:

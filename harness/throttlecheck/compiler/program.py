@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from types import CodeType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from throttlecheck import limits
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.emit import emit
-from throttlecheck.compiler.lower import Lowering
+from throttlecheck.compiler.emit import Source, emit
+from throttlecheck.compiler.lower import Lowering, parameters_of
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
@@ -45,19 +47,25 @@ class Script:
         return f"{self.name}_test"
 
 
+class Routine(NamedTuple):
+    """A script, a custom block, or a helper of either."""
+
+    function: ir.Function
+    """Before tuning."""
+    sprite: Sprite
+    segments: range
+    source: Source
+    callees: set[str]
+
+
 class Program:
     lowering_type: type[Lowering] = Lowering
 
-    def __init__(
-        self, project: Project, watched: bool = False, counts: bool = False, stepped: bool = False
-    ) -> None:
+    def __init__(self, project: Project, watched: bool = False, stepped: bool = False) -> None:
         """A `watched` run has listeners, which can write a variable between any two blocks.
-
-        Without `counts`, a run notes only which blocks ran, which is quicker than how often.
         A `stepped` one is on Whisker's clock.
         """
         self.project = project
-        self.counts = counts
         self.ops = OPS | (WATCHED_OPS if watched else {}) | (STEPPED_OPS if stepped else {})
         self.waits_in_reporters = "translate_getTranslate" in project.opcodes
         self.is_plain = not (watched or self.waits_in_reporters)
@@ -76,12 +84,20 @@ class Program:
         """The segments that only test, and so can change nothing."""
         self.procedures = cache(Procedures)
         self.shared_reporters = cache(shared_reporters)
-        self._compiled: dict[str, CodeType] = {}
-        self.lowered: dict[str, ir.Function] = {}
-        """The custom blocks that have been called, before tuning."""
-        self.sizes: dict[str, int] = {}
-        self.units: Units | None = None
-        """Those that have been turned into machine code."""
+        self.routines: dict[str, Routine] = {}
+        """The functions that have been needed so far, by name."""
+        self.names = [""]
+        """Of the functions, by number. None has the number 0."""
+        self._numbers: dict[str, int] = {}
+        self._helper_numbers = itertools.count()
+        self._compiled: dict[Source, CodeType] = {}
+        self._named: dict[str, Script | Procedure] = {each.name: each for each in self.scripts}
+        self._sprites = {sprite.name: sprite for sprite in project.sprites}
+        self._sizes: dict[int, int] = {}
+        self.heat: Counter[str] = Counter()
+        """How many blocks each function has run, in all of the runs so far."""
+        self.units: dict[Hashable, Units] = {}
+        """Machine code, for each kind of run."""
 
     def _index_hats(self, sprite: Sprite) -> dict[tuple[str, Value], list[Script]]:
         hats: dict[tuple[str, Value], list[Script]] = {}
@@ -95,62 +111,95 @@ class Program:
         return hats
 
     def procedure_name(self, sprite: Sprite, procedure: Procedure) -> str:
-        return f"procedure{self.project.sprites.index(sprite)}_{procedure.number}"
+        name = f"procedure{self.project.sprites.index(sprite)}_{procedure.number}"
+        self._named[name] = procedure
+        return name
 
     def new_segment(self, sprite: Sprite, blocks: list[str]) -> int:
         self.segments.append((sprite.name, blocks))
         return len(self.segments) - 1
 
-    def load(self, script: Script, namespace: dict[str, Any]) -> None:
-        """Defines the script in `namespace`. Its custom blocks compile when first called."""
+    def new_helper_name(self) -> str:
+        return f"again{next(self._helper_numbers)}"
 
-        def define(name: str, procedure: Procedure | None) -> None:
-            if name not in self._compiled:
-                with collecting_rarely():
-                    source = self._source(script, name, procedure)
-                    self._compiled[name] = compile(source, f"<{name}>", "exec")
-            exec(self._compiled[name], namespace)
-            namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
+    def number(self, name: str) -> int:
+        if name not in self._numbers:
+            self._numbers[name] = len(self.names)
+            self.names.append(name)
+        return self._numbers[name]
 
-        def first_call(name: str, procedure: Procedure, *arguments: object) -> object:
-            define(name, procedure)
-            namespace["defined"] += 1
-            namespace["heat"].add(0)
-            return namespace[name](*arguments)
+    def arity(self, name: str) -> int:
+        """After `target` and `thread`."""
+        procedure = self._named.get(name)
+        if isinstance(procedure, Procedure):
+            return len(parameters_of(procedure))
+        return len(self.routines[name].function.parameters)
 
-        for name, procedure in self._parts(script):
-            if procedure is None:
-                define(name, None)
-            elif name not in namespace:
-                namespace[name] = partial(first_call, name, procedure)
+    def size_of(self, segment: int) -> int:
+        """In blocks, with the reporters in them."""
+        if segment not in self._sizes:
+            name, ids = self.segments[segment]
+            sprite = self._sprites[name]
+            inputs = (each for key in ids for each in sprite.blocks[key].inputs.items())
+            held = (sprite.walk(first) for name, first in inputs if not name.startswith("SUBSTACK"))
+            self._sizes[segment] = len(ids) + sum(
+                not each.shadow for each in itertools.chain(*held)
+            )
+        return self._sizes[segment]
+
+    def define(self, name: str, namespace: dict[str, Any]) -> None:
+        """Puts a function in `namespace`. Its callees compile when first called."""
+
+        def first_call(callee: str, *arguments: object) -> object:
+            self.define(callee, namespace)
+            return namespace[callee](*arguments)
+
+        routine = self._routine(name)
+        if routine.source not in self._compiled:
+            with collecting_rarely():
+                self._compiled[routine.source] = compile(routine.source.text, f"<{name}>", "exec")
+        defined: dict[str, Any] = {}
+        exec(self._compiled[routine.source], namespace, defined)
+        for callee in routine.callees:
+            namespace.setdefault(callee, partial(first_call, callee))
+        # What is there already may be machine code.
+        new = {key: each for key, each in defined.items() if key == name or key not in namespace}
+        namespace |= new
+        namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
+        for each in new.keys() & self._named:
+            namespace["heat"].defined(each)
 
     def source(self, script: Script) -> str:
         """The generated Python, for reading."""
-        return "\n".join(self._source(script, *part) for part in self._parts(script))
-
-    def _parts(self, script: Script) -> Iterator[tuple[str, Procedure | None]]:
-        yield script.name, None
         sprite = script.sprite
-        for procedure in self.procedures(sprite).reached_from(sprite.walk(script.hat.next)):
-            yield self.procedure_name(sprite, procedure), procedure
+        reached = self.procedures(sprite).reached_from(sprite.walk(script.hat.next))
+        names = script.name, *(self.procedure_name(sprite, each) for each in reached)
+        return "\n".join(self._routine(name).source.text for name in names)
 
-    def _source(self, script: Script, name: str, procedure: Procedure | None) -> str:
-        with room_to_nest():
-            return "\n".join(map(emit, self._lower(script, name, procedure)))
+    def _routine(self, name: str) -> Routine:
+        if name not in self.routines:
+            with room_to_nest(), collecting_rarely():
+                self._lower(name.removesuffix("_test"))
+        return self.routines[name]
 
-    def _lower(
-        self, script: Script, name: str, procedure: Procedure | None
-    ) -> Iterator[ir.Function]:
-        lowering = self.lowering_type(self, script.sprite, procedure)
-        if procedure:
-            function = lowering.procedure(name, procedure)
-            self.lowered.setdefault(name, function)
-            self.sizes[name] = sum(not block.shadow for block in procedure.blocks)
-            yield tune(function) if self.is_plain else function
-            return
-        yield lowering.script(name, script.hat)
-        if script.is_edge_triggered:
-            yield lowering.hat_test(script.test_name, script.hat)
+    def _lower(self, name: str) -> None:
+        owner, first = self._named[name], len(self.segments)
+        procedure = owner if isinstance(owner, Procedure) else None
+        lowering = self.lowering_type(self, owner.sprite, procedure)
+        if isinstance(owner, Procedure):
+            function = lowering.procedure(name, owner)
+        else:
+            function = lowering.script(name, owner.hat)
+            if owner.is_edge_triggered:
+                lowering.helpers.append(lowering.hat_test(owner.test_name, owner.hat))
+        source = emit(
+            tune(function) if procedure and self.is_plain else function, *lowering.helpers
+        )
+        for each in (*lowering.helpers, function):
+            segments = range(first, len(self.segments) if each is function else first)
+            self.routines[each.name] = Routine(
+                each, owner.sprite, segments, source, lowering.callees
+            )
 
 
 @contextmanager

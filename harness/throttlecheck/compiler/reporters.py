@@ -10,14 +10,22 @@ from string import Formatter
 from typing import NamedTuple
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Code, Const, Expr, Type, cast, code, is_noticeable, type_of
+from throttlecheck.compiler.ir import (
+    Const,
+    Expr,
+    Operation,
+    Type,
+    cast,
+    is_noticeable,
+    operation,
+    type_of,
+)
 from throttlecheck.compiler.opcodes import HATS, MATH_FUNCTIONS, OPS, Op
 from throttlecheck.compiler.sharing import held_by
 from throttlecheck.project.model import Block, Field, Project, Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import (
     Value,
-    comparable,
     from_units,
     lower,
     to_number,
@@ -34,7 +42,7 @@ _ARITHMETIC = {
     "operator_divide": "/",
 }
 _COMPARISONS = {"operator_lt": "<", "operator_equals": "==", "operator_gt": ">"}
-_LOGIC = {"operator_and": ("and", "&"), "operator_or": ("or", "|")}
+_LOGIC = ("operator_and", "operator_or")
 _UNDEFINED = Const(None)
 
 
@@ -54,9 +62,7 @@ class Inputs(NamedTuple):
         return cast(self.values.get(name, _UNDEFINED), wanted)
 
     def before(self, result: Expr) -> Expr:
-        if not self.first:
-            return result
-        return code("{0}[-1]", ir.tuple_of(*self.first, result), type=type_of(result))
+        return ir.After(self.first, result) if self.first else result
 
 
 class Reporters:
@@ -103,32 +109,31 @@ class Reporters:
         shares = bool(self._shared) and self._holds_shared(block)
         if in_order and self._waits_seen == waits_before and not shares:
             return Inputs(values, ())
-        first = [self._sharing("link", block.id)] if shares else []
+        first: list[Expr] = [self._sharing("link", block.id)] if shares else []
         for name, value in evaluated:
             if block.inputs[name] in self._shared:
                 first.append(self._sharing("report", block.inputs[name], value))
                 default = Const(dict(zip(used, defaults, strict=False)).get(name))
                 values[name] = self._sharing("read", block.id, Const(name), default)
             elif not isinstance(value, Const):
-                holder = f"held{next(self._held)}"
-                first.append(code(f"({holder} := {{0}})", value))
+                holder = ir.Local(f"held{next(self._held)}", type_of(value))
+                first.append(ir.Hold(holder, value))
                 if name not in unused:
-                    values[name] = Code(holder, type=type_of(value))
+                    values[name] = holder
         return Inputs(values, tuple(first))
 
     def _holds_shared(self, block: Block) -> bool:
         below = (self._sprite.walk(held.id) for _, held in held_by(self._sprite, block))
         return any(inner.id in self._shared for inner in itertools.chain(*below))
 
-    def _sharing(self, method: str, block_id: str, *more: Expr) -> Code:
+    def _sharing(self, method: str, block_id: str, *more: Expr) -> Operation:
         sprite = Const(float(self._project.sprites.index(self._sprite)))
-        operands = ir.tuple_of(sprite, Const(block_id), *more)
-        return code(f"shared.{method}{{0}}", operands, noticeable=True)
+        operands = sprite, Const(block_id), *more
+        return operation(f"shared.{method}({ir.holes(len(operands))})", *operands, noticeable=True)
 
-    def once_more(self, block: Block, arguments: Sequence[str] | None = None) -> Expr | None:
-        """The block's inputs evaluated for their side effects, or None if they have none."""
-        inputs = self.in_lambda(arguments).inputs(block)
-        return ir.tuple_of(*inputs.first) if inputs.first else None
+    def once_more(self, block: Block, arguments: Sequence[str] | None = None) -> tuple[Expr, ...]:
+        """The block's inputs, to be evaluated for their side effects. Empty if they have none."""
+        return self.in_lambda(arguments).inputs(block).first
 
     def in_lambda(self, arguments: Sequence[str] | None = None, can_wait: bool = True) -> Reporters:
         """A lambda that waits is a generator, which `waits.evaluate` runs."""
@@ -143,11 +148,11 @@ class Reporters:
         if op is None and len(block.fields) == 1 and not block.inputs:
             return Const(next(iter(block.fields.values())).value)
         if block.opcode == "procedures_call":
-            return Code("None")
+            return Operation("None")
         self._depth += 1
         waits_before = self._waits_seen
         if op is None or op.returns is None:
-            result = self.inputs(block).before(Code("None"))
+            result = self.inputs(block).before(Operation("None"))
         else:
             result = self._reporter(block, op)
         self._depth -= 1
@@ -177,7 +182,7 @@ class Reporters:
             return self._translation(block)
         field = block.fields.get("VALUE")
         slot = self._arguments.get(to_text(field.value)) if field else None
-        return Const(0.0) if slot is None else ir.Place(f"argument{slot}", can_change=False)
+        return Const(0.0) if slot is None else argument(slot)
 
     def _binary(
         self, block: Block, stem: str, wanted: Type, build: Callable[[str, Expr, Expr], Expr]
@@ -199,9 +204,9 @@ class Reporters:
             return inputs.before(Const(""))
         self._waits_seen += 1
         waiting = "(yield from senses.translate(thread, {0}))"
-        return inputs.before(code(waiting, inputs.get("WORDS"), noticeable=True))
+        return inputs.before(operation(waiting, inputs.get("WORDS"), noticeable=True))
 
-    def fill(self, block: Block, op: Op, warp: Expr = _UNDEFINED) -> tuple[Inputs, Code]:
+    def fill(self, block: Block, op: Op, warp: Expr = _UNDEFINED) -> tuple[Inputs, Operation]:
         holes = _holes(op.code or "")
         inputs = self.inputs(block, list(dict.fromkeys(name for _, name, _ in holes if name)))
         template, operands = "", list[Expr]()
@@ -212,17 +217,26 @@ class Reporters:
             elif name:
                 template += f"{{{len(operands)}}}"
                 operands.append(warp if name == "warp" else self._hole(block, inputs, name, spec))
-        result = code(template, *operands, type=op.returns or Type.ANY, noticeable=op.noticeable)
+        result = operation(
+            template, *operands, type=op.returns or Type.ANY, noticeable=op.noticeable
+        )
         return inputs, result._replace(pure=op.pure, fast=op.fast_code)
 
     def _hole(self, block: Block, inputs: Inputs, name: str, spec: str) -> Expr:
         if name == "again":
             again = self.once_more(block)
-            return _UNDEFINED if again is None else ir.Lambda(None, again)
+            return ir.Lambda(ir.tuple_of(*again)) if again else _UNDEFINED
         if spec in ("cell", "list"):
             return self.variable(block, name, spec)
         if spec == "value":
             return cast(self.variable(block, name, "cell"), Type.NUMBER)
+        if spec == "position":
+            given = inputs.get(name)
+            return (
+                given
+                if ir.is_word(given) or not isinstance(given, Const)
+                else cast(given, Type.NUMBER)
+            )
         if spec == "id":
             return Const(block.fields[name].id if name in block.fields else None)
         if spec == "message":
@@ -241,16 +255,19 @@ class Reporters:
         place = find(field.id, name, *scopes)
         if place is None:
             made = f"target.variables.{kind}_or_new(stage.variables, {{0}}, {{1}}){suffix}"
-            return code(made, Const(field.id), Const(name), noticeable=True)
-        source = f"stage_{kind}{place.slot}" if place.on_stage else f"own_{kind}s[{place.slot}]"
-        return ir.Place(source + suffix)
+            return operation(made, Const(field.id), Const(name), noticeable=True)
+        return ir.Place(kind == "list", place.on_stage or sprite.is_stage, place.slot)
 
     def _message(self, block: Block, inputs: Inputs, name: str) -> Expr:
         menu = self._sprite.input(block, name)
         if menu and menu.opcode in OPS:
-            return code("control.message_named(target, {0})", inputs.get(name, Type.TEXT))
+            return operation("control.message_named(target, {0})", inputs.get(name, Type.TEXT))
         field = (menu or block).fields.get("BROADCAST_OPTION")
         return Const(field and message_of(self._project, field))
+
+
+def argument(slot: int) -> ir.Local:
+    return ir.Local(f"argument{slot}", is_fixed=True)
 
 
 def message_of(project: Project, field: Field) -> str | None:
@@ -283,33 +300,13 @@ def arithmetic(opcode: str, left: Expr, right: Expr) -> Expr:
 
     result = Type.NUMBER if rules_out_nan(left) or rules_out_nan(right) else Type.NUMBER_OR_NAN
     if symbol == "/" and not rules_out_nan(right):
-        return code("divide({0}, {1})", left, right, type=result)
-    return code(f"({{0}} {symbol} {{1}})", left, right, type=result)._replace(pure=True)
+        return operation("divide({0}, {1})", left, right, type=result)
+    return operation(f"({{0}} {symbol} {{1}})", left, right, type=result)._replace(pure=True)
 
 
 def _comparison(opcode: str, left: Expr, right: Expr) -> Expr:
-    symbol = _COMPARISONS[opcode]
-    if any(
-        isinstance(side, Const) and math.isnan(comparable(side.value)) for side in (left, right)
-    ):
-        texts = [cast(side, Type.TEXT) for side in (left, right)]
-        # Python's own `lower` differs from ours only where the result is not ASCII.
-        is_plain = symbol == "==" and any(
-            isinstance(text, Const) and to_text(text.value).isascii() for text in texts
-        )
-        lowered = [
-            Const(lower(to_text(text.value)))
-            if isinstance(text, Const)
-            else code("{0}.lower()" if is_plain else "lower({0})", text)
-            for text in texts
-        ]
-        return code(f"({{0}} {symbol} {{1}})", *lowered, type=Type.BOOLEAN)
-    return ir.Comparison(symbol, left, right)
+    return ir.Comparison(_COMPARISONS[opcode], left, right)
 
 
 def _logic(opcode: str, left: Expr, right: Expr) -> Expr:
-    lazy, eager = _LOGIC[opcode]
-    # Scratch always evaluates both sides.
-    return code(
-        f"({{0}} {eager if is_noticeable(right) else lazy} {{1}})", left, right, type=Type.BOOLEAN
-    )
+    return ir.Logic(opcode == "operator_and", left, right)

@@ -7,7 +7,17 @@ import itertools
 from typing import TypeAlias
 
 from throttlecheck.compiler import ir
-from throttlecheck.compiler.ir import Body, Code, Const, Do, Expr, Type, cast, code, type_of
+from throttlecheck.compiler.ir import (
+    Body,
+    Const,
+    Do,
+    Expr,
+    Operation,
+    Type,
+    cast,
+    operation,
+    type_of,
+)
 from throttlecheck.values import comparable
 
 _Kept: TypeAlias = dict[Expr, tuple[Expr, frozenset[Expr]]]
@@ -30,10 +40,12 @@ def _sources(expr: Expr) -> frozenset[Expr] | None:
         case Const():
             return frozenset()
         case ir.Place():
-            return frozenset([expr] if expr.can_change else [])
+            return frozenset([expr])
+        case ir.Local(is_fixed=True):
+            return frozenset()
         case ir.Cast(operand):
             return _sources(operand)
-        case Code(pure=True):
+        case Operation(pure=True):
             parts = list(map(_sources, expr.operands))
             return None if None in parts else frozenset[Expr]().union(*filter(None, parts))
     return None
@@ -54,6 +66,8 @@ class _Tuner:
 
     def _statement(self, statement: ir.Statement) -> ir.Statement:
         match statement:
+            case ir.Assign(ir.Local() as local, value):
+                return ir.Assign(local, self._expression(value))
             case ir.Assign(place, value):
                 value = self._expression(value)
                 if not _is_simple(value) or isinstance(value, ir.Place):
@@ -71,17 +85,22 @@ class _Tuner:
                 after_then, self._kept = self._kept, before
                 statement = ir.If(condition, then, self.body(otherwise))
                 self._kept = dict(self._kept.items() & after_then.items())
-            case ir.Loop(header, body):
-                header = self._expression(header)
-                self._forget(None)
-                before = self._kept.copy()
-                statement, self._kept = ir.Loop(header, self.body(body)), before
+            case ir.Loop(body):
+                return ir.Loop(self._loop_body(body))
+            case ir.Repeat(counter, times, body):
+                return ir.Repeat(counter, self._expression(times), self._loop_body(body))
             case ir.BodyApart(body):
                 self._forget(None)
                 return ir.BodyApart(_Tuner().body(body))
-            case ir.GiveWay():
+            case ir.GiveWay() | ir.ReadTimer() | ir.Wait() | ir.Call():
                 self._forget(None)
         return statement
+
+    def _loop_body(self, body: Body) -> Body:
+        self._forget(None)
+        before = self._kept.copy()
+        body, self._kept = self.body(body), before
+        return body
 
     def _forget(self, place: Expr | None) -> None:
         """Whatever was read from `place`, or with None from any place that can change."""
@@ -91,12 +110,12 @@ class _Tuner:
             if not (place in sources if place else sources)
         }
 
-    def _local(self, type: Type) -> Code:
-        return Code(f"kept{next(self._numbers)}", type=type)
+    def _local(self, type: Type) -> ir.Local:
+        return ir.Local(f"kept{next(self._numbers)}", type)
 
-    def _stored(self, value: Expr) -> Code:
+    def _stored(self, value: Expr) -> ir.Local:
         local = self._local(type_of(value))
-        self._lines.append(Do(code("{0} = {1}", local, value)))
+        self._lines.append(ir.Assign(local, value))
         return local
 
     def _keep(self, expr: Expr, fast: Expr, sources: frozenset[Expr]) -> Expr:
@@ -106,14 +125,21 @@ class _Tuner:
     def _expression(self, expr: Expr) -> Expr:
         if isinstance(expr, ir.Comparison):
             return self._comparison(expr)
-        if not isinstance(expr, Code | ir.Cast | ir.Place):
+        match expr:
+            case ir.Logic(is_and, left, right):
+                return ir.Logic(is_and, self._expression(left), self._expression(right))
+            case ir.Hold(local, value):
+                return ir.Hold(local, self._expression(value))
+            case ir.After(first, result):
+                return ir.After(tuple(map(self._expression, first)), self._expression(result))
+        if not isinstance(expr, Operation | ir.Cast | ir.Place):
             return expr
         sources = _sources(expr)
         if sources is not None and expr in self._kept:
             return self._kept[expr][0]
         if isinstance(expr, ir.Place):
             return expr
-        fast = self._cast(*expr) if isinstance(expr, ir.Cast) else self._code(expr)
+        fast = self._cast(*expr) if isinstance(expr, ir.Cast) else self._operation(expr)
         return fast if sources is None or _is_simple(fast) else self._keep(expr, fast, sources)
 
     def _cast(self, operand: Expr, wanted: Type) -> Expr:
@@ -125,11 +151,11 @@ class _Tuner:
         return cast(operand, wanted)
 
     def _twice(self, expr: Expr) -> tuple[Expr, Expr]:
-        """Code for its first use, and for later ones."""
+        """Operation for its first use, and for later ones."""
         if _is_simple(expr):
             return expr, expr
         local = self._local(type_of(expr))
-        return code("({0} := {1})", local, expr, type=local.type), local
+        return ir.Hold(local, expr), local
 
     def _as_number(self, expr: Expr) -> tuple[Expr, Expr]:
         """The number that a comparison sees, and the value itself for afterwards."""
@@ -141,16 +167,20 @@ class _Tuner:
         return self._expression(ir.Cast(expr, Type.NUMBER_OR_NAN)), again
 
     def _comparison(self, comparison: ir.Comparison) -> Expr:
-        symbol = comparison.operator
-        (left, raw_left), (right, raw_right) = map(self._as_number, comparison[1:])
+        symbol, sides = comparison.operator, comparison[1:]
+        if any(map(ir.is_word, sides)):
+            return ir.Comparison(
+                symbol, *(self._expression(cast(side, Type.TEXT)) for side in sides)
+            )
+        (left, raw_left), (right, raw_right) = map(self._as_number, sides)
         if type_of(left) is type_of(right) is Type.NUMBER:
-            return code(f"({{0}} {symbol} {{1}})", left, right, type=Type.BOOLEAN)
+            return operation(f"({{0}} {symbol} {{1}})", left, right, type=Type.BOOLEAN)
         if not isinstance(right, Const) or type_of(right) is not Type.NUMBER:
-            left, right = code("({0} - {1})", left, right), Const(0.0)
+            left, right = operation("({0} - {1})", left, right), Const(0.0)
         fast = f"({{1}} {symbol} {{2}} if {{0}} == {{1}} else compare({{3}}, {{4}}) {symbol} 0)"
-        return code(fast, *self._twice(left), right, raw_left, raw_right, type=Type.BOOLEAN)
+        return operation(fast, *self._twice(left), right, raw_left, raw_right, type=Type.BOOLEAN)
 
-    def _code(self, expr: Code) -> Expr:
+    def _operation(self, expr: Operation) -> Expr:
         template, operands = expr.fast, expr.operands
         if template is None or ("{items}" in template and _sources(operands[0]) is None):
             return expr._replace(operands=tuple(map(self._expression, operands)))
@@ -167,26 +197,28 @@ class _Tuner:
                     first, again = self._twice(first)
                 holes |= {f"first{place}": first, f"again{place}": again}
         numbered = {name: f"{{{place}}}" for place, name in enumerate(holes)}
-        return code(template.format(temp="{temp}", **numbered), *holes.values(), type=expr.type)
+        return operation(
+            template.format(temp="{temp}", **numbered), *holes.values(), type=expr.type
+        )
 
     def _slot(self, items: Expr, position: Expr) -> tuple[Expr, Expr]:
         """The index from 0, or -1 unless the position is a number in range; and the position."""
-        key = Code(_SLOT, (position, position, items), pure=True)
+        key = Operation(_SLOT, (position, position, items), pure=True)
         number, again = self._as_number(position)
         sources = _sources(key)
         if sources is not None and key in self._kept:
             return self._kept[key][0], again
-        slot = code(_SLOT, *self._twice(number), self._expression(items))
+        slot = operation(_SLOT, *self._twice(number), self._expression(items))
         return slot if sources is None else self._keep(key, slot, sources), again
 
 
 def _is_simple(expr: Expr) -> bool:
-    if isinstance(expr, Code):
+    if isinstance(expr, Operation):
         return expr.template.isidentifier()
-    return isinstance(expr, Const | ir.Place)
+    return isinstance(expr, Const | ir.Place | ir.Local)
 
 
 def _inline_cast(first: Expr, again: Expr, wanted: Type) -> Expr:
     if type_of(first) is not Type.ANY or isinstance(first, Const):
         return cast(first, wanted)
-    return code(_INLINE_CASTS[wanted], first, again, type=wanted)
+    return operation(_INLINE_CASTS[wanted], first, again, type=wanted)

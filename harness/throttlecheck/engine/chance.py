@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from throttlecheck.rules import IN_MACHINE_CODE, compilable
+
 _MASK = 0xFFFFFFFF
 _STRIDE = 0x6D2B79F5
 _FEW, _MANY = 16, 8192
@@ -10,6 +12,7 @@ _WORTH_NUMPY = 100_000
 """By this many draws, a run has spent on them about what importing NumPy costs."""
 
 
+@compilable
 def _mixed(state: Any) -> Any:
     """For a whole number, or an array of them."""
     bits = state & _MASK
@@ -19,31 +22,37 @@ def _mixed(state: Any) -> Any:
 
 
 class Chance:
+    __slots__ = ("_ahead", "_first", "_seed", "draws")
+
     def __init__(self, seed: int) -> None:
-        self._state = seed
-        self._made = 0
+        self._seed = seed
+        self.draws = 0
         self._ahead: list[float] = []
+        self._first = 0
+        """How many draws come before those."""
 
-    @property
-    def draws(self) -> int:
-        return self._made - len(self._ahead)
-
+    @compilable
     def draw(self) -> float:
         """A number from 0 up to, but not including, 1."""
-        return (self._ahead or self._refill()).pop()
+        before = self.draws
+        self.draws = before + 1
+        if IN_MACHINE_CODE:
+            number: float = _mixed(self._seed + (before + 1) * _STRIDE)
+            return number
+        try:
+            return self._ahead[before - self._first]
+        except IndexError:
+            self._first, self._ahead = before, self._after(before)
+            return self._ahead[0]
 
-    def _refill(self) -> list[float]:
-        count = _FEW if self._made < _WORTH_NUMPY else _MANY
-        last = self._state + count * _STRIDE
-        if count == _FEW:
-            self._ahead = list(map(_mixed, range(last, self._state, -_STRIDE)))
-        else:
-            import numpy as np
+    def _after(self, draws: int) -> list[float]:
+        first = (self._seed + (draws + 1) * _STRIDE) & _MASK
+        if draws < _WORTH_NUMPY or draws > self._first + len(self._ahead):
+            return list(map(_mixed, range(first, first + _FEW * _STRIDE, _STRIDE)))
+        import numpy as np
 
-            steps = np.arange(count, 0, -1, dtype=np.uint64)
-            self._ahead = _mixed(self._state + steps * _STRIDE).tolist()
-        self._state, self._made = last & _MASK, self._made + count
-        return self._ahead
+        numbers: list[float] = _mixed(first + np.arange(_MANY, dtype=np.uint64) * _STRIDE).tolist()
+        return numbers
 
 
 class BorrowedChance(Chance):
@@ -54,5 +63,5 @@ class BorrowedChance(Chance):
         self._draw = draw
 
     def draw(self) -> float:
-        self._made += 1
+        self.draws += 1
         return self._draw()

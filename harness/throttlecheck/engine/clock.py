@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from throttlecheck.rules import compilable
 from throttlecheck.settings import Timing
 
 _EPOCH = datetime(1970, 1, 1)
@@ -53,6 +54,7 @@ class Clock:
             self._next_tick += self._timing.thirty_frames / 30
         return self._ticks
 
+    @compilable
     def timer(self) -> float:
         return (self.stepped_at - self._timer_start) / 1000
 

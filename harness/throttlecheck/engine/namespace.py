@@ -46,11 +46,11 @@ SHARED_NAMES: dict[str, Any] = {
 
 
 def namespace_for(runtime: Runtime) -> dict[str, Any]:
-    stage = runtime.stage
+    stage, names = runtime.stage, runtime.program.names
     return {
         "__builtins__": {},
         **SHARED_NAMES,
-        "defined": 0,
+        "numbered": lambda number: runtime.function(names[int(number)]),
         "runtime": runtime,
         "stage": stage,
         "chance": runtime.chance,
@@ -60,7 +60,6 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         "mouse": runtime.mouse,
         "shared": SharedReporters(runtime.project.sprites),
         "ran": runtime.ran,
-        "stamp": 1,
         **{f"stage_cell{slot}": cell for slot, cell in enumerate(stage.variables.cells)},
         **{f"stage_list{slot}": items for slot, items in enumerate(stage.variables.lists)},
     }

@@ -10,7 +10,7 @@ from throttlecheck import inputs
 from throttlecheck.compiler.program import Program
 from throttlecheck.engine.clock import Clock
 from throttlecheck.engine.runtime import Runtime
-from throttlecheck.engine.sequencer import Sequencer
+from throttlecheck.engine.sequencer import MOST_FUEL, Sequencer
 from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.settings import CLOCKS, Settings
 
@@ -70,7 +70,7 @@ class _RecordedSequencer(Sequencer):
         # Where time was never up, the engine must find the frame's end itself. A round more than
         # the editor had time for is enough to show that it did not.
         self._budget = readings.reads_in_time + (not readings.time_was_up)
-        self._warp_reads = iter(readings.warp_reads)
+        self._warp_reads = (max(0, min(reads, MOST_FUEL)) for reads in readings.warp_reads)
         self._fuel = next(self._warp_reads, 0)
 
     def force(self, rounds: int) -> None:

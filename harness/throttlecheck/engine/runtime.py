@@ -62,7 +62,7 @@ class Runtime:
         self.loudness = -1.0
         self.said: list[tuple[str, str]] = []
         self.ran: list[int] = []
-        """For each of the program's segments: how often it ran, or the stamp when it last did."""
+        """How often each of the program's segments has run in Python."""
         self.frame_number = 0
         self._script = inputs.by_frame(script)
         self._is_frame_open = False
@@ -78,8 +78,8 @@ class Runtime:
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
         self.layers = Layers(self.targets)
         self.namespace = namespace_for(self)
-        self.namespace["heat"] = heat = Heat(program, self.namespace)
-        self.sequencer.on_warp = heat.add
+        self.namespace["heat"] = self._heat = Heat(self)
+        self.sequencer.on_work = self._heat.add
 
         sensing.watch(self.layers.drawn)
         sensing.stage_drawn()
@@ -124,6 +124,7 @@ class Runtime:
         self.clock.stepped_at = self.clock.now
         if after_round:
             after_round(0)
+        self._heat.before_frame()
         self.outcome = sequencer.run_frame(self._stillness, after_round)
         if self.outcome[1] != "error":
             self.sensing.stage_drawn()
@@ -190,9 +191,13 @@ class Runtime:
         return bool(now and not before)
 
     def _function(self, script: Script, name: str) -> Any:
+        """For a subclass that notes which scripts start."""
+        return self.function(name)
+
+    def function(self, name: str) -> Any:
         """Scripts are compiled when they first start, since many never do."""
         if name not in self.namespace:
-            self.program.load(script, self.namespace)
+            self.program.define(name, self.namespace)
         return self.namespace[name]
 
     def record(self, with_state: bool = True) -> Frame:
@@ -239,12 +244,12 @@ class Runtime:
             for target in self.targets
         ]
 
+    def segment_counts(self) -> list[int]:
+        """How often each of the program's segments has run. The list may be short of the last."""
+        return self._heat.with_machine_code(self.ran)
+
     def blocks_run(self) -> dict[tuple[str, str], int]:
-        segments = zip(self.program.segments, self.ran, strict=False)
-        counts = self.program.counts
+        segments = zip(self.program.segments, self.segment_counts(), strict=False)
         return {
-            (name, block): runs if counts else 1
-            for (name, blocks), runs in segments
-            if runs
-            for block in blocks
+            (name, block): runs for (name, blocks), runs in segments if runs for block in blocks
         }

@@ -1,6 +1,8 @@
 """The list of threads, and the rounds over it that make a frame."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from throttlecheck.engine.gate import Gate
 from throttlecheck.engine.stillness import Stillness
@@ -16,9 +18,23 @@ from throttlecheck.engine.thread import (
 from throttlecheck.settings import Settings
 
 _FIRST_JUDGED_ROUND = 2
+MOST_FUEL = 2**53
+"""No step lasts long enough to spend more."""
+
+
+class Progress(NamedTuple):
+    """How far machine code got. It ran no round that could be the frame's last to its end."""
+
+    rounds: int
+    position: int
+    """Of the thread that is next in the round after those."""
+    any_running: bool
+    """Among the threads before it."""
 
 
 class Sequencer:
+    steps_every_thread = True
+
     def __init__(self, settings: Settings, gate: Gate) -> None:
         self._settings = settings
         self._gate = gate
@@ -26,10 +42,13 @@ class Sequencer:
         self._woken: list[Thread] = []
         self._warp_spent = False
         self._budget = settings.rounds
-        self._fuel = settings.warp_budget
+        self._fuel = min(settings.warp_budget, MOST_FUEL)
         """What the next step of a thread starts with."""
-        self.on_warp: Callable[[int], None] = lambda fuel: None
-        """Hears how much each step in warp mode has spent."""
+        self.on_work: Callable[[int], None] = lambda passes: None
+        """Hears, between steps, of many passes of loops: in warp mode, or in a long frame."""
+        self.run_ahead: Callable[[list[Thread], int, int], Progress] | None = None
+        """Runs threads that are all in machine code, with that fuel and for at most that many
+        rounds."""
 
     def add(self, thread: Thread) -> None:
         thread.position = len(self.threads)
@@ -78,7 +97,13 @@ class Sequencer:
         while self.threads:
             if rounds + 1 == judged:
                 stillness.mark()
-            any_running = self._run_round(first=rounds == 0)
+            if self.run_ahead and rounds and (most := min(budget, judged - 1) - rounds - 1) > 0:
+                threads = self.threads
+                done, position, was_running = self.run_ahead(threads, self._fuel, most)
+                rounds += done
+                any_running = self._finish_round(threads, False, position, was_running)
+            else:
+                any_running = self._run_round(first=rounds == 0)
             rounds += 1
             if after_round:
                 after_round(rounds)
@@ -93,6 +118,7 @@ class Sequencer:
             if rounds == judged:
                 if stillness.repeats(budget - rounds):
                     return budget, "budget"
+                self.on_work(rounds * len(self.threads))
                 judged *= 4
         return rounds, "idle"
 
@@ -101,16 +127,20 @@ class Sequencer:
         self._warp_spent |= left < 0
         return self._fuel
 
-    def _turns(self, threads: list[Thread]) -> Iterator[tuple[int, Thread]]:
+    def _turns(self, threads: list[Thread], start: int) -> Iterator[tuple[int, Thread]]:
         """For a subclass that chooses among the threads."""
-        return enumerate(threads)
+        return islice(enumerate(threads), start, None) if start else enumerate(threads)
 
     def _run_round(self, first: bool) -> bool | None:
         """Whether any thread is still running, or None if the round was cut short."""
-        any_running = any_done = False
+        return self._finish_round(self.threads, first, 0, False)
+
+    def _finish_round(
+        self, threads: list[Thread], first: bool, start: int, any_running: bool
+    ) -> bool | None:
+        any_done = False
         fuel = self._fuel
-        threads = self.threads
-        for position, thread in self._turns(threads):
+        for position, thread in self._turns(threads, start):
             if first:
                 if thread.status == RESTING:
                     thread.status = RUNNING
@@ -125,7 +155,7 @@ class Sequencer:
                 except ThreadEndedError:
                     thread.status = DONE
                 if thread.fuel != fuel:
-                    self.on_warp(fuel - thread.fuel)
+                    self.on_work(fuel - thread.fuel)
                     fuel = self._fuel = self._fuel_after(thread.fuel)
                 if not thread.killed or threads[position] is thread:
                     break

@@ -22,11 +22,11 @@ class Stillness:
         runtime = self._runtime
         found: list[Any] = [runtime.chance.draws, runtime.clock.reads]
         for thread in runtime.sequencer.threads:
-            found += thread, thread.status
+            found += thread, thread.status, thread.frames and thread.frames.snapshot()
             steps: Any = None if thread.sleeping else thread.steps
             while steps is not None and (frame := steps.gi_frame):
-                # A glide moves with the clock, and machine code keeps its place to itself.
-                if steps.gi_code is glide.__code__ or steps.gi_code.co_qualname == "Link.steps":
+                # A glide moves with the clock.
+                if steps.gi_code is glide.__code__:
                     return None
                 found += steps, frame.f_lasti
                 steps = steps.gi_yieldfrom
@@ -34,15 +34,13 @@ class Stillness:
 
     def mark(self) -> None:
         """Before the round that is to be judged."""
-        self._before, self._ran = self._whereabouts(), self._runtime.ran.copy()
-        # A program that does not count writes the stamp, so a new one shows what runs from now.
-        self._runtime.namespace["stamp"] += 1
+        self._before, self._ran = self._whereabouts(), self._runtime.segment_counts()
         self._runtime.sensing.mark()
 
     def repeats(self, times: int) -> bool:
         """Whether that round changed nothing. If so, it counts as run that many more times."""
         runtime = self._runtime
-        ran, before = runtime.ran, self._ran
+        ran, before = runtime.segment_counts(), self._ran
         if self._before is None or len(ran) != len(before):
             return False
         moved = [] if ran == before else [at for at, runs in enumerate(ran) if runs != before[at]]
@@ -50,6 +48,6 @@ class Stillness:
             return False
         if not runtime.sensing.repeat_since_mark(times):
             return False
-        for at in moved if runtime.program.counts else ():
-            ran[at] += (ran[at] - before[at]) * times
+        for at in moved:
+            runtime.ran[at] += (ran[at] - before[at]) * times
         return True

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from throttlecheck.engine.blocks.pen import Pen
 from throttlecheck.engine.variables import Variables
 from throttlecheck.project.model import Sprite
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Bubble
 from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, clamp, divide, js_round, to_units, wrap
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
     from throttlecheck.engine.thread import Thread
 
 _ROTATION_STYLES = ("all around", "left-right", "don't rotate")
-_SHAPE_EFFECTS = {EFFECTS.index(name) for name in ("fisheye", "whirl", "pixelate", "mosaic")}
+_SHAPE_EFFECTS = tuple(map(EFFECTS.index, ("fisheye", "whirl", "pixelate", "mosaic")))
 
 
+@compilable
 @lru_cache(maxsize=1024)
 def _scale_limits(width: float, height: float) -> tuple[float, float]:
     return (
@@ -32,6 +34,15 @@ def _scale_limits(width: float, height: float) -> tuple[float, float]:
 
 class Family:
     """What a sprite shares with its clones."""
+
+    __slots__ = (
+        "costume_indices",
+        "costume_names",
+        "hats",
+        "members",
+        "sound_names",
+        "sound_waiters",
+    )
 
     def __init__(self, sprite: Sprite, hats: dict[tuple[str, Value], list[Script]]) -> None:
         self.hats = hats
@@ -115,6 +126,7 @@ class Target:
         self.deleted: bool = False
         family.members.append(self)
 
+    @compilable
     def changed(self, kind: str) -> None:
         self.changes += 1
         self.box = None
@@ -127,6 +139,7 @@ class Target:
     def spoke(self) -> None:
         """For a subclass that watches."""
 
+    @compilable
     def move_to(self, x: float, y: float) -> None:
         if self.is_pinned:
             return
@@ -146,6 +159,7 @@ class Target:
         self.move_to(x, y)
         self.pen.is_down, self.is_pinned = before
 
+    @compilable
     def point(self, direction: float) -> None:
         if not self.is_stage and math.isfinite(direction):
             self.direction = (
@@ -158,6 +172,7 @@ class Target:
             self.rotation_style = style
         self.changed("rotation-style")
 
+    @compilable
     def resize(self, size: float) -> None:
         if self.is_stage:
             return
@@ -171,16 +186,19 @@ class Target:
             self.visible = visible
             self.changed("visibility")
 
+    @compilable
     def wear(self, index: float) -> None:
+        count = len(self.family.costume_names)
         if type(index) is not int:
             # Past 2**53 the editor's wrapping rounds, and can even miss the range.
-            last = len(self.sprite.costumes) - 1.0
-            index = int(wrap(js_round(index), 0.0, last)) if math.isfinite(index) else 0
-        costume = index % len(self.sprite.costumes)
+            wrapped = wrap(js_round(index), 0.0, count - 1.0)
+            index = int(wrapped % count) if math.isfinite(wrapped) else 0
+        costume = index % count
         self.shape_changes += costume != self.costume
         self.costume = costume
         self.changed("costume")
 
+    @compilable
     def set_effect(self, index: int, amount: float) -> None:
         self.effects[index] = amount
         self.shape_changes += index in _SHAPE_EFFECTS

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from throttlecheck.engine.target import Target
+    from throttlecheck.jit.stores import Frames
 
 Steps: TypeAlias = Generator[Any, None, Any]
 """Yields None to give way to other threads, or another generator to call it."""
@@ -27,6 +28,7 @@ class ThreadEndedError(Exception):
 class Thread:
     __slots__ = (
         "_callers",
+        "frames",
         "fuel",
         "killed",
         "position",
@@ -50,15 +52,21 @@ class Thread:
         self.sleeping = False
         """It waits for the clock, so a step is of use only in a frame's first round."""
         self.steps: Steps = _NO_STEPS
+        self.frames: Frames | None = None
+        """If it has given way in machine code, what that has saved."""
         self._callers: list[Steps] = []
+
+    def call(self, steps: Steps) -> None:
+        """They run before the thread goes on from where it is."""
+        self._callers.append(self.steps)
+        self.steps = steps
 
     def follow(self, signal: Any) -> None:
         """Goes on from a return or a call until the script gives way. Deep recursions stack here,
         not on Python's stack."""
         while signal is not None:
             if signal is not RETURNED:
-                self._callers.append(self.steps)
-                self.steps = signal
+                self.call(signal)
             elif self._callers:
                 self.steps = self._callers.pop()
             else:

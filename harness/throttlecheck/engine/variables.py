@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from throttlecheck.project.model import Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import Value, to_units
@@ -17,10 +19,10 @@ class Cell:
 class Variables:
     """Declared ones come first, in the saved order, so compiled code finds them by index.
 
-    Lists are only ever changed in place, so compiled code may hold on to them.
+    Between two blocks, `jit/stores.py` may put stand-ins in the place of cells and lists.
     """
 
-    __slots__ = ("cell_keys", "cells", "list_keys", "lists")
+    __slots__ = ("cell_keys", "cells", "list_keys", "lists", "store")
 
     def __init__(
         self,
@@ -33,6 +35,8 @@ class Variables:
         self.cells = cells
         self.list_keys = list_keys
         self.lists = lists
+        self.store: Any = None
+        """Where machine code keeps those that it uses."""
 
     @staticmethod
     def saved_in(sprite: Sprite) -> Variables:

@@ -18,8 +18,10 @@ from throttlecheck.values import to_units
 
 
 class EngineRun(Run):
-    def __init__(self, loaded: LoadedProject, runtime: Runtime, media: bool) -> None:
-        self._loaded = loaded
+    def __init__(
+        self, loaded: LoadedProject, runtime: Runtime, media: bool, counts: bool = False
+    ) -> None:
+        self._loaded, self._counts = loaded, counts
         self.runtime = runtime
         if media:
             runtime.media = MediaLog(runtime.sensing)
@@ -46,7 +48,8 @@ class EngineRun(Run):
         return target is not None and self.runtime.sensing.touching_color(target, color, None)
 
     def blocks_run(self) -> dict[tuple[str, str], int]:
-        return self.runtime.blocks_run()
+        ran = self.runtime.blocks_run()
+        return ran if self._counts else dict.fromkeys(ran, 1)
 
     def visits(self) -> list[VisitRecord]:
         records: list[VisitRecord] = self.runtime.namespace["watch"].records
@@ -95,9 +98,11 @@ class EngineRunner:
             from throttlecheck.engine.watched import WatchedRuntime
 
             kind = WatchedRuntime
-        program = loaded.program(counts, driven, stepped=driven and settings.clock == "ideal")
+        program = loaded.program(driven, stepped=driven and settings.clock == "ideal")
         sensing = loaded.sensing(settings.sensing, pixels)
-        return nullcontext(EngineRun(loaded, kind(program, settings, sensing, script), media))
+        return nullcontext(
+            EngineRun(loaded, kind(program, settings, sensing, script), media, counts)
+        )
 
 
 ENGINE = EngineRunner()

@@ -24,7 +24,7 @@ class LoadedProject:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._programs: dict[tuple[bool, bool, bool], Program] = {}
+        self._programs: dict[tuple[bool, bool], Program] = {}
         self._by_release = {project.behaviour.version: self}
 
     def under(self, release: str) -> LoadedProject:
@@ -35,12 +35,10 @@ class LoadedProject:
             self._by_release[release], other._by_release = other, self._by_release
         return self._by_release[release]
 
-    def program(
-        self, counts: bool = False, watched: bool = False, stepped: bool = False
-    ) -> Program:
+    def program(self, watched: bool = False, stepped: bool = False) -> Program:
         from throttlecheck.compiler.program import Program
 
-        if (kind := (watched, counts, stepped)) not in self._programs:
+        if (kind := (watched, stepped)) not in self._programs:
             self._programs[kind] = Program(self.project, *kind)
         return self._programs[kind]
 

@@ -47,7 +47,7 @@ class Playground:
     def __init__(self, loaded: LoadedProject, settings: Settings) -> None:
         self.loaded, self.settings = loaded, settings
         # A program of its own, so that segments are numbered alike in every search.
-        self.program = Program(loaded.project, counts=True)
+        self.program = Program(loaded.project)
         self.meter = Meter(self.program)
         self.color_places: dict[tuple[int, str], list[Point]] = {}
         """By backdrop and colour."""
@@ -110,7 +110,7 @@ class Playthrough:
 
     def step(self, frames: int) -> None:
         self._game.step(frames, watch=False)
-        self.before, self.counts = self.counts, np.array(self._runtime.ran, np.int64)
+        self.before, self.counts = self.counts, np.array(self._runtime.segment_counts(), np.int64)
         if len(self.before) < len(self.counts):
             self.before = np.pad(self.before, (0, len(self.counts) - len(self.before)))
         meter, passes = self._ground.meter, self.counts - self.before

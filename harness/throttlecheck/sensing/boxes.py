@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from throttlecheck.project.model import Sprite
+from throttlecheck.rules import IN_MACHINE_CODE, compilable, remembered
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.costumes import CostumeCache
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, Point, Sensing
 
 
 class Boxes(Sensing):
+    is_steady = True
+
     def __init__(self, costumes: CostumeCache, follows_clicks: bool = True) -> None:
         """With no script that a click could start, what it hits need not be worked out."""
         self._costumes = costumes
@@ -16,26 +20,41 @@ class Boxes(Sensing):
         self._last_place: tuple[object, ...] = ()
         self._last_pose: geometry.Pose
 
+    @remembered
+    def _rectangle(self, sprite: Sprite, costume: int) -> geometry.Rectangle:
+        return self._skins[sprite][costume].rectangle
+
+    @remembered
+    def _overhang(self, sprite: Sprite, costume: int) -> float:
+        return self._skins[sprite][costume].overhang
+
+    @compilable
     def _pose(self, body: Body) -> geometry.Pose:
         """The same object for as long as one sprite presses against the fence."""
         sprite, costume = body.sprite, body.costume
+        if IN_MACHINE_CODE:
+            return geometry.pose_of(body, self._rectangle(sprite, costume))
         place = body.x, body.y, body.direction, body.size, body.rotation_style, costume, sprite
         if place != self._last_place:
-            self._last_pose = geometry.pose_of(body, self._costumes.worn_by(body).rectangle)
+            self._last_pose = geometry.pose_of(body, self._rectangle(sprite, costume))
             self._last_place = place
         return self._last_pose
 
+    @compilable
     def fence(self, body: Body, x: float, y: float) -> Point:
-        skin = self._skins[body.sprite][body.costume]
-        overhang = skin.overhang * abs(body.size)
+        overhang = self._overhang(body.sprite, body.costume) * abs(body.size)
         if abs(x) + overhang < geometry.FREE_ACROSS and abs(y) + overhang < geometry.FREE_UP:
             return x, y
         return geometry.fence(body, self._pose(body), x, y)
 
+    @compilable
     def costume_size(self, body: Body) -> Point:
-        return self._skins[body.sprite][body.costume].rectangle[:2]
+        return self._rectangle(body.sprite, body.costume)[:2]
 
+    @compilable
     def bounds(self, body: Body) -> Bounds:
+        if IN_MACHINE_CODE:
+            return self._pose(body).box()
         if body.box is None:
             body.box = self._pose(body).box()
         box: Bounds = body.box

@@ -5,6 +5,7 @@ from array import array
 from functools import lru_cache
 from typing import NamedTuple
 
+from throttlecheck.rules import compilable, remembered
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Body, Bounds, Point
 from throttlecheck.values import ceil, floor, js_round
 
@@ -12,6 +13,8 @@ RIGHT, TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
 _FENCE_WIDTH = 15.0
 FREE_ACROSS, FREE_UP = RIGHT - _FENCE_WIDTH - 1, TOP - _FENCE_WIDTH - 1
 """Nothing that reaches inside these is fenced."""
+
+NO_EXTENT = Bounds(math.inf, -math.inf, math.inf, -math.inf)
 
 new_tuple = tuple.__new__
 """Makes a named tuple in a third of the time that its class takes."""
@@ -61,12 +64,23 @@ class Pose(NamedTuple):
     """The middle of the rectangle."""
     y: float
 
+    @compilable
     def box(self) -> Bounds:
         shape, x, y = self
         across, up = shape.half_width, shape.half_height
         return new_tuple(Bounds, (x - across, x + across, y - up, y + up))
 
+    @compilable
+    def around(self, extent: Bounds) -> Bounds:
+        """Takes the outline's bounds about the middle. With `NO_EXTENT`, it is the box."""
+        (left, right, bottom, top), (_, x, y) = extent, self
+        if left > right:
+            return self.box()
+        return new_tuple(Bounds, single(left + x, right + x, bottom + y, top + y))
 
+
+@compilable
+@remembered
 @lru_cache(maxsize=8192)
 def shape_of(rectangle: Rectangle, size: float, direction: float, style: str) -> Shape:
     width, height, center_x, center_y = rectangle
@@ -87,6 +101,7 @@ def shape_of(rectangle: Rectangle, size: float, direction: float, style: str) ->
     return new_tuple(Shape, (a, b, c, d, offset_x, offset_y, across, up, direction, abs(scale_y)))
 
 
+@compilable
 def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     """The renderer draws at whole positions only."""
     shape = shape_of(rectangle, body.size, body.direction, body.rotation_style)
@@ -94,6 +109,7 @@ def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     return new_tuple(Pose, (shape, x, y))
 
 
+@compilable
 def fence(body: Body, pose: Pose, x: float, y: float) -> Point:
     left, right, bottom, top = pose.box()
     width, height = right - left, top - bottom
@@ -107,6 +123,7 @@ def fence(body: Body, pose: Pose, x: float, y: float) -> Point:
     )
 
 
+@compilable
 def _fence_axis(now: float, wanted: float, low: float, high: float, limit: float) -> float:
     if high + (wanted - now) < -limit:
         return ceil(now - (limit + high))
@@ -115,9 +132,11 @@ def _fence_axis(now: float, wanted: float, low: float, high: float, limit: float
     return wanted
 
 
+@compilable
 def overlap(a: Bounds, b: Bounds) -> bool:
     return a.left <= b.right and b.left <= a.right and a.top >= b.bottom and b.top >= a.bottom
 
 
+@compilable
 def stage_point(screen: Point) -> Point:
     return floor(screen[0] - RIGHT), ceil(TOP - screen[1])

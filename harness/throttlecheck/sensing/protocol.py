@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.project.model import Project, Sprite
+from throttlecheck.rules import compilable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -84,6 +85,18 @@ class Sensing(ABC):
     wants_lines = False
     """Without it, `pen_line` is not called."""
 
+    is_steady = False
+    """A question that is asked again may be answered from memory, while no body changes and
+    `version` stays the same."""
+
+    @compilable
+    def version(self) -> int:
+        return 0
+
+    def palette(self, body: Body, own_color: Color | None) -> set[Color]:
+        """Of a steady sensing: each coarse colour that is touched. It may be wrong on white."""
+        return set()
+
     def watch(self, layers: Sequence[Body | Bubble]) -> None:
         """Hands over the engine's own list of what is on the stage, from the back."""
         self.layers = layers
@@ -139,6 +152,7 @@ class Sensing(ABC):
     def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
         """A dot is a line that ends where it starts."""
 
+    @compilable
     def pen_stamp(self, body: Body) -> None:
         """The body is copied to the pen layer, visible or not."""
 

@@ -4,30 +4,38 @@ import math
 import re
 from functools import lru_cache
 
+from throttlecheck.rules import compilable, remembered
 from throttlecheck.sensing.protocol import Color
 from throttlecheck.values import NAN, Value, clamp, floor, remainder, to_int32, to_number
 
 _HEX = re.compile(r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})")
 
 
+@remembered
+def _packed_text(text: str) -> int:
+    if not text.startswith("#"):
+        return to_int32(to_number(text))
+    digits = text[1:] if _HEX.fullmatch(text) else "000"
+    return int(digits if len(digits) == 6 else "".join(d + d for d in digits), 16)
+
+
+@compilable
 @lru_cache(maxsize=1024)
 def to_color_and_alpha(value: Value) -> tuple[Color, int]:
     """From `#rrggbb`, `#rgb` or a number, whose top byte is the alpha unless it is 0."""
-    if isinstance(value, str) and value.startswith("#"):
-        digits = value[1:] if _HEX.fullmatch(value) else "000"
-        packed = int(digits if len(digits) == 6 else "".join(d + d for d in digits), 16)
-    else:
-        packed = to_int32(to_number(value))
-    alpha, red, green, blue = packed.to_bytes(4, "big")
-    return (red, green, blue), alpha or 255
+    packed = _packed_text(value) if type(value) is str else to_int32(to_number(value))
+    return (packed >> 16 & 255, packed >> 8 & 255, packed & 255), packed >> 24 or 255
 
 
 # A scanner tries every colour that the editor can tell apart, again and again.
+@compilable
 @lru_cache(maxsize=2**16)
 def to_color(value: Value) -> Color:
     return to_color_and_alpha(value)[0]
 
 
+@compilable
+@remembered
 @lru_cache(maxsize=1024)
 def from_hsv(hue: float, saturation: float, value: float) -> tuple[float, float, float]:
     """A channel is NaN where the editor's is."""
@@ -45,6 +53,8 @@ def from_hsv(hue: float, saturation: float, value: float) -> tuple[float, float,
     return red, green, blue
 
 
+@compilable
+@remembered
 @lru_cache(maxsize=1024)
 def to_hsv(red: float, green: float, blue: float) -> tuple[float, float, float]:
     if math.isnan(red + green + blue):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from throttlecheck import limits
 from throttlecheck.engine.blocks import bubbles, sounds
 from throttlecheck.engine.target import Target
-from throttlecheck.engine.thread import Steps, Thread, ThreadEndedError
+from throttlecheck.engine.thread import Thread, ThreadEndedError
 from throttlecheck.errors import LimitError
 from throttlecheck.values import js_round, lower
 
@@ -25,10 +25,15 @@ def times(count: float) -> Iterable[None]:
     return itertools.repeat(None) if count > 0 else ()
 
 
-def deeper(depth: int, call: Steps) -> Steps:
-    if depth > limits.CALL_DEPTH:
+def check_depth(depth: float) -> None:
+    """Before a recursion goes deeper."""
+    if depth >= limits.CALL_DEPTH:
         raise LimitError(f"custom blocks recurse over {limits.CALL_DEPTH:,} deep")
-    return call
+
+
+def last_frames(calls: tuple[float | None, ...], c_blocks: float) -> tuple[float | None, ...]:
+    """The editor looks for a recursion in six stack frames. A C-block takes one too."""
+    return (calls + (None,) * int(c_blocks))[-6:]
 
 
 def create_clone(creator: Target, name: str) -> None:

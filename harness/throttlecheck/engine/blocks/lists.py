@@ -2,12 +2,14 @@
 
 from throttlecheck.engine.blocks.operators import check_length
 from throttlecheck.engine.chance import Chance
+from throttlecheck.rules import compilable
 from throttlecheck.values import Value, comparable, lower, parsed, to_number, to_text
 
 MOST_ITEMS = 200_000
 _NOWHERE = -1
 
 
+@compilable
 def _index(chance: Chance, position: Value, length: int) -> int:
     if type(position) is not float:
         if position == "last":
@@ -18,22 +20,26 @@ def _index(chance: Chance, position: Value, length: int) -> int:
     return int(position) - 1 if 1.0 <= position < length + 1 else _NOWHERE
 
 
+@compilable
 def item(chance: Chance, items: list[Value], position: Value) -> Value:
     index = _index(chance, position, len(items))
     return "" if index < 0 else items[index]
 
 
+@compilable
 def replace(chance: Chance, items: list[Value], position: Value, value: Value) -> None:
     index = _index(chance, position, len(items))
     if index >= 0:
         items[index] = value
 
 
+@compilable
 def add(items: list[Value], value: Value) -> None:
     if len(items) < MOST_ITEMS:
         items.append(value)
 
 
+@compilable
 def insert(chance: Chance, items: list[Value], position: Value, value: Value) -> None:
     index = _index(chance, position, len(items) + 1)
     if 0 <= index < MOST_ITEMS:
@@ -42,6 +48,7 @@ def insert(chance: Chance, items: list[Value], position: Value, value: Value) ->
             items.pop()
 
 
+@compilable
 def delete(chance: Chance, items: list[Value], position: Value) -> None:
     if position == "all":
         items.clear()

@@ -7,6 +7,7 @@ from typing import Any
 from throttlecheck.engine.blocks.waits import Again, evaluate
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Point
 from throttlecheck.values import Value, js_round
 
@@ -15,12 +16,14 @@ _LEAST_REBOUND = 0.2
 ROUNDING_ERROR = 1e-9
 
 
+@compilable
 def _heading(target: Target) -> Point:
     radians = (90 - target.direction) * math.pi / 180
     maths = target.runtime.maths
     return maths.cos(radians), maths.sin(radians)
 
 
+@compilable
 def move(target: Target, steps: float) -> None:
     across, up = _heading(target)
     target.move_to(target.x + steps * across, target.y + steps * up)
@@ -80,29 +83,39 @@ def glide_to(thread: Thread, warp: bool, inputs: Callable[[], Any]) -> Steps:
         yield from glide(thread, warp, course, *first)
 
 
+@compilable
 def bounce(target: Target) -> None:
-    sensing = target.runtime.sensing
-    left, right, bottom, top = sensing.bounds(target)
-    gaps = (_RIGHT + left, _TOP - top, _RIGHT - right, _TOP + bottom)
-    edge = next((index for index, gap in enumerate(gaps) if gap <= 0), None)
-    if edge is None:
-        return
+    left, right, bottom, top = target.runtime.sensing.bounds(target)
+    if _RIGHT + left <= 0:
+        _rebound(target, 1, is_level=False)
+    elif _TOP - top <= 0:
+        _rebound(target, 1, is_level=True)
+    elif _RIGHT - right <= 0:
+        _rebound(target, -1, is_level=False)
+    elif _TOP + bottom <= 0:
+        _rebound(target, -1, is_level=True)
+
+
+@compilable
+def _rebound(target: Target, away: int, is_level: bool) -> None:
+    """From an edge that is level or upright. `away` is 1 for rightwards or downwards."""
     across, up = _heading(target)
     down = -up
-    away = 1 if edge < 2 else -1
-    if edge % 2:
+    if is_level:
         down = away * max(_LEAST_REBOUND, abs(down))
     else:
         across = away * max(_LEAST_REBOUND, abs(across))
     target.point(target.runtime.maths.atan2(down, across) * 180 / math.pi + 90)
-    left, right, bottom, top = sensing.bounds(target)
+    left, right, bottom, top = target.runtime.sensing.bounds(target)
     target.move_to(target.x + _push(left, right, _RIGHT), target.y + _push(bottom, top, _TOP))
 
 
+@compilable
 def _push(low: float, high: float, limit: float) -> float:
     return (-limit - low if low < -limit else 0.0) + (limit - high if high > limit else 0.0)
 
 
+@compilable
 def reported(coordinate: float) -> float:
     """A position as its reporter gives it: whole, if only rounding error keeps it from that."""
     whole = js_round(coordinate)

@@ -7,6 +7,7 @@ from throttlecheck import limits
 from throttlecheck.engine.chance import Chance
 from throttlecheck.engine.maths import Maths
 from throttlecheck.errors import LimitError
+from throttlecheck.rules import compilable, remembered
 from throttlecheck.values import (
     INFINITY,
     NAN,
@@ -18,20 +19,30 @@ from throttlecheck.values import (
 )
 
 
+@remembered
+def _has_point(text: str) -> bool:
+    return "." in text
+
+
+@compilable
 def _looks_whole(value: Value) -> bool:
     if type(value) is float:
         return value != value or (value.is_integer() and abs(value) < 1e21)
-    return "." not in value if type(value) is str else value is not None
+    return not _has_point(value) if type(value) is str else value is not None
 
 
+@compilable
+@remembered
 @lru_cache(maxsize=1024, typed=True)
 def _span(first: Value, second: Value) -> tuple[float, float, bool]:
     """The lowest result, how far they spread, and whether they are whole."""
-    low, high = sorted((to_number(first), to_number(second)))
+    one, other = to_number(first), to_number(second)
+    low, high = min(one, other), max(one, other)
     is_whole = _looks_whole(first) and _looks_whole(second)
     return low, 0.0 if low == high else high + is_whole - low, is_whole
 
 
+@compilable
 def random(chance: Chance, first: Value, second: Value) -> float:
     low, spread, is_whole = _span(first, second)
     if not spread:
@@ -40,6 +51,7 @@ def random(chance: Chance, first: Value, second: Value) -> float:
     return low + (share // 1.0 if is_whole and share < INFINITY else share)
 
 
+@compilable
 def modulo(dividend: float, divisor: float) -> float:
     if dividend > 0 and divisor > 0:
         return dividend % divisor
@@ -62,13 +74,22 @@ def letter(text: str, position: Value) -> str:
     return text[int(index)] if 0 <= index < len(text) else ""
 
 
+@compilable
 def sqrt(number: float) -> float:
     return math.sqrt(number) if number >= 0 else NAN
 
 
+@compilable
 def _ten_places(number: float) -> float:
     if 1e-9 < abs(number) < 2.0 and abs((whole := round(number * 1e10)) - number * 1e10) < 0.49:
         return whole / 1e10
+    if abs(number) < 4e-11:
+        return math.copysign(0.0, number + 0.0)
+    return _exactly_ten_places(number)
+
+
+@remembered
+def _exactly_ten_places(number: float) -> float:
     if not abs(number) < 1e15:
         return number
     # Only a multiple of 2**-11 can be a tie, which Python would round to even.
@@ -77,14 +98,19 @@ def _ten_places(number: float) -> float:
     return round(number, 10)
 
 
+@compilable
+@remembered
 def sin(maths: Maths, degrees: float) -> float:
     return _ten_places(maths.sin(math.pi * degrees / 180))
 
 
+@compilable
+@remembered
 def cos(maths: Maths, degrees: float) -> float:
     return _ten_places(maths.cos(math.pi * degrees / 180))
 
 
+@compilable
 def tan(maths: Maths, degrees: float) -> float:
     degrees = remainder(degrees, 360.0)
     if degrees in (90, -270):

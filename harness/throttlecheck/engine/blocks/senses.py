@@ -6,6 +6,7 @@ from collections.abc import Callable
 from throttlecheck.engine.blocks import colors, looks, waits
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH
 from throttlecheck.values import Value, from_units, to_text
 
@@ -28,14 +29,19 @@ _SPRITE_PROPERTIES: dict[Value, Callable[[Target], Value]] = {
 }
 
 
+@compilable
+def touching_edge(target: Target) -> bool:
+    left, right, bottom, top = target.runtime.sensing.bounds(target)
+    across, up = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
+    return left < -across or right > across or top > up or bottom < -up
+
+
 def touching(target: Target, name: Value) -> bool:
     runtime = target.runtime
     if name == "_mouse_":
         return runtime.sensing.touching_point(target, runtime.mouse.screen)
     if name == "_edge_":
-        left, right, bottom, top = runtime.sensing.bounds(target)
-        across, up = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
-        return left < -across or right > across or top > up or bottom < -up
+        return touching_edge(target)
     other = runtime.sprites.get(name if type(name) is str else to_text(name))
     if other is None:
         return False

@@ -25,7 +25,7 @@ def _remembered(function: Callable[..., T]) -> Callable[..., T]:
 class Answers:
     def __init__(self, look_of: Callable[[Silhouette, Pose], Look]) -> None:
         self._masks = Patches(sampling.touches)
-        self.tight_bounds = outline.tight_bounds
+        self.extent = outline.extent
         self.is_empty = outline.is_empty
         self.touching = _remembered(self._touching)
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from throttlecheck.sensing.costumes import check_area
-from throttlecheck.sensing.geometry import Pose, Shape, new_tuple, single
+from throttlecheck.sensing.geometry import NO_EXTENT, Pose, Shape, new_tuple, single
 from throttlecheck.sensing.pixels.effects import Floats, distort, stored
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.pixels.sampling import Mask, is_solid
@@ -82,25 +82,16 @@ def _turned(silhouette: Silhouette, shape: Shape) -> tuple[Floats, Floats]:
 
 
 @_kept_with_skin(1024)
-def _extent(silhouette: Silhouette, shape: Shape) -> tuple[float, float, float, float] | None:
+def extent(silhouette: Silhouette, shape: Shape) -> Bounds:
     if not silhouette.scale:
-        return None
+        return NO_EXTENT
     # A hull has few corners, and for those a list is quicker than an array.
     x, y = (each.tolist() for each in _turned(silhouette, shape))
-    return (min(x), max(x), min(y), max(y)) if x else None
+    return new_tuple(Bounds, (min(x), max(x), min(y), max(y))) if x else NO_EXTENT
 
 
 def is_empty(silhouette: Silhouette) -> bool:
     return not silhouette.scale or not len(_hull(silhouette)[0])
-
-
-def tight_bounds(silhouette: Silhouette, pose: Pose) -> Bounds:
-    """The costume's whole rectangle if it has no pixels."""
-    extent = _extent(silhouette, pose.shape)
-    if extent is None:
-        return pose.box()
-    (left, right, bottom, top), (_, x, y) = extent, pose
-    return new_tuple(Bounds, single(left + x, right + x, bottom + y, top + y))
 
 
 def top_slice(silhouette: Silhouette, pose: Pose) -> Bounds | None:

@@ -91,6 +91,10 @@ class Canvas:
         if part and not look.silhouette.effects.ghost >= 100:
             self._blend(part, fragments(look, part)[0])
 
+    def lines(self, lines: NDArray[np.float64]) -> None:
+        for red, green, blue, alpha, diameter, x0, y0, x1, y1 in lines.tolist():
+            self.line(PenStyle((red, green, blue), alpha, diameter), (x0, y0), (x1, y1))
+
     def line(self, style: PenStyle, start: Point, end: Point) -> None:
         """Round-ended, and fading over one pixel at its edge."""
         # Scratch 2 drew these two widths between pixels, and Scratch 3 keeps the look.

@@ -5,13 +5,15 @@ A scanner tries thousands of colours on one spot. A sprite stuck at the fence tr
 
 from collections.abc import Callable, Container
 
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.protocol import Color
 
 WHITE = _RED, _GREEN, _BLUE = 0b11111000, 0b11111000, 0b11110000
 """Its bits are those that the renderer compares."""
-_WORTH_A_PALETTE = 32
+WORTH_A_PALETTE = 32
 
 
+@compilable
 def coarse(color: Color) -> Color:
     return color[0] & _RED, color[1] & _GREEN, color[2] & _BLUE
 
@@ -31,6 +33,6 @@ class Scan:
             return color in self._palette
         if color not in self._answers:
             self._answers[color] = self._ask(color)
-            if len(self._answers) == _WORTH_A_PALETTE:
+            if len(self._answers) == WORTH_A_PALETTE:
                 self._palette = self._find_palette()
         return self._answers[color]

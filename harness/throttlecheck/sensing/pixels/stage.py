@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.project.model import Sprite
+from throttlecheck.rules import IN_MACHINE_CODE, compilable, remembered
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.boxes import Boxes
 from throttlecheck.sensing.costumes import CostumeCache
@@ -24,7 +25,7 @@ from throttlecheck.sensing.pixels.look import (
     shared,
     spanning,
 )
-from throttlecheck.sensing.pixels.pen_layer import Line, PenLayer, Stamp
+from throttlecheck.sensing.pixels.pen_layer import PenLayer, Stamp
 from throttlecheck.sensing.pixels.scans import WHITE, Scan, coarse
 from throttlecheck.sensing.protocol import (
     NOWHERE,
@@ -47,23 +48,29 @@ _NO_POSE: Any = None
 class _View:
     """What the renderer remembers about one body, and what we worked out from it."""
 
-    outline: Silhouette | None = None
-    outline_at = -1
-    """The body's `shape_changes` when the outline was traced."""
-    traced_size = 0.0
-    drawn_at = posed_at = asked_at = -1
-    """The body's `changes` when it was last drawn, posed and the asker of a question."""
-    pose: geometry.Pose = _NO_POSE
-    bounded: Silhouette | None = None
-    """The outline that `bounds` goes round."""
-    bounds: Bounds
-    """Those that the renderer has at hand: tight only while it has an outline."""
-    region: Region | None = None
-    on_stage: Region | None = None
-    look: Look | None = None
-    look_at = -1
-    """How many times any raster had grown when `look` was made."""
-    balloon: Balloon | None = None
+    __slots__ = (
+        *("outline", "outline_at", "traced_size", "drawn_at", "posed_at", "asked_at", "pose"),
+        *("bounded", "bounds", "region", "on_stage", "look", "look_at", "balloon"),
+    )
+
+    def __init__(self) -> None:
+        self.outline: Silhouette | None = None
+        self.outline_at = -1
+        """The body's `shape_changes` when the outline was traced."""
+        self.traced_size = 0.0
+        self.drawn_at = self.posed_at = self.asked_at = -1
+        """The body's `changes` when it was last drawn, posed and the asker of a question."""
+        self.pose: geometry.Pose = _NO_POSE
+        self.bounded: Silhouette | None = None
+        """The outline that `bounds` goes round."""
+        self.bounds = geometry.NO_EXTENT
+        """Those that the renderer has at hand: tight only while it has an outline."""
+        self.region: Region | None = None
+        self.on_stage: Region | None = None
+        self.look: Look | None = None
+        self.look_at = -1
+        """How many times any raster had grown when `look` was made."""
+        self.balloon: Balloon | None = None
 
 
 def _view(body: Body) -> _View:
@@ -72,9 +79,10 @@ def _view(body: Body) -> _View:
     return view
 
 
+@compilable
 def _outline(body: Body) -> Silhouette | None:
-    view: _View = body.view or _view(body)
-    return view.outline if view.outline_at == body.shape_changes else None
+    view: _View = body.view
+    return view.outline if view and view.outline_at == body.shape_changes else None
 
 
 def _is_drawn(body: Body | Bubble) -> bool:
@@ -87,6 +95,8 @@ def _searched(region: Region, near: list[Body]) -> Region:
 
 class Pixels(Boxes):
     """The fence and the size limits are those of `Boxes`."""
+
+    __slots__ = ("_growths", "_tracings")
 
     def __init__(self, costumes: CostumeCache, keeps_pen: bool, follows_clicks: bool) -> None:
         """Without `keeps_pen`, nothing reads the pen layer."""
@@ -107,6 +117,10 @@ class Pixels(Boxes):
         kept = self._costumes.derived
         answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
         return answers
+
+    @compilable
+    def version(self) -> int:
+        return self._growths + self._tracings + self._pen.version
 
     def mark(self) -> None:
         self._marked = self._growths, self._tracings
@@ -144,9 +158,17 @@ class Pixels(Boxes):
             pose, outline = self._pose(body), _outline(body)
             if pose is not view.pose or outline is not view.bounded:
                 view.pose, view.bounded = pose, outline
-                view.bounds = self._answers.tight_bounds(outline, pose) if outline else pose.box()
+                view.bounds = self._bounds(outline, pose)
                 view.region = region_around(view.bounds)
         return view
+
+    @remembered
+    def _extent(self, outline: Silhouette, shape: geometry.Shape) -> Bounds:
+        return self._answers.extent(outline, shape)
+
+    @compilable
+    def _bounds(self, outline: Silhouette | None, pose: geometry.Pose) -> Bounds:
+        return pose.around(self._extent(outline, pose.shape)) if outline else pose.box()
 
     def _look(self, body: Body) -> Look:
         view = self._posed(body)
@@ -172,8 +194,17 @@ class Pixels(Boxes):
         view.traced_size = body.size
         return view.outline if body.visible else None
 
+    @compilable
     def bounds(self, body: Body) -> Bounds:
-        self._trace_outline(body)
+        view: _View = body.view
+        if (
+            view is None
+            or view.traced_size != body.size
+            or (body.visible and view.outline_at != body.shape_changes)
+        ):
+            self._trace_outline(body)
+        if IN_MACHINE_CODE:
+            return self._bounds(_outline(body), self._pose(body))
         return self._posed(body).bounds
 
     def _own_region(self, body: Body) -> Region | None:
@@ -241,7 +272,7 @@ class Pixels(Boxes):
             self._surroundings = surroundings
             self._scan = Scan(
                 partial(self._touches_color, body, own_color),
-                partial(self._palette, body, own_color),
+                partial(self.palette, body, own_color),
             )
         return self._scan.touches(color)
 
@@ -249,7 +280,7 @@ class Pixels(Boxes):
         search = self._color_search(body, for_white=coarse(color) == WHITE)
         return search is not None and self._answers.touching_color(*search, own_color, color)
 
-    def _palette(self, body: Body, own_color: Color | None) -> set[Color]:
+    def palette(self, body: Body, own_color: Color | None) -> set[Color]:
         search = self._color_search(body, for_white=False)
         return self._answers.palette(*search, own_color) if search else set()
 
@@ -297,11 +328,22 @@ class Pixels(Boxes):
             pose = geometry.pose_of(body, outline.skin.rectangle)
             self._balloon(body).place(Placement(outline, pose, (body.x, body.y), bubble.text))
 
+    @compilable
     def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
         if self._keeps_pen:
-            self._pen.add(geometry.new_tuple(Line, (style, start, end)))
+            self._pen.add_line(style, start, end)
 
+    @compilable
     def pen_stamp(self, body: Body) -> None:
+        size = max(abs(body.size), 100.0)
+        if self._keeps_pen or not self._has_raster(self._growths, body.sprite, body.costume, size):
+            self._stamp(body)
+
+    @remembered
+    def _has_raster(self, growths: int, sprite: Sprite, costume: int, size: float) -> bool:
+        return size <= self._largest_size.get((sprite, costume), 0.0)
+
+    def _stamp(self, body: Body) -> None:
         self._rasterise(body, 100.0)
         if not self._keeps_pen and abs(body.size) <= 100:
             return
@@ -311,7 +353,7 @@ class Pixels(Boxes):
             view = self._posed(body)
             skin = self._costumes.worn_by(body)
             look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
-            self._pen.add(Stamp(look, _outline(body)))
+            self._pen.add_stamp(Stamp(look, _outline(body)))
 
     def pen_clear(self) -> None:
         self._pen.clear()
@@ -334,4 +376,5 @@ class DrawnBoxes(Pixels):
     touching = Boxes.touching
     touching_point = Boxes.touching_point
     touching_color = Boxes.touching_color
+    palette = Boxes.palette
     pick = Boxes.pick

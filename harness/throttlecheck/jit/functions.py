@@ -1,0 +1,309 @@
+"""Writes one of the IR's functions as LLVM's text, so that it can be suspended.
+
+It takes the run, its own number, and 0 or the end of a frame that it saved. Its arguments are in
+`run.passed`. It returns true if it has saved a frame, or if Python has raised.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from throttlecheck import limits
+from throttlecheck.compiler import ir
+from throttlecheck.compiler.ir import Const, Nesting
+from throttlecheck.compiler.program import Routine
+from throttlecheck.jit import memory
+from throttlecheck.jit.kernels import threads
+from throttlecheck.jit.library import Library, Table
+from throttlecheck.jit.operations import Operations, parts_of
+from throttlecheck.jit.subset.builder import Block
+from throttlecheck.jit.subset.operands import NOTHING, WHOLE, Operand, UnsupportedError, static
+from throttlecheck.jit.subset.writer import Writer
+
+_CHECK_DEPTH = ir.If(
+    ir.Comparison("<", ir.DEPTH, Const(float(limits.CALL_DEPTH))),
+    (),
+    (ir.Do(ir.operation("control.check_depth({0})", ir.DEPTH)),),
+)
+
+
+class Written(NamedTuple):
+    text: str
+    saved: list[str]
+    """The locals that a frame has."""
+    sites: dict[int, int]
+    """For each `GiveWay`, the site from which the function goes on."""
+    places: set[ir.Place]
+
+
+class FunctionWriter:
+    def __init__(
+        self,
+        library: Library,
+        table: Table,
+        routine: Routine,
+        number_of: Callable[[str], int],
+        optimises: bool,
+    ) -> None:
+        self._function, self._number_of, self._optimises = routine.function, number_of, optimises
+        self._write = Writer(library, is_script=True, optimises=optimises)
+        self._out = self._write.out
+        self._values = Operations(self._write, table, routine.sprite)
+        self._assigned = dict.fromkeys(self._function.parameters)
+        self._sites: list[tuple[Block, Block]] = []
+        """Where each suspends, and where it goes on."""
+        self._given_way: dict[int, int] = {}
+        self._loop_ends: list[Block] = []
+        self._end, self._failed = self._out.new_block(), self._out.new_block()
+
+    def written(self) -> Written:
+        out, function = self._out, self._function
+        out.block = body = out.new_block()
+        if any(isinstance(each, ir.Call) for each in parts_of(function.body)):
+            here = out.get(f"ptrtoint ptr {out.on_entry('alloca i8')} to i64")
+            self._suspend_unless(
+                out.get(f"icmp ugt i64 {here}, {self._write.field('stack_end').text}")
+            )
+        self._body(function.body)
+        out.jump(self._end)
+        self._end.append("ret i1 false")
+        self._failed.append("ret i1 true")
+        saved = [name for name in self._assigned if name in self._values.read]
+        if max(len(saved), len(function.parameters)) > memory.MOST_LOCALS:
+            raise UnsupportedError("too many locals")
+        self._prologue(saved, body)
+        self._suspension(saved)
+        text = out.definition("i1", function.name, ["ptr %run", "i64 %number", "i64 %frame"])
+        return Written(text, saved, self._given_way, self._values.places)
+
+    def _passed(self, index: int) -> str:
+        return self._out.word(self._values.field("passed"), index)
+
+    def _copy(self, source: str, to: str) -> None:
+        self._out.do(f"store double {self._out.get(f'load double, ptr {source}')}, ptr {to}")
+
+    def _prologue(self, saved: list[str], body: Block) -> None:
+        out, slot, parameters = self._out, self._values.slot, self._function.parameters
+        out.block = out.first
+        if self._sites:
+            out.unless(out.get("icmp eq i64 %frame, 0"), resumed := out.new_block())
+            fresh, out.block = out.block, resumed
+            top = out.get("inttoptr i64 %frame to ptr")
+            for at, name in enumerate(saved, memory.FRAME_HEADER + 1):
+                self._copy(out.word(top, -at), slot(name))
+            site = out.get(
+                f"fptosi double {out.get(f'load double, ptr {out.word(top, -2)}')} to i64"
+            )
+            cases = " ".join(
+                f"i64 {at}, label %{after[0]}" for at, (_, after) in enumerate(self._sites)
+            )
+            out.do(f"switch i64 {site}, label %{self._end[0]} [{cases}]")
+            out.block = fresh
+        for name in saved:
+            if name in parameters:
+                self._copy(self._passed(parameters.index(name)), slot(name))
+            else:
+                out.do(f"store double 0.0, ptr {slot(name)}")
+        out.jump(body)
+
+    def _suspension(self, saved: list[str]) -> None:
+        out, write = self._out, self._write
+        if not self._sites:
+            return
+        common = out.new_block()
+        for out.block, _ in self._sites:
+            out.jump(common)
+        out.block = common
+        origins = ", ".join(f"[{at}, %{block[0]}]" for at, (block, _) in enumerate(self._sites))
+        site = out.get(f"phi i64 {origins}")
+        given = self._number_of(self._function.name), site, len(saved)
+        room = write.call(threads.save, *(Operand(WHOLE, str(each)) for each in given))
+        for at, name in enumerate(saved):
+            self._copy(self._values.slot(name), out.word(room.text, at))
+        out.jump(self._failed)
+
+    def _new_site(self, after: Block) -> Block:
+        """Returns the block to suspend from."""
+        out, here = self._out, self._out.block
+        out.block = resumed = out.new_block()
+        self._load_copies()
+        out.jump(after)
+        self._sites.append((out.new_block(), resumed))
+        out.block = here
+        return self._sites[-1][0]
+
+    def _suspend_unless(self, test: str) -> None:
+        after = self._out.new_block()
+        self._out.branch(test, after, self._new_site(after), is_usual=True)
+        self._out.block = after
+
+    def _suspend(self, why: int, suspending: Block) -> None:
+        self._write.set_field("why", static(why))
+        self._out.jump(suspending)
+
+    def _load_copies(self) -> None:
+        for place, copy in self._values.copies.items():
+            self._copy(self._values.address(place), copy)
+
+    def _body(self, body: ir.Body) -> None:
+        for statement in body:
+            self._statement(statement)
+
+    def _leave_for(self, block: Block) -> None:
+        self._out.jump(block)
+        self._out.block = self._out.new_block()
+
+    def _statement(self, statement: ir.Statement) -> None:
+        out, write, values = self._out, self._write, self._values
+        match statement:
+            case ir.Assign(ir.Place() as place, value):
+                found = values.boxed(value)
+                for pointer in filter(None, (values.address(place), values.copies.get(place))):
+                    out.do(f"store double {found}, ptr {pointer}")
+            case ir.Assign(ir.Local() as local, value):
+                self._assign(local, values.boxed(value))
+            case ir.Count(segment):
+                count = out.word(values.field("counts"), segment)
+                more = out.get(f"add i64 {out.get(f'load i64, ptr {count}')}, 1")
+                out.do(f"store i64 {more}, ptr {count}")
+            case ir.Do(ir.Operation() as operation):
+                if values.operation(operation, is_used=False) is not NOTHING:
+                    out.unless(
+                        out.get(f"icmp eq i64 {write.field('failed').text}, 0"), self._failed
+                    )
+            case ir.Do(action):
+                values.value(action)
+            case ir.If(condition, then, otherwise):
+                first, second, after = out.new_block(), out.new_block(), out.new_block()
+                out.branch(
+                    values.flag(condition),
+                    first,
+                    second if otherwise else after,
+                    statement is _CHECK_DEPTH,
+                )
+                for block, body in ((first, then), (second, otherwise))[: 1 + bool(otherwise)]:
+                    out.block = block
+                    self._body(body)
+                    out.jump(after)
+                out.block = after
+            case ir.Loop() | ir.Repeat():
+                self._loop(statement)
+            case ir.Break():
+                self._leave_for(self._loop_ends[-1])
+            case ir.Return():
+                self._leave_for(self._end)
+            case ir.BodyApart(body):
+                self._body(body)
+            case ir.GiveWay():
+                self._give_way(statement)
+            case ir.ReadTimer():
+                self._read_timer(statement)
+            case ir.Exhaust():
+                write.set_field("fuel", static(0))
+                write.set_field("reserve", static(0))
+            case ir.Wait(steps):
+                out.do(f"store double {values.boxed(steps)}, ptr {self._passed(0)}")
+                self._suspend(memory.WAITS, self._new_site(after := out.new_block()))
+                out.block = after
+            case ir.Call():
+                self._call(statement)
+
+    def _assign(self, local: ir.Local, value: str) -> None:
+        self._assigned[local.name] = None
+        self._out.do(f"store double {value}, ptr {self._values.slot(local.name)}")
+
+    def _loop(self, loop: ir.Loop | ir.Repeat) -> None:
+        out, values, outer = self._out, self._values, self._values.copies
+        head, end = out.new_block(), out.new_block()
+        if isinstance(loop, ir.Repeat):
+            self._assign(loop.counter, values.boxed(ir.operation("js_round({0})", loop.times)))
+        if self._optimises and not outer:
+            values.copies = {
+                place: out.on_entry("alloca double") for place in _steady_variables(loop)
+            }
+            self._load_copies()
+        out.jump(head)
+        out.block = head
+        if isinstance(loop, ir.Repeat):
+            left = values.value(loop.counter).text
+            out.branch(out.get(f"fcmp oge double {left}, 1.0"), first := out.new_block(), end)
+            out.block = first
+            self._assign(loop.counter, out.get(f"fsub double {left}, 1.0"))
+        self._loop_ends.append(end)
+        self._body(loop.body)
+        self._loop_ends.pop()
+        out.jump(head)
+        out.block, values.copies = end, outer
+
+    def _burn(self) -> str:
+        """Whether there is fuel left, apart from the reserve."""
+        left = self._out.get(f"sub i64 {self._write.field('fuel').text}, 1")
+        self._write.set_field("fuel", Operand(WHOLE, left))
+        return self._out.get(f"icmp sge i64 {left}, 0")
+
+    def _give_way(self, statement: ir.GiveWay) -> None:
+        out, warp, after = self._out, statement.warp, self._out.new_block()
+        self._given_way[statement.site] = len(self._sites)
+        suspending = self._new_site(after)
+        if not isinstance(warp, Const):
+            out.branch(
+                self._values.flag(warp), in_warp := out.new_block(), outside := out.new_block()
+            )
+            out.block = outside
+            self._suspend(memory.GAVE_WAY, suspending)
+            out.block = in_warp
+        if warp == Const(False):
+            self._suspend(memory.GAVE_WAY, suspending)
+        else:
+            out.branch(self._burn(), after, suspending, is_usual=True)
+        out.block = after
+
+    def _read_timer(self, statement: ir.ReadTimer) -> None:
+        out, write = self._out, self._write
+        in_warp, empty, otherwise, after = (out.new_block() for _ in range(4))
+        out.branch(self._values.flag(statement.warp), in_warp, otherwise)
+        out.block = in_warp
+        out.branch(self._burn(), otherwise, empty, is_usual=True)
+        out.block = empty
+        is_spent = out.get(f"icmp sle i64 {write.field('reserve').text}, 0")
+        out.branch(is_spent, self._new_site(after), self._new_site(otherwise))
+        out.block = otherwise
+        self._body(statement.otherwise)
+        out.jump(after)
+        out.block = after
+
+    def _call(self, call: ir.Call) -> None:
+        out, write, values = self._out, self._write, self._values
+        if len(call.arguments) > memory.MOST_LOCALS:
+            raise UnsupportedError("too many arguments")
+        if call.nesting is Nesting.RECURSIVE:
+            self._statement(_CHECK_DEPTH)
+        for at, found in enumerate(list(map(values.boxed, call.arguments))):
+            out.do(f"store double {found}, ptr {self._passed(at)}")
+        for each in call.arguments:
+            # Nothing reads it again, so it need not be kept in a register.
+            if isinstance(each, ir.Local) and each.name.startswith("passed"):
+                self._assign(each, "0.0")
+        if isinstance(call.function, ir.Local):
+            stops = write.call(threads.call_numbered, values.value(call.function)).text
+        elif call.function == self._function.name:
+            stops = out.get(f"call i1 @{call.function}(ptr %run, i64 poison, i64 0)")
+        else:
+            stops = write.call(
+                memory.call_function, static(self._number_of(call.function)), static(0)
+            ).text
+        after = out.new_block()
+        out.do(f"br i1 {stops}, label %{self._new_site(after)[0]}, label %{after[0]}, !prof !1")
+        out.block = after
+
+
+def _steady_variables(loop: ir.Loop | ir.Repeat) -> set[ir.Place]:
+    """Those that it uses, if only its own assignments can change them while it runs."""
+    parts = list(parts_of(loop.body))
+    if any(
+        isinstance(each, ir.Call) or (isinstance(each, ir.Do) and each.disturbs is True)
+        for each in parts
+    ):
+        return set()
+    return {each for each in parts if isinstance(each, ir.Place) and not each.is_list}

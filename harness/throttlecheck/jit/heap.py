@@ -1,0 +1,119 @@
+"""The memory of one run's machine code. Python owns all of it, so it goes when the run does."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from array import array
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Protocol
+from weakref import WeakSet
+
+from throttlecheck.jit import layout
+from throttlecheck.jit.kernels import exports
+from throttlecheck.jit.kernels.calling import MOST_RESULTS
+from throttlecheck.jit.kernels.heap import RECORD_BYTES
+from throttlecheck.jit.kernels.questions import ASKER_WORDS, PALETTE_BYTES
+from throttlecheck.jit.memory import FIXED_VALUES, MOST_LOCALS, Run, view_of
+from throttlecheck.values import comparable
+
+_FIRST_HANDLES = 2**12
+_LEAST_ALLOWANCE = 2**18
+"""New texts then stay in the processor's cache."""
+_BYTES_FOR_A_ROOT, _BYTES_FOR_AN_OWNER, _MOST_ARENA = 16, 4096, 2**25
+
+
+class Roots(Protocol):
+    def span(self) -> tuple[int, int]:
+        """The address of its values, and their count."""
+
+
+def zeros(code: str, count: int) -> array[Any]:
+    return array(code, bytes(count * array(code).itemsize))
+
+
+def start_of(memory: array[Any]) -> int:
+    return memory.buffer_info()[0]
+
+
+@cache
+def _fixed_records() -> bytes:
+    def record(value: Any) -> bytes:
+        if not isinstance(value, str):
+            return struct.pack("d4q", comparable(value), 0, 0, 0, 1)
+        letters = id(value) + (layout.ASCII_LETTERS if value.isascii() else layout.OTHER_LETTERS)
+        return struct.pack("d4q", comparable(value), len(value), letters, 1, 1)
+
+    return b"".join(map(record, FIXED_VALUES))
+
+
+class Heap:
+    def __init__(self, entrance: Callable[[Any, ctypes.Structure], Any]) -> None:
+        """`entrance` gives one of the exports, bound to a run."""
+        self.run = run = view_of(Run)()
+        self._entrance = entrance
+        self._memory: dict[str, array[Any]] = {}
+        self._outgrown: list[array[Any]] = []
+        """Machine code may still be reading these."""
+        self._held: list[object] = list(FIXED_VALUES)
+        self._retained: list[object] = []
+        self.roots: WeakSet[Roots] = WeakSet()
+        run.heap, run.held, run.retained = id(self), id(self._held), id(self._retained)
+        run.epoch, run.allowance, run.used = 1, _LEAST_ALLOWANCE, len(FIXED_VALUES)
+        self.passed = self.place("passed", zeros("d", MOST_LOCALS))
+        self.results = self.place("results", zeros("d", MOST_RESULTS))
+        self.place("asker", zeros("q", ASKER_WORDS))
+        self.place("palette", zeros("B", PALETTE_BYTES))
+        self.place("records", array("B", _fixed_records()))
+        self.grow()
+        self._new_arena(_LEAST_ALLOWANCE)
+        self.box, self.unbox, self.box_all, self.unbox_all = (
+            entrance(each, run)
+            for each in (exports.box, exports.unbox, exports.box_all, exports.unbox_all)
+        )
+        self._collect: Any = None
+
+    def place(self, field: str, memory: array[Any]) -> array[Any]:
+        """Points one of the run's fields at the memory."""
+        self._outgrown += [self._memory[field]] if field in self._memory else []
+        self._memory[field] = memory
+        setattr(self.run, field, start_of(memory))
+        return memory
+
+    def widen(self, field: str, code: str, count: int) -> array[Any]:
+        old = self._memory.get(field, array(code))
+        return (
+            old
+            if len(old) >= max(count, 1)
+            else self.place(field, old + zeros(code, max(count, 1) - len(old)))
+        )
+
+    def grow(self) -> None:
+        capacity = max(2 * self.run.capacity, _FIRST_HANDLES)
+        self._held += [None] * (capacity - len(self._held))
+        self.widen("records", "B", capacity * RECORD_BYTES)
+        self.run.capacity = capacity
+
+    def _new_arena(self, size: int) -> None:
+        arena = self._memory.get("arena")
+        if arena is None or not size <= len(arena) <= 4 * size:
+            arena = self._memory["arena"] = zeros("B", size)
+        # No object's letters can end at this start.
+        self.run.arena, self.run.arena_end = start_of(arena) + 1, start_of(arena) + len(arena)
+
+    def collect_if_due(self) -> None:
+        run = self.run
+        if run.allowance >= 0 or run.is_running:
+            return
+        self._collect = self._collect or self._entrance(exports.collect, run)
+        owners = list(self.roots)
+        spans = [number for each in owners for number in each.span()]
+        kept = self._collect(spans)
+        self._retained.clear()
+        self._outgrown.clear()
+        # A collection's work is then a small share of the work between two.
+        work = sum(spans[1::2]) * _BYTES_FOR_A_ROOT + len(owners) * _BYTES_FOR_AN_OWNER
+        allowance = max(_LEAST_ALLOWANCE, work + kept * RECORD_BYTES, run.used * RECORD_BYTES // 4)
+        run.epoch, run.allowance = run.epoch + 1, allowance
+        self._new_arena(1 << min(allowance, _MOST_ARENA).bit_length() - 1)

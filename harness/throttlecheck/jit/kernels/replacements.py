@@ -1,0 +1,32 @@
+"""The kernels that stand in for Python functions."""
+
+import math
+from typing import Any
+
+from throttlecheck import values
+from throttlecheck.engine import maths
+from throttlecheck.engine.blocks import lists as list_blocks
+from throttlecheck.engine.blocks import operators, senses
+from throttlecheck.jit.kernels import foreign, lists, numbers, questions, texts
+
+REPLACEMENTS: dict[Any, Any] = {
+    values.comparable: texts.comparable,
+    values.to_number: texts.to_number,
+    values.to_boolean: texts.to_boolean,
+    values.to_text: texts.to_text,
+    values.remainder: numbers.remainder,
+    math.fmod: numbers.remainder,
+    math.sin: foreign.sin,
+    math.cos: foreign.cos,
+    **{function: getattr(foreign, name) for name, function in maths.FUNCTIONS.items()},
+    maths.FUNCTIONS["sin"]: numbers.sin,
+    maths.FUNCTIONS["cos"]: numbers.cos,
+    operators.join: texts.join,
+    operators.letter: texts.letter,
+    list_blocks.item: lists.item,
+    list_blocks.replace: lists.replace,
+    list_blocks.add: lists.add,
+    list_blocks.position_of: lists.position_of,
+    senses.touching: questions.touching,
+    senses.touching_color: questions.touching_color,
+}

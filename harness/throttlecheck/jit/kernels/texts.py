@@ -1,0 +1,276 @@
+"""Texts, and the casts and comparisons of values."""
+
+from __future__ import annotations
+
+from throttlecheck import values
+from throttlecheck.engine.blocks import operators
+from throttlecheck.jit.kernels import heap, in_python
+from throttlecheck.jit.kernels.foreign import memmove
+from throttlecheck.jit.kernels.heap import handle_of, is_plain, record_of, with_handle
+from throttlecheck.jit.kernels.pausing import pause, spend
+from throttlecheck.jit.memory import (
+    EMPTY,
+    FIRST_LETTER,
+    QUIET_NAN,
+    TRUE,
+    UNPARSED,
+    Bytes,
+    Record,
+    Shorts,
+    apart,
+    as_number,
+    at,
+    bits,
+    is_below,
+    is_ordered,
+    quotient,
+    run,
+    seldom,
+    small,
+    usually,
+)
+from throttlecheck.rules import remembered
+from throttlecheck.values import NAN, Value
+
+_MOST_DIGITS = 15
+"""So many, and a power of ten to divide by, are exact as doubles."""
+_ZERO, _POINT, _MINUS, _CAPITAL_A, _CAPITAL_I = b"0.-AI"
+_ASCII, _CASE_BIT, _ALPHABET = 128, 32, 26
+_FIRST_CASELESS, _CASELESS = 0x2E00, 0xA640 - 0x2E00
+"""Chinese and Japanese, in which no letter has another case."""
+
+
+def length(text: Value) -> int:
+    return record_of(text).length
+
+
+def _letter_at(record: Record, index: int) -> int:
+    letter: int = (
+        at(Bytes, record.letters)[index] if record.width == 1 else at(Shorts, record.letters)[index]
+    )
+    return letter
+
+
+@in_python
+@remembered
+def _in_python(function: object, value: Value) -> Value:
+    found: Value = function(value)  # type: ignore[operator]
+    return found
+
+
+def _decimal(record: Record) -> float:
+    """NaN unless it is a few digits, with at most a minus sign and a point."""
+    is_negative = _letter_at(record, 0) == _MINUS
+    whole, scale, digits = 0, 0, 0
+    for index in range(int(is_negative), record.length):
+        letter = _letter_at(record, index)
+        if is_below(letter - _ZERO, 10) and digits < _MOST_DIGITS:
+            whole, scale, digits = whole * 10 + letter - _ZERO, scale * 10, digits + 1
+        elif letter == _POINT and not scale:
+            scale = 1
+        else:
+            return NAN
+    number = whole / max(scale, 1)
+    return NAN if not digits else -number if is_negative else number
+
+
+@seldom
+def _parse(value: Value) -> float:
+    record, number = record_of(value), NAN
+    if record.length:
+        first = _letter_at(record, 0)
+        is_word = _CAPITAL_A <= first < _ASCII and first != _CAPITAL_I
+        if not is_word and not is_ordered(number := _decimal(record), 0.0):
+            number = as_number(_in_python(values.comparable, value))
+    record_of(value).number = number = number if number == number else NAN
+    return number
+
+
+def _known_number(value: Value, number: float) -> float:
+    """NaN unless it is known to be a number. `number` is its own bits, or a constant's cast."""
+    return number if usually(is_ordered(number, number)) else record_of(value).number
+
+
+@apart
+def comparable(value: Value) -> float:
+    number = _known_number(value, as_number(value))
+    return _parse(value) if bits(number) == UNPARSED else number
+
+
+@seldom
+def _other_number(value: Value) -> float:
+    number = comparable(value)
+    return number if number == number else 0.0
+
+
+@small
+def to_number(value: Value) -> float:
+    if usually(is_plain(value)):
+        return as_number(value)
+    number = record_of(value).number
+    return number if usually(is_ordered(number, number)) else _other_number(value)
+
+
+@small
+def to_boolean(value: Value) -> bool:
+    if is_plain(value):
+        return as_number(value) != 0
+    if usually(handle_of(value) <= EMPTY):
+        return handle_of(value) == TRUE
+    return _in_python(values.to_boolean, value) is True
+
+
+def _has_room(size: int) -> bool:
+    if usually(run.arena + size <= run.arena_end):
+        return True
+    run.allowance = -1
+    pause()
+    return False
+
+
+@apart
+def _other_text(value: Value) -> Value:
+    number = as_number(value)
+    if not (abs(number) < 1e15 and values.floor(number) == number and _has_room(_MOST_DIGITS + 1)):
+        return _in_python(values.to_text, value)
+    rest = int(abs(number))
+    if 0 <= number < 10:
+        return with_handle(FIRST_LETTER + _ZERO + rest)
+    start = end = run.arena = run.arena + _MOST_DIGITS + 1
+    while rest:
+        start, tens = start - 1, quotient(rest, 10)
+        at(Bytes, start)[0], rest = _ZERO + rest - tens * 10, tens
+    if number < 0:
+        start -= 1
+        at(Bytes, start)[0] = _MINUS
+    return heap.new_text(start, end - start, 1)
+
+
+@small
+def to_text(value: Value) -> Value:
+    return value if heap.is_text(value) else _other_text(value)
+
+
+@apart
+def _have_same_letters(first: Record, second: Record) -> bool:
+    for index in range(first.length):
+        if _letter_at(first, index) != _letter_at(second, index):
+            return False
+    return True
+
+
+def spells(value: Value, word: Value) -> bool:
+    """`value == word`."""
+    if not heap.is_text(value) or length(value) != length(word):
+        return False
+    return _have_same_letters(record_of(value), record_of(word))
+
+
+def _lower(letter: int) -> int:
+    return letter | _CASE_BIT if is_below(letter - _CAPITAL_A, _ALPHABET) else letter
+
+
+def _has_simple_case(letter: int) -> bool:
+    return (letter < _ASCII) | is_below(letter - _FIRST_CASELESS, _CASELESS)
+
+
+@in_python
+@remembered
+def _compare_in_python(left: Value, right: Value) -> int:
+    return values.compare(left, right)
+
+
+@apart
+def order(left: Value, right: Value) -> int:
+    """Has the sign of `compare`."""
+    one, other = comparable(left), comparable(right)
+    if is_ordered(one, other):
+        return int(one > other) - int(one < other)
+    left, right = to_text(left), to_text(right)
+    first, second = record_of(left), record_of(right)
+    for index in range(min(first.length, second.length)):
+        letter, rival = _letter_at(first, index), _letter_at(second, index)
+        if not usually(_has_simple_case(letter) & _has_simple_case(rival)):
+            return _compare_in_python(left, right)
+        if apart_by := _lower(letter) - _lower(rival):
+            spend(index)
+            return apart_by
+    spend(first.length >> 3)
+    return first.length - second.length
+
+
+@small
+def is_less(left: Value, right: Value, left_number: float, right_number: float) -> bool:
+    one, other = _known_number(left, left_number), _known_number(right, right_number)
+    return one < other if usually(is_ordered(one, other)) else order(left, right) < 0
+
+
+@small
+def is_equal(left: Value, right: Value, left_number: float, right_number: float) -> bool:
+    one, other = _known_number(left, left_number), _known_number(right, right_number)
+    return one == other if usually(is_ordered(one, other)) else _is_same_word(left, right)
+
+
+def _is_ascii_letter(value: Value) -> bool:
+    return is_below(bits(value) - QUIET_NAN - FIRST_LETTER, _ASCII)
+
+
+@small
+def is_word(value: Value, word: Value) -> bool:
+    """Whether they compare as equal, where at least one is no number."""
+    if _is_ascii_letter(value) & _is_ascii_letter(word):
+        return _lower(handle_of(value) - FIRST_LETTER) == _lower(handle_of(word) - FIRST_LETTER)
+    return order(value, word) == 0
+
+
+@apart
+def _is_same_word(left: Value, right: Value) -> bool:
+    return is_word(left, right)
+
+
+@apart
+def _other_letter(text: Value, position: Value) -> Value:
+    record, number = record_of(text), to_number(position)
+    if not is_below(index := int(number) - 1, record.length):
+        return ""
+    if (letter := _letter_at(record, index)) < 256:
+        return with_handle(FIRST_LETTER + letter)
+    return heap.new_text(record.letters + 2 * index, 1, 2)
+
+
+@small
+def letter(text: Value, position: Value) -> Value:
+    record, index = record_of(text), int(as_number(position)) - 1
+    if usually(is_below(index, record.length) & (record.width == 1)):
+        return with_handle(FIRST_LETTER + at(Bytes, record.letters)[index])
+    return _other_letter(text, position)
+
+
+def _copy(record: Record, width: int, to: int) -> None:
+    if record.width != width:
+        for index in range(record.length):
+            at(Shorts, to)[index] = _letter_at(record, index)
+    elif record.length * width == 1:
+        at(Bytes, to)[0] = at(Bytes, record.letters)[0]
+    else:
+        memmove(to, record.letters, record.length * width)
+
+
+@apart
+def join(first: Value, second: Value) -> Value:
+    front, back = record_of(first), record_of(second)
+    if not front.length or not back.length:
+        return first if front.length else second
+    width, total = max(front.width, back.width), front.length + back.length
+    start, kept = run.arena, front.length * width
+    # Text that grows at its end is not copied.
+    is_last = (front.letters + kept == start) & (front.width == width)
+    if not _has_room(total * width - (kept if is_last else 0)):
+        return operators.join(first, second)  # type: ignore[arg-type]
+    if is_last:
+        start = front.letters
+    else:
+        _copy(front, width, start)
+    _copy(back, width, start + kept)
+    run.arena = start + total * width
+    return heap.new_text(start, total, width)

@@ -1,0 +1,206 @@
+"""The engine's rules and the kernels, compiled as scripts need them and shared by all projects."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import re
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
+from types import BuiltinFunctionType, FunctionType
+from typing import Any, NamedTuple
+
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.engine.thread import Thread
+from throttlecheck.jit import memory
+from throttlecheck.jit.kernels import exports
+from throttlecheck.jit.machine import MachineCode
+from throttlecheck.jit.subset.builder import address_text
+from throttlecheck.jit.subset.objects import FIXED_NAMES
+from throttlecheck.jit.subset.operands import (
+    GROUP,
+    LLVM_TYPES,
+    OBJECT,
+    POINTER,
+    STATIC,
+    WHOLE,
+    Operand,
+    UnsupportedError,
+    leaves,
+    shape_of,
+    with_leaves,
+)
+from throttlecheck.jit.subset.writer import Writer
+
+LOCK = threading.RLock()
+"""Held while anything is being compiled."""
+_FAST_CALL = 0x80
+_REFERENCE = re.compile(r"@(rule\d+)\(")
+
+
+class Table:
+    """Says how to make the objects that machine code finds by index. Each run makes its own."""
+
+    def __init__(self) -> None:
+        self.makers: list[Callable[[Runtime], object]] = []
+        self._places: dict[Hashable, int] = {}
+
+    def place(self, key: Hashable, maker: Callable[[], Callable[[Runtime], object]]) -> int:
+        if key not in self._places:
+            self.makers.append(maker())
+            self._places[key] = len(self.makers) - 1
+        return self._places[key]
+
+    def constant(self, text: object) -> int:
+        return self.place(("constant", text), lambda: lambda runtime: text)
+
+    def part(self, path: str) -> int:
+        return self.place(("part", path), lambda: attrgetter(path) if path else lambda whole: whole)
+
+
+class _Method(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+class _Rule(NamedTuple):
+    name: str
+    result: Operand
+
+
+def _fixed_parts(holder: object) -> Iterator[object]:
+    for name in FIXED_NAMES:
+        part = getattr(holder, name, None)
+        if isinstance(part, FunctionType | BuiltinFunctionType):
+            yield name, getattr(part, "__code__", part)
+        elif part is not None:
+            yield name, part if isinstance(part, bool) else type(part)
+            yield from () if callable(part) else _fixed_parts(part)
+
+
+def flavour_of(runtime: Runtime) -> Hashable:
+    """Equal for two runs that can use the same machine code."""
+    return tuple(_fixed_parts(runtime))
+
+
+class Library:
+    """Of one flavour of run."""
+
+    def __init__(self) -> None:
+        self.table = Table()
+        self.memos = 0
+        self.unsupported: set[Hashable] = set()
+        """Operations that could not be translated."""
+        self.sample: Runtime | None = None
+        """While translating, a run whose objects show what they are like."""
+        self._rules: dict[Hashable, _Rule] = {}
+        self._texts: dict[str, str] = {}
+        self._names = (f"rule{number}" for number in itertools.count())
+        self._addresses: dict[bool, dict[str, int]] = {False: {}, True: {}}
+        """Of the plain code, and of the optimised."""
+        self._kept: dict[int, object] = {}
+        self._methods: dict[int, _Method] = {}
+
+    def address_of(self, held: object) -> int:
+        self._kept[id(held)] = held
+        return id(held)
+
+    def new_memo(self) -> int:
+        self.memos += 1
+        return self.memos - 1
+
+    def sample_of(self, kind: type) -> object:
+        """None for a struct."""
+        assert self.sample
+        if issubclass(kind, memory.Struct | memory.Array):
+            return None
+        if kind is Thread:
+            return Thread(self.sample.stage)
+        return self.sample.stage if isinstance(self.sample.stage, kind) else kind()
+
+    def function(self, function: Any, given: Sequence[Operand]) -> _Rule:
+        key = function, *map(shape_of, given)
+        if key not in self._rules:
+            write, names = Writer(self), (f"%given{at}" for at in itertools.count())
+            inside = [with_leaves(each, names) for each in given]
+            result = write.expand(function, inside)
+            if result.kind in (GROUP, OBJECT):
+                raise UnsupportedError(f"the result of {function}")
+            parameters = ["ptr %run", *(each.typed for each in leaves(inside))]
+            self._rules[key] = _Rule(self._define(write, parameters, result), result)
+        return self._rules[key]
+
+    def _define(self, write: Writer, parameters: list[str], result: Operand) -> str:
+        is_void, name = result.kind is STATIC, next(self._names)
+        write.out.do("ret void" if is_void else f"ret {result.typed}")
+        self._texts[name] = write.out.definition(
+            "void" if is_void else LLVM_TYPES[result.kind], name, parameters
+        )
+        return name
+
+    def entrance(self, function: Any) -> str:
+        """Names a function that Python can call. Its `self` is the run's structure."""
+        if function not in self._rules:
+            write = Writer(self)
+            write.out.do(f"%run = load ptr, ptr {write.out.word('%self', 2)}")
+            given = Operand(POINTER, "%given", memory.Objects), Operand(WHOLE, "%count")
+            result = write.call(exports.finished, write.call(function, *given))
+            name = self._define(write, ["ptr %self", "ptr %given", "i64 %count"], result)
+            self._rules[function] = _Rule(name, result)
+        return self._rules[function].name
+
+    def stand_in(self, function: Any) -> str:
+        """Names a kernel that takes what a compiled script takes."""
+        if function not in self._rules:
+            write = Writer(self)
+            result = write.dynamic(write.call(function, Operand(WHOLE, "%a"), Operand(WHOLE, "%b")))
+            name = self._define(write, ["ptr %run", "i64 %a", "i64 %b"], result)
+            self._rules[function] = _Rule(name, result)
+        return self._rules[function].name
+
+    def compile(self, names: Sequence[str], optimises: bool) -> dict[str, int]:
+        """Returns the addresses of those, and of all that they call."""
+        known = (
+            self._addresses[optimises]
+            if optimises
+            else self._addresses[False] | self._addresses[True]
+        )
+        missing, pending = {}, list(names)
+        while pending:
+            if (name := pending.pop()) not in known and name not in missing:
+                missing[name] = self._texts[name]
+                pending += _REFERENCE.findall(missing[name])
+        if missing:
+            code = MachineCode(_linked("".join(missing.values()), known), optimises)
+            self.address_of(code)
+            self._addresses[optimises].update({name: code.address_of(name) for name in missing})
+        return known | self._addresses[optimises]
+
+    def linked(self, text: str, also: Sequence[str], optimises: bool) -> str:
+        """A script's text with the addresses of the rules that it calls."""
+        return _linked(text, self.compile([*_REFERENCE.findall(text), *also], optimises))
+
+    def builtin(self, address: int, run: ctypes.Structure) -> Any:
+        method = self._methods.setdefault(
+            address, _Method(b"machine_code", address, _FAST_CALL, None)
+        )
+        return _new_builtin(ctypes.addressof(method), run, None)
+
+
+_new_builtin = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
+
+
+def _linked(text: str, addresses: dict[str, int]) -> str:
+    return _REFERENCE.sub(
+        lambda found: (
+            f"{address_text(addresses[found[1]])}(" if found[1] in addresses else found[0]
+        ),
+        text,
+    )
