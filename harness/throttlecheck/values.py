@@ -168,7 +168,6 @@ def ceil(number: float) -> float:
     return -floor(-number)
 
 
-@compilable
 def js_round(number: float) -> float:
     """Halves go up, and the sign of a zero is kept."""
     result = number // 1.0

@@ -241,7 +241,7 @@ class Lowering:
                 after = tuple(map(Do, self._reporters.inputs(block).first))
             case "control_for_each":
                 cell = self._reporters.variable(block, "VARIABLE", "cell")
-                yield from (ir.Assign(counter, Const(0.0)), Do(cell))
+                yield from (ir.Assign(counter, Const(0.0)), _evaluate(cell))
                 last = self._input(block, "VALUE", Type.ANY)
                 goes_on = operation("({0} < js_number({1}))", counter, last, type=Type.BOOLEAN)
                 before = (

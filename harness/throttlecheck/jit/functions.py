@@ -1,7 +1,7 @@
 """Writes one of the IR's functions as LLVM's text, so that it can be suspended.
 
-It takes the run, its own number, and 0 or the end of a frame that it saved. Its arguments are in
-`run.passed`. It returns true if it has saved a frame, or if Python has raised.
+It takes the run, its own number, and 0 or the end of a frame that it saved. Then come its
+arguments. It returns true if it has saved a frame, or if Python has raised.
 """
 
 from __future__ import annotations
@@ -15,11 +15,19 @@ from throttlecheck.compiler.ir import Const, Nesting
 from throttlecheck.compiler.program import Routine
 from throttlecheck.jit import memory
 from throttlecheck.jit.kernels import threads
-from throttlecheck.jit.library import Library, Table
+from throttlecheck.jit.library import PARAMETERS, Library, Table
 from throttlecheck.jit.operations import Operations, parts_of
 from throttlecheck.jit.subset.builder import Block
-from throttlecheck.jit.subset.operands import NOTHING, WHOLE, Operand, UnsupportedError, static
-from throttlecheck.jit.subset.writer import Writer
+from throttlecheck.jit.subset.operands import (
+    NOTHING,
+    VALUE,
+    WHOLE,
+    Operand,
+    UnsupportedError,
+    static,
+)
+from throttlecheck.jit.subset.primitives import passing
+from throttlecheck.jit.subset.writer import Place, Writer
 
 _CHECK_DEPTH = ir.If(
     ir.Comparison("<", ir.DEPTH, Const(float(limits.CALL_DEPTH))),
@@ -47,7 +55,7 @@ class FunctionWriter:
         optimises: bool,
     ) -> None:
         self._function, self._number_of, self._optimises = routine.function, number_of, optimises
-        self._write = Writer(library, is_script=True, optimises=optimises)
+        self._write = Writer(library, Place(None, optimises))
         self._out = self._write.out
         self._values = Operations(self._write, table, routine.sprite)
         self._assigned = dict.fromkeys(self._function.parameters)
@@ -74,7 +82,9 @@ class FunctionWriter:
             raise UnsupportedError("too many locals")
         self._prologue(saved, body)
         self._suspension(saved)
-        text = out.definition("i1", function.name, ["ptr %run", "i64 %number", "i64 %frame"])
+        text = out.definition(
+            "i1", function.name, ["ptr %run", *(each.typed for each in PARAMETERS)]
+        )
         return Written(text, saved, self._given_way, self._values.places)
 
     def _passed(self, index: int) -> str:
@@ -101,7 +111,9 @@ class FunctionWriter:
             out.do(f"switch i64 {site}, label %{self._end[0]} [{cases}]")
             out.block = fresh
         for name in saved:
-            if name in parameters:
+            if name in parameters[: memory.IN_REGISTERS]:
+                out.do(f"store double %argument{parameters.index(name)}, ptr {slot(name)}")
+            elif name in parameters:
                 self._copy(self._passed(parameters.index(name)), slot(name))
             else:
                 out.do(f"store double 0.0, ptr {slot(name)}")
@@ -125,9 +137,9 @@ class FunctionWriter:
 
     def _new_site(self, after: Block) -> Block:
         """Returns the block to suspend from."""
-        out, here = self._out, self._out.block
+        out, here, self._values.known = self._out, self._out.block, {}
         out.block = resumed = out.new_block()
-        self._load_copies()
+        self._values.load_copies()
         out.jump(after)
         self._sites.append((out.new_block(), resumed))
         out.block = here
@@ -142,10 +154,6 @@ class FunctionWriter:
         self._write.set_field("why", static(why))
         self._out.jump(suspending)
 
-    def _load_copies(self) -> None:
-        for place, copy in self._values.copies.items():
-            self._copy(self._values.address(place), copy)
-
     def _body(self, body: ir.Body) -> None:
         for statement in body:
             self._statement(statement)
@@ -158,20 +166,20 @@ class FunctionWriter:
         out, write, values = self._out, self._write, self._values
         match statement:
             case ir.Assign(ir.Place() as place, value):
-                found = values.boxed(value)
-                for pointer in filter(None, (values.address(place), values.copies.get(place))):
-                    out.do(f"store double {found}, ptr {pointer}")
+                values.assign(place, value)
             case ir.Assign(ir.Local() as local, value):
                 self._assign(local, values.boxed(value))
             case ir.Count(segment):
                 count = out.word(values.field("counts"), segment)
                 more = out.get(f"add i64 {out.get(f'load i64, ptr {count}')}, 1")
                 out.do(f"store i64 {more}, ptr {count}")
-            case ir.Do(ir.Operation() as operation):
+            case ir.Do(ir.Operation() as operation, disturbs):
                 if values.operation(operation, is_used=False) is not NOTHING:
                     out.unless(
                         out.get(f"icmp eq i64 {write.field('failed').text}, 0"), self._failed
                     )
+                if disturbs is True:
+                    values.known = {}
             case ir.Do(action):
                 values.value(action)
             case ir.If(condition, then, otherwise):
@@ -182,11 +190,15 @@ class FunctionWriter:
                     second if otherwise else after,
                     statement is _CHECK_DEPTH,
                 )
+                before = kept = values.known
                 for block, body in ((first, then), (second, otherwise))[: 1 + bool(otherwise)]:
-                    out.block = block
+                    out.block, values.known = block, before.copy()
                     self._body(body)
                     out.jump(after)
-                out.block = after
+                    kept = {
+                        key: each for key, each in kept.items() if values.known.get(key) is each
+                    }
+                out.block, values.known = after, kept
             case ir.Loop() | ir.Repeat():
                 self._loop(statement)
             case ir.Break():
@@ -211,6 +223,7 @@ class FunctionWriter:
 
     def _assign(self, local: ir.Local, value: str) -> None:
         self._assigned[local.name] = None
+        self._values.forget(local)
         self._out.do(f"store double {value}, ptr {self._values.slot(local.name)}")
 
     def _loop(self, loop: ir.Loop | ir.Repeat) -> None:
@@ -219,12 +232,10 @@ class FunctionWriter:
         if isinstance(loop, ir.Repeat):
             self._assign(loop.counter, values.boxed(ir.operation("js_round({0})", loop.times)))
         if self._optimises and not outer:
-            values.copies = {
-                place: out.on_entry("alloca double") for place in _steady_variables(loop)
-            }
-            self._load_copies()
+            values.copies = {each: out.on_entry("alloca double") for each in _worth_copies(loop)}
+            values.load_copies()
         out.jump(head)
-        out.block = head
+        out.block, values.known = head, {}
         if isinstance(loop, ir.Repeat):
             left = values.value(loop.counter).text
             out.branch(out.get(f"fcmp oge double {left}, 1.0"), first := out.new_block(), end)
@@ -234,7 +245,7 @@ class FunctionWriter:
         self._body(loop.body)
         self._loop_ends.pop()
         out.jump(head)
-        out.block, values.copies = end, outer
+        out.block, values.copies, values.known = end, outer, {}
 
     def _burn(self) -> str:
         """Whether there is fuel left, apart from the reserve."""
@@ -271,7 +282,7 @@ class FunctionWriter:
         out.block = otherwise
         self._body(statement.otherwise)
         out.jump(after)
-        out.block = after
+        out.block, self._values.known = after, {}
 
     def _call(self, call: ir.Call) -> None:
         out, write, values = self._out, self._write, self._values
@@ -279,31 +290,48 @@ class FunctionWriter:
             raise UnsupportedError("too many arguments")
         if call.nesting is Nesting.RECURSIVE:
             self._statement(_CHECK_DEPTH)
-        for at, found in enumerate(list(map(values.boxed, call.arguments))):
-            out.do(f"store double {found}, ptr {self._passed(at)}")
+        given = [Operand(VALUE, values.boxed(each)) for each in call.arguments]
+        in_registers = 0 if isinstance(call.function, ir.Local) else memory.IN_REGISTERS
+        for at, found in enumerate(given[in_registers:], in_registers):
+            out.do(f"store {found.typed}, ptr {self._passed(at)}")
         for each in call.arguments:
             # Nothing reads it again, so it need not be kept in a register.
             if isinstance(each, ir.Local) and each.name.startswith("passed"):
                 self._assign(each, "0.0")
         if isinstance(call.function, ir.Local):
-            stops = write.call(threads.call_numbered, values.value(call.function)).text
-        elif call.function == self._function.name:
-            stops = out.get(f"call i1 @{call.function}(ptr %run, i64 poison, i64 0)")
-        else:
             stops = write.call(
-                memory.call_function, static(self._number_of(call.function)), static(0)
+                threads.call_numbered, write.call(int, values.value(call.function))
             ).text
+        else:
+            operands = static(self._number_of(call.function)), static(0), *given[:in_registers]
+            if call.function == self._function.name:
+                stops = out.get(f"call i1 @{call.function}({passing(write, *operands)})")
+            else:
+                stops = write.call(memory.call_function, *operands).text
         after = out.new_block()
         out.do(f"br i1 {stops}, label %{self._new_site(after)[0]}, label %{after[0]}, !prof !1")
         out.block = after
 
 
-def _steady_variables(loop: ir.Loop | ir.Repeat) -> set[ir.Place]:
-    """Those that it uses, if only its own assignments can change them while it runs."""
+def _worth_copies(loop: ir.Loop | ir.Repeat) -> list[ir.Expr]:
+    """The variables that it uses, if only its own assignments can change them while it runs. And
+    their casts to numbers, where keeping those up costs nothing."""
     parts = list(parts_of(loop.body))
     if any(
         isinstance(each, ir.Call) or (isinstance(each, ir.Do) and each.disturbs is True)
         for each in parts
     ):
-        return set()
-    return {each for each in parts if isinstance(each, ir.Place) and not each.is_list}
+        return []
+    variables = sorted({each for each in parts if isinstance(each, ir.Place) and not each.is_list})
+    mixed = {
+        each.place
+        for each in parts
+        if isinstance(each, ir.Assign)
+        and not isinstance(each.value, Const)
+        and ir.type_of(each.value) not in (ir.Type.NUMBER, ir.Type.NUMBER_OR_NAN)
+    }
+    casts = {
+        each for each in parts if isinstance(each, ir.Cast) and isinstance(each.operand, ir.Place)
+    }
+    numbers = (ir.Cast(each, ir.Type.NUMBER) for each in variables if each not in mixed)
+    return [*variables, *filter(casts.__contains__, numbers)]

@@ -58,6 +58,7 @@ class Heap:
         """Machine code may still be reading these."""
         self._held: list[object] = list(FIXED_VALUES)
         self._retained: list[object] = []
+        self._texts: dict[str, float] = {}
         self.roots: WeakSet[Roots] = WeakSet()
         run.heap, run.held, run.retained = id(self), id(self._held), id(self._retained)
         run.epoch, run.allowance, run.used = 1, _LEAST_ALLOWANCE, len(FIXED_VALUES)
@@ -88,6 +89,13 @@ class Heap:
             if len(old) >= max(count, 1)
             else self.place(field, old + zeros(code, max(count, 1) - len(old)))
         )
+
+    def constant(self, held: object) -> float:
+        """The caller must keep it in a root."""
+        if isinstance(held, str) and held not in self._texts:
+            self._texts[held] = self.box(held)
+        value: float = self._texts[held] if isinstance(held, str) else self.box(held)
+        return value
 
     def grow(self) -> None:
         capacity = max(2 * self.run.capacity, _FIRST_HANDLES)

@@ -41,7 +41,7 @@ class _Tier(NamedTuple):
     """Each time that a block runs, against the tier before."""
 
 
-_PLAIN, _OPTIMISED = _Tier(40e3, 45), _Tier(500e3, 1.5)
+_PLAIN, _OPTIMISED = _Tier(40e3, 45), _Tier(500e3, float(os.environ.get("SAVE", 1.5)))
 
 
 class Heat:

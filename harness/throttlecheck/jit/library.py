@@ -6,7 +6,7 @@ import ctypes
 import itertools
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from throttlecheck.engine.thread import Thread
 from throttlecheck.jit import memory
 from throttlecheck.jit.kernels import exports
 from throttlecheck.jit.machine import MachineCode
-from throttlecheck.jit.subset.builder import address_text
+from throttlecheck.jit.subset.builder import Fragment, address_text
 from throttlecheck.jit.subset.objects import FIXED_NAMES
 from throttlecheck.jit.subset.operands import (
     GROUP,
@@ -24,6 +24,7 @@ from throttlecheck.jit.subset.operands import (
     OBJECT,
     POINTER,
     STATIC,
+    VALUE,
     WHOLE,
     Operand,
     UnsupportedError,
@@ -31,12 +32,19 @@ from throttlecheck.jit.subset.operands import (
     shape_of,
     with_leaves,
 )
-from throttlecheck.jit.subset.writer import Writer
+from throttlecheck.jit.subset.writer import Place, Writer
 
 LOCK = threading.RLock()
 """Held while anything is being compiled."""
+PARAMETERS = (
+    *(Operand(WHOLE, "%number"), Operand(WHOLE, "%frame")),
+    *(Operand(VALUE, f"%argument{at}") for at in range(memory.IN_REGISTERS)),
+)
+"""Of a compiled script, after the run."""
 _FAST_CALL = 0x80
 _REFERENCE = re.compile(r"@(rule\d+)\(")
+_USUAL_REFERENCE = re.compile(r"@(rule\d+)\(.*\)\n")
+"""One that is not marked as cold."""
 
 
 class Table:
@@ -94,8 +102,8 @@ class Library:
     def __init__(self) -> None:
         self.table = Table()
         self.memos = 0
-        self.unsupported: set[Hashable] = set()
-        """Operations that could not be translated."""
+        self.fragments: dict[Hashable, tuple[Fragment, Operand] | None] = {}
+        """With their results. None for what could not be translated."""
         self.sample: Runtime | None = None
         """While translating, a run whose objects show what they are like."""
         self._rules: dict[Hashable, _Rule] = {}
@@ -126,7 +134,10 @@ class Library:
     def function(self, function: Any, given: Sequence[Operand]) -> _Rule:
         key = function, *map(shape_of, given)
         if key not in self._rules:
-            write, names = Writer(self), (f"%given{at}" for at in itertools.count())
+            write, names = (
+                Writer(self, Place(function)),
+                (f"%given{at}" for at in itertools.count()),
+            )
             inside = [with_leaves(each, names) for each in given]
             result = write.expand(function, inside)
             if result.kind in (GROUP, OBJECT):
@@ -146,7 +157,7 @@ class Library:
     def entrance(self, function: Any) -> str:
         """Names a function that Python can call. Its `self` is the run's structure."""
         if function not in self._rules:
-            write = Writer(self)
+            write = Writer(self, Place(function))
             write.out.do(f"%run = load ptr, ptr {write.out.word('%self', 2)}")
             given = Operand(POINTER, "%given", memory.Objects), Operand(WHOLE, "%count")
             result = write.call(exports.finished, write.call(function, *given))
@@ -157,33 +168,41 @@ class Library:
     def stand_in(self, function: Any) -> str:
         """Names a kernel that takes what a compiled script takes."""
         if function not in self._rules:
-            write = Writer(self)
-            result = write.dynamic(write.call(function, Operand(WHOLE, "%a"), Operand(WHOLE, "%b")))
-            name = self._define(write, ["ptr %run", "i64 %a", "i64 %b"], result)
+            write = Writer(self, Place(function))
+            result = write.dynamic(write.call(function, *PARAMETERS))
+            name = self._define(write, ["ptr %run", *(each.typed for each in PARAMETERS)], result)
             self._rules[function] = _Rule(name, result)
         return self._rules[function].name
 
-    def compile(self, names: Sequence[str], optimises: bool) -> dict[str, int]:
-        """Returns the addresses of those, and of all that they call."""
-        known = (
-            self._addresses[optimises]
-            if optimises
-            else self._addresses[False] | self._addresses[True]
-        )
-        missing, pending = {}, list(names)
-        while pending:
-            if (name := pending.pop()) not in known and name not in missing:
-                missing[name] = self._texts[name]
-                pending += _REFERENCE.findall(missing[name])
-        if missing:
-            code = MachineCode(_linked("".join(missing.values()), known), optimises)
-            self.address_of(code)
-            self._addresses[optimises].update({name: code.address_of(name) for name in missing})
-        return known | self._addresses[optimises]
+    def compile(self, hot: Iterable[str], others: Iterable[str]) -> dict[str, int]:
+        """Optimises the hot functions, and those that they usually call. Returns every address."""
+        plain, optimised = self._addresses[False], self._addresses[True]
+        best = self._reached(hot, _USUAL_REFERENCE, optimised)
+        called = {*others, *_REFERENCE.findall("".join(best.values()))} - best.keys()
+        rest = self._reached(called, _REFERENCE, plain | optimised)
+        # A function in both is compiled twice, since neither module can wait for the other.
+        for texts, optimises in ((rest, False), (best, True)):
+            if texts:
+                known = {name: at for name, at in (plain | optimised).items() if name not in texts}
+                code = MachineCode(linked("".join(texts.values()), known), optimises)
+                self.address_of(code)
+                self._addresses[optimises].update({name: code.address_of(name) for name in texts})
+        return plain | optimised
 
-    def linked(self, text: str, also: Sequence[str], optimises: bool) -> str:
-        """A script's text with the addresses of the rules that it calls."""
-        return _linked(text, self.compile([*_REFERENCE.findall(text), *also], optimises))
+    def _reached(
+        self, names: Iterable[str], call: re.Pattern[str], known: Container[str]
+    ) -> dict[str, str]:
+        texts, pending = {}, list(names)
+        while pending:
+            if (name := pending.pop()) not in known and name not in texts:
+                texts[name] = self._texts[name]
+                pending += call.findall(texts[name])
+        return texts
+
+    def addresses_for(self, text: str, optimises: bool, others: Iterable[str]) -> dict[str, int]:
+        """Compiles what a script's text calls."""
+        hot = _USUAL_REFERENCE.findall(text) if optimises else []
+        return self.compile(hot, {*_REFERENCE.findall(text), *others}.difference(hot))
 
     def builtin(self, address: int, run: ctypes.Structure) -> Any:
         method = self._methods.setdefault(
@@ -197,7 +216,7 @@ _new_builtin = ctypes.PYFUNCTYPE(
 )(("PyCFunction_NewEx", ctypes.pythonapi))
 
 
-def _linked(text: str, addresses: dict[str, int]) -> str:
+def linked(text: str, addresses: dict[str, int]) -> str:
     return _REFERENCE.sub(
         lambda found: (
             f"{address_text(addresses[found[1]])}(" if found[1] in addresses else found[0]

@@ -48,7 +48,7 @@ class _Made:
         self._values = heap.widen(f"{self._prefix}_values", "d", known + len(more))
         addresses = heap.widen(f"{self._prefix}_objects", "q", known + len(more))
         for at, each in enumerate(more, known):
-            self._values[at], addresses[at] = heap.box(each), id(each)
+            self._values[at], addresses[at] = heap.constant(each), id(each)
         self._objects += more
 
 

@@ -31,7 +31,9 @@ class MachineCode:
     def __init__(self, text: str, optimises: bool) -> None:
         # No flag allows fused or reordered arithmetic, so every processor gives the same bits.
         target, cpu = _host()
-        machine = target.create_target_machine(**cpu, opt=int(optimises), jit=True)
+        machine = target.create_target_machine(
+            **cpu, opt=int(optimises), jit=True, reloc="pic", codemodel="small"
+        )
         module = llvm.parse_assembly(text + _DECLARATIONS)
         if optimises:
             passes = llvm.create_new_module_pass_manager()
@@ -39,7 +41,8 @@ class MachineCode:
             passes.add_simplify_cfg_pass()
             options = llvm.create_pipeline_tuning_options(speed_level=0)
             passes.run(module, llvm.create_pass_builder(machine, options))
-        self._engine = llvm.create_mcjit_compiler(module, machine)
+        # The small model needs code and constants side by side, as this memory manager has them.
+        self._engine = llvm.create_mcjit_compiler(module, machine, use_lmm=True)
         self._engine.finalize_object()
 
     def address_of(self, name: str) -> int:

@@ -23,6 +23,8 @@ UNPARSED = QUIET_NAN + 1
 """The bits of a record's number until something asks for it."""
 
 MOST_LOCALS = 250
+IN_REGISTERS = 6
+"""So many of a call's arguments. The others go through `run.passed`."""
 FRAME_HEADER = 3
 """A saved frame is its locals from the last, their count, the site and the function's number."""
 
@@ -223,5 +225,6 @@ is_a: Callable[[object, type], bool] = _new_primitive()
 quotient: Callable[[int, int], int] = _new_primitive()
 """Towards zero. The divisor must be positive."""
 usually: Callable[[bool], bool] = _new_primitive()
-call_function: Callable[[int, int], bool] = _new_primitive()
-"""Takes its number, and the end of its saved frame or 0. True if it has not ended."""
+call_function: Callable[..., bool] = _new_primitive()
+"""Takes its number, the end of its saved frame or 0, and its first arguments. Returns whether it
+has yet to end."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -87,16 +89,20 @@ class Operations:
         assert runtime
         self._write, self._out, self._table = write, write.out, table
         self._owners = {False: sprite, True: runtime.project.stage}
-        self._known = SHARED_NAMES | {name: Sample(getattr(runtime, name), name) for name in _PARTS}
-        self._known["runtime"] = Sample(runtime, "")
+        self._globals = SHARED_NAMES | {
+            name: Sample(getattr(runtime, name), name) for name in _PARTS
+        }
+        self._globals["runtime"] = Sample(runtime, "")
         self._samples = {"target": runtime.stage, "thread": Thread(runtime.stage)}
         self._fields: dict[str, str] = {}
         self.slots: dict[str, str] = {}
         """Of the locals."""
         self.read: set[str] = set()
         self.places: set[ir.Place] = set()
-        self.copies: dict[ir.Place, str] = {}
-        """Slots that have the same values as variables, and that can be registers."""
+        self.copies: dict[Expr, str] = {}
+        """Slots that follow variables, or their casts, and that can be registers."""
+        self.known: dict[Expr, Operand] = {}
+        """The same for what has been worked out on every way to here."""
 
     def field(self, name: str) -> str:
         """One of the run's pointers that stay the same until the function returns."""
@@ -116,6 +122,38 @@ class Operations:
         self.places.add(place)
         store = self.field("stage" if place.on_stage else "own")
         return self._out.word(store, place_in_store(self._owners[place.on_stage], place))
+
+    def load_copies(self) -> None:
+        copies, known, self.copies, self.known = self.copies, self.known, {}, {}
+        for expr, copy in copies.items():
+            self._out.do(f"store double {self.boxed(expr)}, ptr {copy}")
+        self.copies, self.known = copies, known
+
+    def forget(self, place: ir.Place | ir.Local) -> None:
+        for expr in (place, ir.Cast(place, Type.NUMBER), ir.Cast(place, Type.TEXT)):
+            self.known.pop(expr, None)
+
+    def assign(self, place: ir.Place, value: Expr) -> None:
+        found, as_number = self.value(value), ir.Cast(place, Type.NUMBER)
+        boxed = Operand(VALUE, self._write.text(found, VALUE))
+        self.forget(place)
+        new: dict[Expr, Operand] = {place: found if found.kind is NUMBER else boxed}
+        if isinstance(value, Const):
+            new[as_number] = self.value(ir.cast(value, Type.NUMBER))
+        elif type_of(value) is Type.NUMBER:
+            new[as_number] = found
+        self.known |= new
+        self._out.do(f"store {boxed.typed}, ptr {self.address(place)}")
+        if as_number in self.copies and as_number not in new:
+            new[as_number] = self._cast(place, Type.NUMBER)
+        for expr in filter(self.copies.__contains__, new):
+            self._out.do(f"store {new[expr].typed}, ptr {self.copies[expr]}")
+
+    def _remembered(self, expr: Expr, work_out: Callable[[], Operand]) -> Operand:
+        if expr not in self.known:
+            copy = self.copies.get(expr)
+            self.known[expr] = self._typed(self._load(copy), type_of(expr)) if copy else work_out()
+        return self.known[expr]
 
     def boxed(self, expr: Expr) -> str:
         return self._write.text(self.value(expr), VALUE)
@@ -147,7 +185,11 @@ class Operations:
             case ir.Place(is_list):
                 if is_list:
                     return Operand(POINTER, self.address(expr), Items)
-                return self._load(self.copies.get(expr) or self.address(expr))
+                return self._remembered(expr, lambda: self._load(self.address(expr)))
+            case ir.Cast(
+                ir.Place() | ir.Local(is_fixed=True) as place, Type.NUMBER | Type.TEXT as to
+            ):
+                return self._remembered(expr, lambda: self._cast(place, to))
             case ir.Cast(operand, wanted):
                 return self._cast(operand, wanted)
             case ir.Local(name, known):
@@ -182,8 +224,11 @@ class Operations:
         return self._write.call(_CASTS[wanted], Operand(VALUE, self._write.text(found, VALUE)))
 
     def _comparison(self, comparison: ir.Comparison) -> Operand:
-        symbol, *sides = comparison
+        write, symbol, sides = self._write, comparison.operator, comparison[1:]
         values = [Operand(VALUE, self.boxed(side)) for side in sides]
+        has_word = any(map(ir.is_word, sides))
+        if has_word and symbol == "==":
+            return write.call(texts.is_word, *values)
         numbers = [
             Operand(
                 NUMBER,
@@ -191,21 +236,18 @@ class Operations:
             )
             for side, value in zip(sides, values, strict=True)
         ]
-        if any(map(ir.is_word, comparison[1:])):
-            if symbol == "==":
-                return self._write.call(texts.is_word, *values)
-        elif all(
-            isinstance(side, Const) or type_of(side) is Type.NUMBER for side in comparison[1:]
-        ):
+        are_plain = [
+            not ir.is_word(side) and (isinstance(side, Const) or type_of(side) is Type.NUMBER)
+            for side in sides
+        ]
+        if all(are_plain):
             return Operand(
-                FLAG,
-                self._out.get(
-                    f"fcmp {_ORDERS[comparison.operator]} {numbers[0].typed}, {numbers[1].text}"
-                ),
+                FLAG, self._out.get(f"fcmp {_ORDERS[symbol]} {numbers[0].typed}, {numbers[1].text}")
             )
         order = -1 if symbol == ">" else 1
-        return self._write.call(
-            texts.is_equal if symbol == "==" else texts.is_less, *values[::order], *numbers[::order]
+        given = (each[::order] for each in (values, numbers, list(map(static, are_plain))))
+        return write.call(
+            texts.is_equal if symbol == "==" else texts.is_less, *itertools.chain(*given)
         )
 
     def _logic(self, logic: ir.Logic) -> Operand:
@@ -217,8 +259,8 @@ class Operations:
             )
         first, second, after = out.block, out.new_block(), out.new_block()
         out.branch(left, *((second, after) if logic.is_and else (after, second)))
-        out.block = second
-        right, second = self.flag(logic.right), out.block
+        out.block, known = second, self.known.copy()
+        right, second, self.known = self.flag(logic.right), out.block, known
         out.jump(after)
         out.block = after
         return Operand(
@@ -230,19 +272,17 @@ class Operations:
         write, library = self._write, self._write.library
         given = list(map(self.value, operation.operands))
         form = operation.template, len(given), is_used
-        key = form, *(each.kind for each in given)
-        if key not in library.unsupported:
-            mark = self._out.mark()
-            names = dict(zip(_operand_names(len(given)), given, strict=True))
+
+        def translate(inner: Writer, inputs: Sequence[Operand]) -> Operand:
+            names = dict(zip(_operand_names(len(inputs)), inputs, strict=True))
             for name, sample in self._samples.items():
                 if name in operation.template:
-                    names[name] = Operand(OBJECT, self.field(name), Sample(sample))
-            try:
-                found = Statements(write, names, self._known).result_of(_parsed(*form))
-                return self._typed(found, operation.type) if is_used else NOTHING
-            except UnsupportedError:
-                self._out.undo_since(mark)
-                library.unsupported.add(key)
+                    names[name] = Operand(OBJECT, inner.field(name).text, Sample(sample))
+            return Statements(inner, names, self._globals).result_of(_parsed(*form))
+
+        with suppress(UnsupportedError):
+            found = write.reuse((form, write.place), write.place, translate, given)
+            return self._typed(found, operation.type) if is_used else NOTHING
         parameters = ", ".join(("target", "thread", *_operand_names(len(given))))
         source = f"def operation({parameters}): {_source(*form)}"
         place = library.table.place(form, lambda: _maker("operation", source))

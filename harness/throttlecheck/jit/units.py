@@ -12,7 +12,7 @@ from throttlecheck.compiler.program import room_to_nest
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.jit.functions import FunctionWriter
 from throttlecheck.jit.kernels import exports, threads
-from throttlecheck.jit.library import LOCK, Library, Table, flavour_of
+from throttlecheck.jit.library import LOCK, Library, Table, flavour_of, linked
 from throttlecheck.jit.machine import MachineCode
 from throttlecheck.jit.subset.operands import UnsupportedError
 from throttlecheck.system.garbage import collecting_rarely
@@ -54,7 +54,7 @@ class Units:
     def entrance(self, runtime: Runtime, function: Any, optimises: bool) -> int:
         with self._compiling(runtime):
             name = self.library.entrance(function)
-            return self.library.compile([name], optimises)[name]
+            return self.library.compile([name] * optimises, [name])[name]
 
     def compile(self, runtime: Runtime, names: Collection[str], optimises: bool) -> None:
         program, library = runtime.program, self.library
@@ -67,9 +67,10 @@ class Units:
                     written[name] = FunctionWriter(*given).written()
             detour = library.stand_in(threads.detour)
             text = "".join(each.text for each in written.values())
-            text = library.linked(text, [detour, *map(library.entrance, _ALWAYS_NEEDED)], optimises)
-            self.detour = library.compile([detour], False)[detour]
-            self._code.append(code := MachineCode(text, optimises))
+            needed = detour, *map(library.entrance, _ALWAYS_NEEDED)
+            addresses = library.addresses_for(text, optimises, needed)
+            self.detour = addresses[detour]
+            self._code.append(code := MachineCode(linked(text, addresses), optimises))
             for name in names:
                 found = written.get(name)
                 self.compiled[name] = found and Unit(code.address_of(name), optimises, *found[1:])

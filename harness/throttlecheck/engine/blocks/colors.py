@@ -6,16 +6,22 @@ from functools import lru_cache
 
 from throttlecheck.rules import compilable, remembered
 from throttlecheck.sensing.protocol import Color
-from throttlecheck.values import NAN, Value, clamp, floor, remainder, to_int32, to_number
+from throttlecheck.values import (
+    NAN,
+    Value,
+    clamp,
+    comparable,
+    floor,
+    remainder,
+    to_int32,
+)
 
 _HEX = re.compile(r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})")
 
 
 @remembered
-def _packed_text(text: str) -> int:
-    if not text.startswith("#"):
-        return to_int32(to_number(text))
-    digits = text[1:] if _HEX.fullmatch(text) else "000"
+def _packed_word(word: Value) -> int:
+    digits = word[1:] if isinstance(word, str) and _HEX.fullmatch(word) else "000"
     return int(digits if len(digits) == 6 else "".join(d + d for d in digits), 16)
 
 
@@ -23,7 +29,8 @@ def _packed_text(text: str) -> int:
 @lru_cache(maxsize=1024)
 def to_color_and_alpha(value: Value) -> tuple[Color, int]:
     """From `#rrggbb`, `#rgb` or a number, whose top byte is the alpha unless it is 0."""
-    packed = _packed_text(value) if type(value) is str else to_int32(to_number(value))
+    number = comparable(value)
+    packed = to_int32(number) if number == number else _packed_word(value)
     return (packed >> 16 & 255, packed >> 8 & 255, packed & 255), packed >> 24 or 255
 
 

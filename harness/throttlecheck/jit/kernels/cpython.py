@@ -163,16 +163,17 @@ def is_same_text(left: Object, right: Object) -> bool:
 
 
 @in_python
-def _append(numbers: Any, *more: float) -> None:
-    numbers.extend(more)
+def _lengthen(numbers: Any) -> None:
+    numbers.frombytes(bytes(8 * (len(numbers) + 1024)))
 
 
 def extend(numbers: Object, *more: float) -> None:
     """Of an array of doubles."""
     size = numbers.size
-    if usually(size + len(more) <= numbers.capacity):
+    if not usually(size + len(more) <= numbers.capacity):
+        _lengthen(numbers)
+        numbers.size = size
+    if size + len(more) <= numbers.capacity:
         for index, number in enumerate(more):
             at(Floats, address(numbers.items))[size + index] = number
         numbers.size = size + len(more)
-    else:
-        _append(numbers, *more)

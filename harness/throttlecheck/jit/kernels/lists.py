@@ -79,8 +79,16 @@ class Items(Struct):
 
 
 @seldom
-def _other_item(chance: Any, items: Any, position: Value) -> Value:
+def _any_item(chance: Any, items: Any, position: Value) -> Value:
     return lists.item(chance, items, position)
+
+
+@apart
+def _other_item(chance: Any, items: Items, position: Value) -> Value:
+    number = texts.known_number(position, as_number(position))
+    return (
+        items[int(number) - 1] if usually(number == number) else _any_item(chance, items, position)
+    )
 
 
 @small
@@ -92,8 +100,17 @@ def item(chance: Any, items: Items, position: Value) -> Value:
 
 
 @seldom
-def _replace_other(chance: Any, items: Any, position: Value, value: Value) -> None:
+def _replace_any(chance: Any, items: Any, position: Value, value: Value) -> None:
     lists.replace(chance, items, position, value)
+
+
+@apart
+def _replace_other(chance: Any, items: Items, position: Value, value: Value) -> None:
+    number = texts.known_number(position, as_number(position))
+    if usually(number == number):
+        items[int(number) - 1] = value
+    else:
+        _replace_any(chance, items, position, value)
 
 
 @small
@@ -123,7 +140,11 @@ def position_of(items: Items, wanted: Value) -> float:
     number = texts.comparable(wanted)
     for index in range(items.length):
         value = items.values[index]
-        if texts.is_equal(value, wanted, as_number(value), number):
+        if (
+            texts.is_equal(value, wanted, as_number(value), number, False, True)
+            if number == number
+            else texts.is_word(value, wanted)
+        ):
             spend(index >> 2)
             return index + 1.0
     spend(items.length >> 2)

@@ -3,7 +3,7 @@
 import math
 
 from throttlecheck.jit.kernels import foreign
-from throttlecheck.jit.memory import apart, is_below, quotient
+from throttlecheck.jit.memory import apart, is_below, quotient, small
 from throttlecheck.rules import remembered
 from throttlecheck.values import NAN, floor
 
@@ -17,6 +17,13 @@ def is_integer(number: float) -> bool:
 def floor_by_one(number: float) -> float:
     """`number // 1.0`."""
     return floor(number) if math.isfinite(number) else NAN
+
+
+@small
+def js_round(number: float) -> float:
+    """With no branch, which a processor could not foresee."""
+    below = floor(number)
+    return math.copysign(below + float(number - below >= 0.5), number)
 
 
 def whole_modulo(dividend: int, divisor: int) -> int:

@@ -15,6 +15,7 @@ REPLACEMENTS: dict[Any, Any] = {
     values.to_boolean: texts.to_boolean,
     values.to_text: texts.to_text,
     values.remainder: numbers.remainder,
+    values.js_round: numbers.js_round,
     math.fmod: numbers.remainder,
     math.sin: foreign.sin,
     math.cos: foreign.cos,

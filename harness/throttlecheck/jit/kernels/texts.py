@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from throttlecheck import values
 from throttlecheck.engine.blocks import operators
 from throttlecheck.jit.kernels import heap, in_python
@@ -86,14 +88,14 @@ def _parse(value: Value) -> float:
     return number
 
 
-def _known_number(value: Value, number: float) -> float:
+def known_number(value: Value, number: float) -> float:
     """NaN unless it is known to be a number. `number` is its own bits, or a constant's cast."""
     return number if usually(is_ordered(number, number)) else record_of(value).number
 
 
 @apart
 def comparable(value: Value) -> float:
-    number = _known_number(value, as_number(value))
+    number = known_number(value, as_number(value))
     return _parse(value) if bits(number) == UNPARSED else number
 
 
@@ -151,7 +153,7 @@ def to_text(value: Value) -> Value:
     return value if heap.is_text(value) else _other_text(value)
 
 
-@apart
+@seldom
 def _have_same_letters(first: Record, second: Record) -> bool:
     for index in range(first.length):
         if _letter_at(first, index) != _letter_at(second, index):
@@ -159,11 +161,17 @@ def _have_same_letters(first: Record, second: Record) -> bool:
     return True
 
 
+@apart
 def spells(value: Value, word: Value) -> bool:
-    """`value == word`."""
+    """`value == word`. Equal constants have the same handle."""
+    if bits(value) == bits(word):
+        return True
     if not heap.is_text(value) or length(value) != length(word):
         return False
-    return _have_same_letters(record_of(value), record_of(word))
+    first, second = record_of(value), record_of(word)
+    return at(Bytes, first.letters)[0] == at(Bytes, second.letters)[0] and _have_same_letters(
+        first, second
+    )
 
 
 def _lower(letter: int) -> int:
@@ -199,15 +207,33 @@ def order(left: Value, right: Value) -> int:
     return first.length - second.length
 
 
-@small
-def is_less(left: Value, right: Value, left_number: float, right_number: float) -> bool:
-    one, other = _known_number(left, left_number), _known_number(right, right_number)
-    return one < other if usually(is_ordered(one, other)) else order(left, right) < 0
+def _known_numbers(left: Value, right: Value, *known: Any) -> tuple[float, float]:
+    """Takes each one's bits, or a constant's cast, and then whether each is surely a number."""
+    one, other, is_one_plain, is_other_plain = known
+    return (
+        one if is_one_plain else known_number(left, one),
+        other if is_other_plain else known_number(right, other),
+    )
+
+
+@seldom
+def _other_order(left: Value, right: Value) -> int:
+    return order(left, right)
 
 
 @small
-def is_equal(left: Value, right: Value, left_number: float, right_number: float) -> bool:
-    one, other = _known_number(left, left_number), _known_number(right, right_number)
+def is_less(left: Value, right: Value, *known: Any) -> bool:
+    if usually(is_ordered(known[0], known[1])):
+        return bool(known[0] < known[1])
+    one, other = _known_numbers(left, right, *known)
+    return one < other if usually(is_ordered(one, other)) else _other_order(left, right) < 0
+
+
+@small
+def is_equal(left: Value, right: Value, *known: Any) -> bool:
+    if is_ordered(known[0], known[1]):
+        return bool(known[0] == known[1])
+    one, other = _known_numbers(left, right, *known)
     return one == other if usually(is_ordered(one, other)) else _is_same_word(left, right)
 
 

@@ -24,6 +24,7 @@ from throttlecheck.jit.memory import (
     on_stack,
     run,
 )
+from throttlecheck.values import Value
 
 _SLICE = 2**17
 """The fuel between two of Python's turns, in which it can notice Ctrl-C and the limits."""
@@ -54,17 +55,21 @@ def save(function: int, site: int, count: int) -> Values:
     return place
 
 
-def detour(function: int, frame: int) -> bool:
+def detour(function: int, frame: int, *arguments: Value) -> bool:
     """What is called in the place of a function that is not compiled."""
+    for index, each in enumerate(arguments):
+        run.passed[index] = each
     run.why, run.callee = DETOURS, function
     return True
 
 
 @apart
-def call_numbered(function: float) -> bool:
-    if is_below(int(function), run.function_count):
-        return call_function(int(function), 0)
-    return detour(int(function), 0)
+def call_numbered(function: int) -> bool:
+    """With all of its arguments in `run.passed`."""
+    if not is_below(function, run.function_count):
+        return detour(function, 0)
+    given = run.passed
+    return call_function(function, 0, given[0], given[1], given[2], given[3], given[4], given[5])
 
 
 @apart
@@ -75,7 +80,7 @@ def step(stack: Stack, thread: Object, fuel: int, function: int) -> int:
     run.reserve, run.why, run.scene = fuel - run.fuel, ENDED, run.scene + 1
     run.stack_end = address(on_stack(Wholes, 1)) - _STACK_BYTES
     run.is_running = 1
-    kept, stops = 0, function != 0 and call_function(function, 0)
+    kept, stops = 0, function != 0 and call_numbered(function)
     while not stops and stack.length:
         top = at(Floats, address(stack.values) + 8 * stack.length)
         kept = stack.length = stack.length - FRAME_HEADER - int(top[-FRAME_HEADER])

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import itertools
+import re
 import struct
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from throttlecheck.jit.memory import FIXED_VALUES, QUIET_NAN
 
 Block: TypeAlias = list[str]
 """Its label, then its instructions."""
+
+
+_OWN, _START = "$", "$start"
+_INPUT = re.compile(r"<(\d+)>")
 
 
 def number_text(number: float) -> str:
@@ -26,25 +31,43 @@ def address_text(address: int) -> str:
     return f"inttoptr (i64 {address} to ptr)"
 
 
+class Fragment(NamedTuple):
+    """Instructions that can be written many times. Each name in them starts with `_OWN`, and
+    their inputs are `input_name`s."""
+
+    entry: str
+    first: str
+    rest: str
+    """The blocks after the first, but for the last."""
+    last: Block | None
+
+
+def input_name(index: int) -> str:
+    return f"<{index}>"
+
+
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, is_fragment: bool = False) -> None:
+        self._prefix = _OWN if is_fragment else ""
         self._numbers = itertools.count()
         self._blocks: list[Block] = []
         self._entry = self.new_block()
         self.first = self.block = self.new_block()
+        if is_fragment:
+            self.first[0] = _START
 
     def new_block(self) -> Block:
-        self._blocks.append([f"b{next(self._numbers)}"])
+        self._blocks.append([f"{self._prefix}b{next(self._numbers)}"])
         return self._blocks[-1]
 
     def new_name(self) -> str:
-        return f"%v{next(self._numbers)}"
+        return f"%{self._prefix}v{next(self._numbers)}"
 
     def do(self, instruction: str) -> None:
         self.block.append(instruction)
 
     def get(self, instruction: str) -> str:
-        name = f"%v{next(self._numbers)}"
+        name = f"%{self._prefix}v{next(self._numbers)}"
         self.block.append(f"{name} = {instruction}")
         return name
 
@@ -66,17 +89,36 @@ class Builder:
         self.branch(test, after := self.new_block(), otherwise, is_usual=True)
         self.block = after
 
-    def mark(self) -> tuple[int, Block, int]:
-        return len(self._blocks), self.block, len(self.block)
+    def fragment(self) -> Fragment:
+        """All that has been written. What follows it goes on in the present block."""
+        others = [each for each in self._blocks[2:] if each is not self.block]
+        last = None if self.block is self.first else self.block
+        return Fragment("\n".join(self._entry[1:]), "\n".join(self.first[1:]), _text(others), last)
 
-    def undo_since(self, mark: tuple[int, Block, int]) -> None:
-        blocks, self.block, lines = mark
-        del self._blocks[blocks:], self.block[lines:]
+    def splice(self, fragment: Fragment, inputs: Sequence[str]) -> Callable[[str], str]:
+        """Returns what turns a name in the fragment into the name that it has here."""
+        start, own = self.block[0], f"{self._prefix}f{next(self._numbers)}."
+
+        def renamed(text: str) -> str:
+            text = text.replace(_START, "<>").replace(_OWN, own).replace("<>", start)
+            return _INPUT.sub(lambda found: inputs[int(found[1])], text)
+
+        if fragment.entry:
+            self._entry.append(renamed(fragment.entry))
+        if fragment.first:
+            self.do(renamed(f"{fragment.first}\n{fragment.rest}"))
+        if fragment.last:
+            self._blocks.append([renamed(fragment.last[0]), renamed("\n".join(fragment.last[1:]))])
+            self.block = self._blocks[-1]
+        return renamed
 
     def definition(self, result: str, name: str, parameters: Sequence[str]) -> str:
         self._entry.append(f"br label %{self.first[0]}")
-        body = "".join(
-            f"{label}:\n" + "\n".join(lines or ["unreachable"]) + "\n"
-            for label, *lines in self._blocks
-        )
-        return f"define {result} @{name}({', '.join(parameters)}) nounwind {{\n{body}}}\n"
+        head = f"define {result} @{name}({', '.join(parameters)}) nounwind"
+        return f"{head} {{\n{_text(self._blocks)}}}\n"
+
+
+def _text(blocks: Sequence[Block]) -> str:
+    return "".join(
+        f"{label}:\n" + "\n".join(lines or ["unreachable"]) + "\n" for label, *lines in blocks
+    )

@@ -38,7 +38,7 @@ FIXED_NAMES = (
 """Attributes of the runtime and of its parts that do not change once a run is under way."""
 SIZED = (list, dict, array)
 
-_BY_NAME = {"float": NUMBER, "int": WHOLE, "bool": FLAG, "Value": VALUE}
+SCALAR_NAMES = {"float": NUMBER, "int": WHOLE, "bool": FLAG, "Value": VALUE}
 _NARROW = ("i8", "i16", "i32")
 _READERS = {float: cpython.number_in, int: cpython.whole_in, bool: cpython.flag_in}
 
@@ -48,7 +48,9 @@ def typed_as(name: str) -> Operand:
     if name == "None":
         return NOTHING
     return (
-        Operand(_BY_NAME[name]) if name in _BY_NAME else Operand(POINTER, "", getattr(memory, name))
+        Operand(SCALAR_NAMES[name])
+        if name in SCALAR_NAMES
+        else Operand(POINTER, "", getattr(memory, name))
     )
 
 

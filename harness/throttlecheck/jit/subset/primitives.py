@@ -223,11 +223,18 @@ def _test(name: str, kind: Kind) -> Callable[..., Operand]:
     return lambda write, left, right: Operand(FLAG, _instruction(write, name, kind, left, right))
 
 
-def _call_function(write: Writer, number: Operand, frame: Operand) -> Operand:
+def passing(write: Writer, number: Operand, frame: Operand, *arguments: Operand) -> str:
+    """The operands of a call of a compiled script."""
+    texts = [write.text(each, VALUE) for each in arguments]
+    texts += ["poison"] * (memory.IN_REGISTERS - len(texts))
+    wholes = "".join(f", i64 {write.text(each, WHOLE)}" for each in (number, frame))
+    return "ptr %run" + wholes + "".join(f", double {each}" for each in texts)
+
+
+def _call_function(write: Writer, number: Operand, *rest: Operand) -> Operand:
     entry = objects.item(write, write.field("functions"), number)
     callee = write.out.get(f"inttoptr i64 {entry.text} to ptr")
-    given = f"ptr %run, i64 {write.text(number, WHOLE)}, i64 {write.text(frame, WHOLE)}"
-    return Operand(FLAG, write.out.get(f"call i1 {callee}({given})"))
+    return Operand(FLAG, write.out.get(f"call i1 {callee}({passing(write, number, *rest)})"))
 
 
 _TABLE: dict[Any, Any] = {
@@ -238,6 +245,7 @@ _TABLE: dict[Any, Any] = {
     round: lambda write, number: _whole(write, _intrinsic("rint")(write, number)),
     values.divide: lambda write, *given: arithmetic(write, ast.Div, *map(write.dynamic, given)),
     int: _whole,
+    bool: truth,
     float: lambda write, number: Operand(NUMBER, write.text(number, NUMBER)),
     len: _length,
     min: _extreme(ast.Lt),

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import ctypes
 import inspect
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from throttlecheck.jit import kernels, memory
 from throttlecheck.jit.kernels import calling, memos
 from throttlecheck.jit.kernels.replacements import REPLACEMENTS
 from throttlecheck.jit.subset import objects, wrappers
-from throttlecheck.jit.subset.builder import Block, Builder, address_text, handle_text, number_text
+from throttlecheck.jit.subset.builder import (
+    Block,
+    Builder,
+    address_text,
+    handle_text,
+    input_name,
+    number_text,
+)
 from throttlecheck.jit.subset.operands import (
     FLAG,
     GROUP,
@@ -30,6 +38,7 @@ from throttlecheck.jit.subset.operands import (
     group,
     kind_of,
     leaves,
+    shape_of,
     static,
     with_leaves,
 )
@@ -64,16 +73,28 @@ def fixed_value(value: object) -> str | None:
     return None if handle is None else handle_text(handle)
 
 
+def _hints(function: Any) -> list[str]:
+    """Of the parameters that take one argument each."""
+    hints = list(function.__annotations__.values())[: function.__code__.co_argcount]
+    return [getattr(each, "__name__", each) for each in hints]
+
+
 def is_kernel(function: object) -> bool:
-    return getattr(function, "__module__", "").startswith(kernels.__name__)
+    return (getattr(function, "__module__", None) or "").startswith(kernels.__name__)
+
+
+class Place(NamedTuple):
+    """Where code is being written."""
+
+    function: object = None
+    """None in a script. That calls the library's functions, so that it has little to compile."""
+    optimises: bool = False
 
 
 class Writer:
-    def __init__(self, library: Library, is_script: bool = False, optimises: bool = False) -> None:
-        """A script calls the library's functions, so that there is little of it to compile."""
-        self.out, self.library, self.run = Builder(), library, RUN
-        self._is_script, self._optimises = is_script, optimises
-        self._stack: list[object] = []
+    def __init__(self, library: Library, place: Place, is_fragment: bool = False) -> None:
+        self.out, self.library, self.run = Builder(is_fragment), library, RUN
+        self.place = place
 
     def field(self, name: str) -> Operand:
         return objects.attribute(self, RUN, name)
@@ -141,7 +162,7 @@ class Writer:
             return PRIMITIVES[function](self, *given)
         if isinstance(function, type) and issubclass(function, tuple):
             return group(given, function)
-        if not (self._stack and is_kernel(self._stack[-1])):
+        if not is_kernel(self.place.function):
             function = REPLACEMENTS.get(function, function)
             if function in PRIMITIVES:
                 return PRIMITIVES[function](self, *given)
@@ -150,8 +171,8 @@ class Writer:
             return self._call_foreign(function, given)
         if "is_remembered" not in marks and not self.is_compiled(function):
             return self.call_python(function, given)
-        if self._is_script and not self._stack:
-            is_apart = not (self._optimises and "is_small" in marks)
+        if self.place.function is None:
+            is_apart = not (self.place.optimises and "is_small" in marks)
         elif is_kernel(function):
             is_apart = "is_apart" in marks
         else:
@@ -166,15 +187,44 @@ class Writer:
 
     def expand(self, function: Any, given: Sequence[Operand]) -> Operand:
         """Writes the function's body here."""
-        self._stack.append(function)
-        try:
+
+        def write_body(write: Writer, inputs: Sequence[Operand]) -> Operand:
             if hasattr(function, "is_remembered"):
-                return self._recall(function, given)
-            return Statements.of_call(self, inspect.unwrap(function), given)
-        finally:
-            self._stack.pop()
+                return write._recall(function, inputs)
+            return Statements.of_call(write, inspect.unwrap(function), inputs)
+
+        return self.reuse(function, Place(function), write_body, given)
+
+    def reuse(
+        self,
+        name: Hashable,
+        place: Place,
+        write_body: Callable[[Writer, Sequence[Operand]], Operand],
+        given: Sequence[Operand],
+    ) -> Operand:
+        """Translating is slow, so what `write_body` writes is kept for like operands."""
+        key, kept = (name, *map(shape_of, given)), self.library.fragments
+        if key not in kept:
+            write, names = Writer(self.library, place, True), map(input_name, itertools.count())
+            try:
+                result = write_body(write, [with_leaves(each, names) for each in given])
+            except UnsupportedError:
+                kept[key] = None
+                raise
+            kept[key] = write.out.fragment(), result
+        if (found := kept[key]) is None:
+            raise UnsupportedError(name)
+        renamed = self.out.splice(found[0], [each.text for each in leaves(given)])
+        return with_leaves(found[1], (renamed(each.text) for each in leaves([found[1]])))
 
     def _call_apart(self, function: Any, given: Sequence[Operand]) -> Operand:
+        if is_kernel(function):
+            # Fewer kinds of operand make fewer copies.
+            kinds = [*map(objects.SCALAR_NAMES.get, _hints(function)), *[None] * len(given)]
+            given = [
+                Operand(kind, self.text(each, kind)) if kind else each
+                for each, kind in zip(given, kinds, strict=False)
+            ]
         name, result = self.library.function(function, given)
         passed = "".join(f", {each.typed}" for each in leaves(given))
         seldom = " cold" * hasattr(function, "is_seldom")
@@ -201,11 +251,11 @@ class Writer:
         self, function: Callable[..., Any], given: Sequence[Operand], method: str | None = None
     ) -> Operand:
         """A `method` is looked up on the first operand. `function` then only tells its type."""
-        if self._is_script and not self._stack:
+        if self.place.function is None:
             raise UnsupportedError(function)
         wrapper, result = wrappers.wrapper_for(function, given, method)
         entry = Operand(POINTER, self.text(static(wrapper), POINTER), memory.Object)
-        if not (self._stack and hasattr(self._stack[-1], "is_remembered")):
+        if not hasattr(self.place.function, "is_remembered"):
             self.call(calling.disturb)
         self.call(calling.tell if result is NOTHING else calling.ask, entry, *leaves(given))
         if result is NOTHING:
