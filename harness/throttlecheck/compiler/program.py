@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.sharing import shared_reporters
 from throttlecheck.compiler.stepped import STEPPED_OPS, WATCHED_OPS
 from throttlecheck.compiler.tune import tune
+from throttlecheck.jit.worth import Worth
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import Value, upper
@@ -92,10 +92,7 @@ class Program:
         self._helper_numbers = itertools.count()
         self._compiled: dict[Source, CodeType] = {}
         self._named: dict[str, Script | Procedure] = {each.name: each for each in self.scripts}
-        self._sprites = {sprite.name: sprite for sprite in project.sprites}
-        self._sizes: dict[int, int] = {}
-        self.heat: Counter[str] = Counter()
-        """How many blocks each function has run, in all of the runs so far."""
+        self.worth = Worth(self)
         self.units: dict[Hashable, Units] = {}
         """Machine code, for each kind of run."""
 
@@ -134,18 +131,6 @@ class Program:
         if isinstance(procedure, Procedure):
             return len(parameters_of(procedure))
         return len(self.routines[name].function.parameters)
-
-    def size_of(self, segment: int) -> int:
-        """In blocks, with the reporters in them."""
-        if segment not in self._sizes:
-            name, ids = self.segments[segment]
-            sprite = self._sprites[name]
-            inputs = (each for key in ids for each in sprite.blocks[key].inputs.items())
-            held = (sprite.walk(first) for name, first in inputs if not name.startswith("SUBSTACK"))
-            self._sizes[segment] = len(ids) + sum(
-                not each.shadow for each in itertools.chain(*held)
-            )
-        return self._sizes[segment]
 
     def define(self, name: str, namespace: dict[str, Any]) -> None:
         """Puts a function in `namespace`. Its callees compile when first called."""

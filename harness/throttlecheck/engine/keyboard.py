@@ -22,14 +22,19 @@ def _key_named(text: str) -> str:
 
 
 class Keyboard:
+    __slots__ = ("_held", "_repeating", "_runtime", "changes")
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._held: set[str] = set()
+        self.changes = 0
+        """Goes up whenever the keys that are held may have changed."""
         self._repeating: tuple[str, int] | None = None
         """A key, and the frame from which it repeats."""
 
     def post(self, name: str, down: bool, repeat: bool = False) -> None:
         key = _key_named(name)
+        self.changes += 1
         if down:
             first_repeat = self._runtime.frame_number + 1 + FRAMES_BEFORE_REPEAT
             self._repeating = (key, first_repeat) if repeat else None

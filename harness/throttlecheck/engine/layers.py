@@ -19,6 +19,8 @@ class Layers:
         """Moves towards the front, or the back if `places` is negative."""
         if target.is_stage or target.deleted:
             return
+        if places > 0 and self.drawn[-1] is target is self.scripted[-1]:
+            return
         old = self.drawn.index(target)
         del self.drawn[old]
         self.drawn.insert(int(clamp(old + places, 1, len(self.drawn))), target)

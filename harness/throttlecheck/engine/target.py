@@ -126,6 +126,14 @@ class Target:
         self.deleted: bool = False
         family.members.append(self)
 
+    @property
+    def costume_number(self) -> float:
+        return self.costume + 1.0
+
+    @property
+    def costume_name(self) -> str:
+        return self.family.costume_names[self.costume]
+
     @compilable
     def changed(self, kind: str) -> None:
         self.changes += 1

@@ -56,9 +56,9 @@ class Variables:
         )
 
     def named(self, name: str) -> Cell | None:
-        for key, cell in zip(self.cell_keys, self.cells, strict=True):
-            if key[1] == name:
-                return cell
+        for slot, (_, own_name) in enumerate(self.cell_keys):
+            if own_name == name:
+                return self.cells[slot]
         return None
 
     def assign(self, name: str, value: Value) -> None:

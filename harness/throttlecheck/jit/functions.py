@@ -6,7 +6,7 @@ arguments. It returns true if it has saved a frame, or if Python has raised.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from throttlecheck import limits
@@ -29,6 +29,8 @@ from throttlecheck.jit.subset.operands import (
 from throttlecheck.jit.subset.primitives import passing
 from throttlecheck.jit.subset.writer import Place, Writer
 
+_SHARE = 0.01
+"""A segment that runs less often than this, against the hottest, is kept short and not quick."""
 _CHECK_DEPTH = ir.If(
     ir.Comparison("<", ir.DEPTH, Const(float(limits.CALL_DEPTH))),
     (),
@@ -52,8 +54,13 @@ class FunctionWriter:
         table: Table,
         routine: Routine,
         number_of: Callable[[str], int],
-        optimises: bool,
+        counts: Sequence[int] | None,
     ) -> None:
+        """With the counts of the segments so far, it is written to be optimised."""
+        optimises, self._counts = counts is not None, counts or ()
+        self._often = (
+            max(self._counts[routine.segments.start : routine.segments.stop], default=0) * _SHARE
+        )
         self._function, self._number_of, self._optimises = routine.function, number_of, optimises
         self._write = Writer(library, Place(None, optimises))
         self._out = self._write.out
@@ -155,8 +162,15 @@ class FunctionWriter:
         self._out.jump(suspending)
 
     def _body(self, body: ir.Body) -> None:
+        around = self._write.place
         for statement in body:
             self._statement(statement)
+        self._write.place = around
+
+    def _enter_segment(self, segment: int) -> None:
+        if segment < len(self._counts):
+            is_hot = self._counts[segment] >= self._often
+            self._write.place = Place(None, optimises=is_hot, is_seldom=not is_hot)
 
     def _leave_for(self, block: Block) -> None:
         self._out.jump(block)
@@ -170,6 +184,7 @@ class FunctionWriter:
             case ir.Assign(ir.Local() as local, value):
                 self._assign(local, values.boxed(value))
             case ir.Count(segment):
+                self._enter_segment(segment)
                 count = out.word(values.field("counts"), segment)
                 more = out.get(f"add i64 {out.get(f'load i64, ptr {count}')}, 1")
                 out.do(f"store i64 {more}, ptr {count}")
@@ -242,7 +257,15 @@ class FunctionWriter:
             out.block = first
             self._assign(loop.counter, out.get(f"fsub double {left}, 1.0"))
         self._loop_ends.append(end)
+        # Its test comes before its first segment, and runs as often.
+        around, counted = (
+            self._write.place,
+            (each for each in loop.body if isinstance(each, ir.Count)),
+        )
+        if first_count := next(counted, None):
+            self._enter_segment(first_count.segment)
         self._body(loop.body)
+        self._write.place = around
         self._loop_ends.pop()
         out.jump(head)
         out.block, values.copies, values.known = end, outer, {}

@@ -88,7 +88,7 @@ def _fixed_parts(holder: object) -> Iterator[object]:
             yield name, getattr(part, "__code__", part)
         elif part is not None:
             yield name, part if isinstance(part, bool) else type(part)
-            yield from () if callable(part) else _fixed_parts(part)
+            yield from () if name == "relay" else _fixed_parts(part)
 
 
 def flavour_of(runtime: Runtime) -> Hashable:

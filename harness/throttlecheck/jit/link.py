@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from itertools import repeat
 from operator import length_hint
@@ -56,7 +56,7 @@ class Link:
     """Machine code never runs a script's Python itself, so it is never on the stack twice."""
 
     def __init__(self, runtime: Runtime, units: Units) -> None:
-        self._runtime, self._units, self._program = runtime, units, runtime.program
+        self._runtime, self.units, self._program = runtime, units, runtime.program
         self._heap = heap = Heap(self._entrance)
         self._run = heap.run
         self._tables = _Made(heap, units.library.table, "rule"), _Made(heap, units.table, "unit")
@@ -73,10 +73,10 @@ class Link:
         """The address of each function that the run uses."""
 
     def _entrance(self, function: Any, run: ctypes.Structure, optimises: bool = False) -> Any:
-        address = self._units.entrance(
+        address = self.units.entrance(
             self._runtime, function, optimises or function is exports.collect
         )
-        return self._units.library.builtin(address, run)
+        return self.units.library.builtin(address, run)
 
     def _store_for(self, target: Target) -> Store:
         store = Store(self._heap, target.sprite, target.variables)
@@ -98,9 +98,9 @@ class Link:
                 )
                 namespace[f"stage_{kind}{slot}"] = found[slot]
 
-    def add(self, names: Iterable[str]) -> None:
-        """Takes compiled functions, and puts them in the place of their Python."""
-        runtime, heap, units, program = self._runtime, self._heap, self._units, self._program
+    def catch_up(self) -> None:
+        """Puts what has been compiled in the place of its Python."""
+        runtime, heap, units, program = self._runtime, self._heap, self.units, self._program
         for table in self._tables:
             table.catch_up(runtime)
         heap.widen("memos", "q", units.library.memos * MEMO_WORDS)
@@ -110,13 +110,16 @@ class Link:
         for number in range(self._run.function_count, len(functions)):
             functions[number] = units.detour
         self._run.function_count = len(functions)
-        for name in names:
-            if unit := units.compiled[name]:
+        for name, unit in list(units.compiled.items()):
+            if unit and self.linked.get(name) != unit.address:
                 routine = program.routines[name]
                 self._move_to_stores(routine.sprite, unit.places)
                 functions[program.number(name)] = self.linked[name] = unit.address
                 runtime.namespace[name] = self._starter(name, routine.function.is_generator)
-        self._step = self._entrance(exports.step, self._run)
+        # Some memos know where variables are.
+        self._run.epoch += 1
+        if runtime.sequencer.steps_every_thread:
+            runtime.sequencer.run_ahead = self.run_ahead
 
     def _starter(self, name: str, is_generator: bool) -> Callable[..., Any]:
         number = self._program.number(name)
@@ -179,7 +182,7 @@ class Link:
             return
         site, unit = (
             self._program.routines[name].source.site_on(frame.f_lineno),
-            self._units.compiled[name],
+            self.units.compiled[name],
         )
         if site is None or unit is None:
             return
@@ -197,10 +200,15 @@ class Link:
     @cached_property
     def _run_rounds(self) -> Any:
         found = self._entrance(exports.run_rounds, self._run, optimises=True)
-        self.add(())
+        self.catch_up()
         return found
 
     def run_ahead(self, threads: list[Thread], fuel: int, most: int) -> Progress:
+        first = next(
+            (each for each in threads if each.status == RUNNING and not each.sleeping), None
+        )
+        if first is None or first.frames is None:
+            return Progress(0, 0, False)
         requests = [] if self._runtime.settings.turbo else self._runtime.gate.heard
         try:
             self._run_rounds(threads, requests, fuel, min(most, _MOST_ROUNDS_AHEAD))

@@ -109,6 +109,10 @@ class StoredCell(Cell):
         self._heap, self._values, self._slot = heap, values, slot
 
     @property
+    def address(self) -> int:
+        return start_of(self._values) + 8 * self._slot
+
+    @property
     def value(self) -> Value:
         value = self._values[self._slot]
         return value if value == value else self._heap.unbox(value)

@@ -42,6 +42,13 @@ class Units:
         flavour, kept = flavour_of(runtime), runtime.program.units
         return kept.get(flavour) or kept.setdefault(flavour, Units(_LIBRARIES[flavour]))
 
+    def tiers_left(self, name: str) -> tuple[bool, ...]:
+        """The ways in which it could yet be compiled: plainly, and optimised."""
+        if name not in self.compiled:
+            return False, True
+        unit = self.compiled[name]
+        return () if unit is None or unit.is_optimised else (True,)
+
     @contextmanager
     def _compiling(self, runtime: Runtime) -> Iterator[None]:
         with LOCK, room_to_nest(), collecting_rarely():
@@ -59,11 +66,11 @@ class Units:
     def compile(self, runtime: Runtime, names: Collection[str], optimises: bool) -> None:
         program, library = runtime.program, self.library
         with self._compiling(runtime):
-            written = {}
+            written, counts = {}, runtime.segment_counts() if optimises else None
             for name in names:
                 program.number(name)
                 with suppress(UnsupportedError):
-                    given = library, self.table, program.routines[name], program.number, optimises
+                    given = library, self.table, program.routines[name], program.number, counts
                     written[name] = FunctionWriter(*given).written()
             detour = library.stand_in(threads.detour)
             text = "".join(each.text for each in written.values())

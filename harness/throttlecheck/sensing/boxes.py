@@ -8,6 +8,8 @@ from throttlecheck.sensing import geometry
 from throttlecheck.sensing.costumes import CostumeCache
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, Point, Sensing
 
+_MIDDLE = Bounds(0.0, 0.0, 0.0, 0.0)
+
 
 class Boxes(Sensing):
     is_steady = True
@@ -59,6 +61,28 @@ class Boxes(Sensing):
             body.box = self._pose(body).box()
         box: Bounds = body.box
         return box
+
+    @remembered
+    def _radius(self, sprite: Sprite, costume: int) -> float:
+        return self._skins[sprite][costume].radius
+
+    @compilable
+    def edge_bounds(self, body: Body) -> Bounds:
+        self._before_bounds(body)
+        # The renderer rounds the position.
+        reach = self._radius(body.sprite, body.costume) * abs(body.size) + 1
+        if abs(body.x) + reach < geometry.RIGHT and abs(body.y) + reach < geometry.TOP:
+            return _MIDDLE
+        return self.bounds(body)
+
+    @compilable
+    def _before_bounds(self, body: Body) -> None:
+        """Whatever asking for them changes."""
+
+    @compilable
+    def search_box(self, body: Body) -> Bounds:
+        """`touching` finds nothing and changes nothing if each other's `box` is clear of this."""
+        return self.bounds(body)
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         if not body.visible:

@@ -55,6 +55,10 @@ class Skin(ABC):
     def overhang(self) -> float:
         return self.rectangle.overhang()
 
+    @cached_property
+    def radius(self) -> float:
+        return self.rectangle.radius()
+
     def raster_scale(self, size: float) -> float:
         """The scale of the raster that is drawn at `size` percent; 0 if it would be empty."""
         return 1.0

@@ -40,6 +40,12 @@ class Rectangle(NamedTuple):
         off_center = abs(center_x - width / 2) + abs(center_y - height / 2)
         return (off_center - min(width, height) / 2 + (off_center + width + height) * 1e-5) / 100
 
+    def radius(self) -> float:
+        """Per percent of size, the furthest that its bounds reach from the sprite's position."""
+        width, height, center_x, center_y = self
+        off_center = math.hypot(center_x - width / 2, center_y - height / 2)
+        return (off_center + math.hypot(abs(width) + 2, abs(height) + 2) / 2) * 1.0001 / 100
+
 
 class Shape(NamedTuple):
     """A rectangle scaled and turned. Its texture's unit square maps to the stage through the

@@ -111,6 +111,11 @@ class Sensing(ABC):
     @abstractmethod
     def bounds(self, body: Body) -> Bounds: ...
 
+    @compilable
+    def edge_bounds(self, body: Body) -> Bounds:
+        """The bounds, or any clear of the stage's edges if those are."""
+        return self.bounds(body)
+
     @abstractmethod
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         """`others` is a sprite and its clones."""

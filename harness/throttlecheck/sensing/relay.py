@@ -8,6 +8,9 @@ from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle
 
 
 class Relay(Sensing):
+    is_checked = False
+    """It has a tape and a sensing of its own, and counts where they agree."""
+
     def __init__(self, taped_maths: Collection[str]) -> None:
         self._taped_maths = taped_maths
 
@@ -43,7 +46,17 @@ class Relay(Sensing):
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         if name not in self._taped_maths:
             return own
-        return lambda *numbers: float(self._answer("math", None, [name, *numbers], own, *numbers))
+        return TapedFunction(self, name, own)
+
+
+class TapedFunction:
+    __slots__ = ("name", "own", "relay")
+
+    def __init__(self, relay: Relay, name: str, own: Callable[..., float]) -> None:
+        self.relay, self.name, self.own = relay, name, own
+
+    def __call__(self, *numbers: float) -> float:
+        return float(self.relay._answer("math", None, [self.name, *numbers], self.own, *numbers))
 
 
 class Overseer(Relay):

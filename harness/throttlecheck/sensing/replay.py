@@ -28,6 +28,8 @@ class Disagreement(NamedTuple):
 
 
 class Replay(Relay):
+    __slots__ = ("_next", "_tape", "block")
+
     def __init__(self, taped_maths: Collection[str] = ()) -> None:
         super().__init__(taped_maths)
         self._tape: list[Entry] = []
@@ -36,7 +38,7 @@ class Replay(Relay):
         """The one that asked the last question."""
 
     def feed(self, entries: list[Entry]) -> None:
-        self._tape = self._tape[self._next :] + entries
+        self._tape = left + entries if (left := self._tape[self._next :]) else entries
         self._next = self._marked = 0
 
     def mark(self) -> None:
@@ -70,6 +72,9 @@ class Replay(Relay):
 
 class CheckedReplay(Overseer):
     """Answers from `replay`, puts every question to `own` as well, and notes where they differ."""
+
+    __slots__ = ("_asked", "tally")
+    is_checked = True
 
     def __init__(self, replay: Replay, own: Sensing, taped_maths: Collection[str]) -> None:
         super().__init__(own, taped_maths)

@@ -1,5 +1,6 @@
 """The tape: every question that the VM asked the renderer, with its answer."""
 
+from sys import intern
 from typing import Any, NamedTuple, TypeAlias
 
 Entry: TypeAlias = list[Any]
@@ -29,6 +30,15 @@ def same(a: Any, b: Any) -> bool:
     return bool(a == b or (a != a and b != b))
 
 
+def _interned(entry: Entry) -> Entry:
+    """Its kind and the name of a function are then quick to compare."""
+    if type(entry[0]) is str:
+        entry[0] = intern(entry[0])
+    if entry[0] == "math" and type(entry[2][0]) is str:
+        entry[2][0] = intern(entry[2][0])
+    return entry
+
+
 class TapeDecoder:
     """Loops ask the same things again and again, so the page sends an entry or a repeat.
 
@@ -42,12 +52,14 @@ class TapeDecoder:
         entries, start = self._recent, len(self._recent)
         for token in tokens:
             if len(token) != 2:
-                entries.append(token)
+                entries.append(_interned(token))
                 continue
             distance, length = map(int, token)
             if not 0 < distance <= len(entries) or length > _LONGEST_REPEAT:
                 raise ValueError("the tape repeats what it does not hold")
             pattern = entries[-distance : length - distance if length < distance else None]
-            entries += (pattern * -(-length // distance))[:length]
+            entries += pattern * (length // distance)
+            entries += pattern[: length % distance]
         self._recent = entries[-_WINDOW:]
-        return entries[start:]
+        del entries[:start]
+        return entries

@@ -47,16 +47,19 @@ def switch_costume(target: Target, wanted: Value) -> None:
 
 def switch_backdrop(stage: Target, wanted: Value) -> list[Thread]:
     _wear(stage, wanted, "backdrop")
-    return stage.runtime.start_hats("event_whenbackdropswitchesto", upper(costume_name(stage)))
+    return stage.runtime.start_hats("event_whenbackdropswitchesto", upper(stage.costume_name))
 
 
-def costume_name(target: Target) -> str:
-    return target.family.costume_names[target.costume]
+@remembered
+def _costume_name(family: Family, costume: int) -> str:
+    return family.costume_names[costume]
 
 
 @compilable
 def costume_report(target: Target, part: Value) -> Value:
-    return target.costume + 1.0 if part == "number" else costume_name(target)
+    return (
+        target.costume + 1.0 if part == "number" else _costume_name(target.family, target.costume)
+    )
 
 
 @remembered

@@ -85,7 +85,7 @@ def glide_to(thread: Thread, warp: bool, inputs: Callable[[], Any]) -> Steps:
 
 @compilable
 def bounce(target: Target) -> None:
-    left, right, bottom, top = target.runtime.sensing.bounds(target)
+    left, right, bottom, top = target.runtime.sensing.edge_bounds(target)
     if _RIGHT + left <= 0:
         _rebound(target, 1, is_level=False)
     elif _TOP - top <= 0:

@@ -1,9 +1,8 @@
 """The sensing blocks that look at sprites, and the reporters that stand in for the world."""
 
 import math
-from collections.abc import Callable
 
-from throttlecheck.engine.blocks import colors, looks, waits
+from throttlecheck.engine.blocks import colors, waits
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Steps, Thread
 from throttlecheck.rules import compilable
@@ -12,26 +11,24 @@ from throttlecheck.values import Value, from_units, to_text
 
 _UNKNOWN_DISTANCE = 10000.0
 
-_STAGE_PROPERTIES: dict[Value, Callable[[Target], Value]] = {
-    "background #": lambda stage: stage.costume + 1.0,
-    "backdrop #": lambda stage: stage.costume + 1.0,
-    "backdrop name": looks.costume_name,
-    "volume": lambda stage: stage.volume,
+_STAGE_PROPERTIES: dict[Value, str] = {
+    "background #": "costume_number",
+    "backdrop #": "costume_number",
+    "backdrop name": "costume_name",
+    "volume": "volume",
 }
-_SPRITE_PROPERTIES: dict[Value, Callable[[Target], Value]] = {
-    "x position": lambda sprite: sprite.x,
-    "y position": lambda sprite: sprite.y,
-    "direction": lambda sprite: sprite.direction,
-    "costume #": lambda sprite: sprite.costume + 1.0,
-    "costume name": looks.costume_name,
-    "size": lambda sprite: sprite.size,
-    "volume": lambda sprite: sprite.volume,
+_SPRITE_PROPERTIES: dict[Value, str] = {
+    "x position": "x",
+    "y position": "y",
+    "costume #": "costume_number",
+    "costume name": "costume_name",
+    **{name: name for name in ("direction", "size", "volume")},
 }
 
 
 @compilable
 def touching_edge(target: Target) -> bool:
-    left, right, bottom, top = target.runtime.sensing.bounds(target)
+    left, right, bottom, top = target.runtime.sensing.edge_bounds(target)
     across, up = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
     return left < -across or right > across or top > up or bottom < -up
 
@@ -68,15 +65,21 @@ def distance(target: Target, name: Value) -> float:
     return math.sqrt(across * across + up * up)
 
 
-def property_of(asker: Target, name: Value, owner: Value) -> Value:
+def locate_property(asker: Target, name: Value, owner: Value) -> tuple[object, str]:
+    """The object that has it, or None, and its attribute there."""
     runtime = asker.runtime
     target = runtime.stage if owner == "_stage_" else runtime.sprites.get(to_text(owner))
     if target is None:
-        return 0.0
-    if read := (_STAGE_PROPERTIES if target.is_stage else _SPRITE_PROPERTIES).get(name):
-        return read(target)
-    cell = target.variables.named(from_units(name)) if type(name) is str else None
-    return cell.value if cell else 0.0
+        return None, ""
+    if attribute := (_STAGE_PROPERTIES if target.is_stage else _SPRITE_PROPERTIES).get(name):
+        return target, attribute
+    return target.variables.named(from_units(name)) if type(name) is str else None, "value"
+
+
+def property_of(asker: Target, name: Value, owner: Value) -> Value:
+    holder, attribute = locate_property(asker, name, owner)
+    found: Value = getattr(holder, attribute) if holder else 0.0
+    return found
 
 
 def exceeds(target: Target, what: str, threshold: float) -> bool:

@@ -7,7 +7,10 @@ from throttlecheck import values
 from throttlecheck.engine import maths
 from throttlecheck.engine.blocks import lists as list_blocks
 from throttlecheck.engine.blocks import operators, senses
-from throttlecheck.jit.kernels import foreign, lists, numbers, questions, texts
+from throttlecheck.engine.keyboard import Keyboard
+from throttlecheck.jit.kernels import foreign, lists, numbers, questions, tape, texts
+from throttlecheck.sensing.pixels.stage import Pixels
+from throttlecheck.sensing.relay import Relay, TapedFunction
 
 REPLACEMENTS: dict[Any, Any] = {
     values.comparable: texts.comparable,
@@ -28,6 +31,12 @@ REPLACEMENTS: dict[Any, Any] = {
     list_blocks.replace: lists.replace,
     list_blocks.add: lists.add,
     list_blocks.position_of: lists.position_of,
+    senses.property_of: questions.property_of,
+    Keyboard.is_down: questions.is_down,
+    Pixels.extent: questions.extent,
+    Relay.fence: tape.fence,
+    Relay.bounds: tape.bounds,
+    TapedFunction.__call__: tape.maths,
     senses.touching: questions.touching,
     senses.touching_color: questions.touching_color,
 }

@@ -231,7 +231,7 @@ def is_less(left: Value, right: Value, *known: Any) -> bool:
 
 @small
 def is_equal(left: Value, right: Value, *known: Any) -> bool:
-    if is_ordered(known[0], known[1]):
+    if usually(is_ordered(known[0], known[1])):
         return bool(known[0] == known[1])
     one, other = _known_numbers(left, right, *known)
     return one == other if usually(is_ordered(one, other)) else _is_same_word(left, right)

@@ -222,6 +222,8 @@ class Expressions:
                 or hasattr(method, "is_remembered")
             ):
                 return write.call(method, holder, *given)
+        elif (call := vars(type(method)).get("__call__")) in REPLACEMENTS:
+            return write.call(call, objects.attribute(write, holder, name), *given)
         elif method in REPLACEMENTS:
-            return write.call(method, *given)
+            return write.call(REPLACEMENTS[method], *given)
         return write.call_python(method, [holder, *given], name)

@@ -32,7 +32,19 @@ if TYPE_CHECKING:
 
 FIXED_NAMES = (
     *("sensing", "chance", "clock", "maths", "mouse", "keyboard", "stage", "gate"),
-    *("wants_lines", "is_steady", "_keeps_pen", "_pen", "pen_line", "pen_stamp", "_own", "_replay"),
+    *(
+        "wants_lines",
+        "is_steady",
+        "_keeps_pen",
+        "_pen",
+        "pen_line",
+        "pen_stamp",
+        "_own",
+        "_replay",
+        "is_checked",
+        "relay",
+        "own",
+    ),
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log", "pow"),
 )
 """Attributes of the runtime and of its parts that do not change once a run is under way."""

@@ -89,6 +89,7 @@ class Place(NamedTuple):
     function: object = None
     """None in a script. That calls the library's functions, so that it has little to compile."""
     optimises: bool = False
+    is_seldom: bool = False
 
 
 class Writer:
@@ -162,7 +163,10 @@ class Writer:
             return PRIMITIVES[function](self, *given)
         if isinstance(function, type) and issubclass(function, tuple):
             return group(given, function)
-        if not is_kernel(self.place.function):
+        # A kernel that calls what it stands in for means the Python.
+        if getattr(REPLACEMENTS.get(function), "__module__", "") != getattr(
+            self.place.function, "__module__", None
+        ):
             function = REPLACEMENTS.get(function, function)
             if function in PRIMITIVES:
                 return PRIMITIVES[function](self, *given)
@@ -227,7 +231,7 @@ class Writer:
             ]
         name, result = self.library.function(function, given)
         passed = "".join(f", {each.typed}" for each in leaves(given))
-        seldom = " cold" * hasattr(function, "is_seldom")
+        seldom = " cold" * (self.place.is_seldom or hasattr(function, "is_seldom"))
         if result.kind is STATIC:
             self.out.do(f"call void @{name}(ptr %run{passed}){seldom}")
             return result

@@ -1,6 +1,5 @@
 """The renderer's GPU path: what WebGL fills in, at the middles of pixels."""
 
-import math
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from throttlecheck.sensing.pixels.effects import Floats, distort, tint
 from throttlecheck.sensing.pixels.look import Look, Region, on_stage, region_around, shared
 from throttlecheck.sensing.pixels.sampling import Mask, gather, to_texture
-from throttlecheck.sensing.protocol import Bounds, PenStyle, Point
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
@@ -90,36 +88,3 @@ class Canvas:
         part = on_stage(shared(within, part)) if within else part
         if part and not look.silhouette.effects.ghost >= 100:
             self._blend(part, fragments(look, part)[0])
-
-    def lines(self, lines: NDArray[np.float64]) -> None:
-        for red, green, blue, alpha, diameter, x0, y0, x1, y1 in lines.tolist():
-            self.line(PenStyle((red, green, blue), alpha, diameter), (x0, y0), (x1, y1))
-
-    def line(self, style: PenStyle, start: Point, end: Point) -> None:
-        """Round-ended, and fading over one pixel at its edge."""
-        # Scratch 2 drew these two widths between pixels, and Scratch 3 keeps the look.
-        nudge = 0.5 if style.diameter in (1, 3) else 0.0
-        (x0, y0), (x1, y1) = ((x + nudge, y + nudge) for x, y in (start, end))
-        reach = (style.diameter + 1) / 2
-        bounds = Bounds(
-            min(x0, x1) - reach, max(x0, x1) + reach, min(y0, y1) - reach, max(y0, y1) + reach
-        )
-        part = self._visible_part(region_around(bounds))
-        length = math.hypot(x1 - x0, y1 - y0)
-        if part is None or not math.isfinite(length):
-            return
-        ahead_x, ahead_y = (
-            ((x1 - x0) / length, (y1 - y0) / length) if length >= 1e-3 else (1.0, 0.0)
-        )
-        x, y = _middles(part)
-        aside = (y - y0) * ahead_x - (x - x0) * ahead_y
-        rows, columns = (np.abs(aside) < reach).nonzero()
-        along = (x[columns] - x0) * ahead_x + (y[rows, 0] - y0) * ahead_y
-        distance = np.hypot(
-            along - np.minimum(np.maximum(along, 0.0), length), aside[rows, columns]
-        )
-        opacity = (np.minimum(np.maximum(reach - distance, 0.0), 1.0) * style.alpha)[:, None]
-        at = rows + (self.region.top - part.top), columns + (part.left - self.region.left)
-        blended = opacity * (*style.color, 255) + self.pixels[at] * (1 - opacity)
-        # WebGL stores a channel that is NaN as 0.
-        self.pixels[at] = np.rint(np.fmax(blended, 0.0))

@@ -90,16 +90,17 @@ class PenLayer(Skin):
 
         from throttlecheck.sensing.pixels.outline import extent
         from throttlecheck.sensing.pixels.painting import Canvas
+        from throttlecheck.sensing.pixels.strokes import paint
 
         canvas = self._canvas = self._canvas or Canvas(STAGE, 0)
         lines, drawn = np.array(self._lines).reshape(-1, LINE_NUMBERS), 0
         with np.errstate(all="ignore"):
             for before, (look, outline) in self._stamps:
-                canvas.lines(lines[drawn:before])
+                paint(canvas.pixels, lines[drawn:before])
                 drawn, pose = before, look.pose
                 if outline is None:
                     canvas.draw(look)
                 elif within := on_stage(region_around(pose.around(extent(outline, pose.shape)))):
                     canvas.draw(look, within)
-            canvas.lines(lines[drawn:])
+            paint(canvas.pixels, lines[drawn:])
         self._forget_queue()

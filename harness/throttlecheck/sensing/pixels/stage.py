@@ -37,12 +37,14 @@ from throttlecheck.sensing.protocol import (
     Picture,
     Point,
 )
+from throttlecheck.values import INFINITY, ceil, floor
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
 
 _MOST_LOOKS = 4096
 _NO_POSE: Any = None
+_EVERYWHERE = Bounds(-INFINITY, INFINITY, -INFINITY, INFINITY)
 
 
 class _View:
@@ -162,13 +164,12 @@ class Pixels(Boxes):
                 view.region = region_around(view.bounds)
         return view
 
-    @remembered
-    def _extent(self, outline: Silhouette, shape: geometry.Shape) -> Bounds:
+    def extent(self, outline: Silhouette, shape: geometry.Shape) -> Bounds:
         return self._answers.extent(outline, shape)
 
     @compilable
     def _bounds(self, outline: Silhouette | None, pose: geometry.Pose) -> Bounds:
-        return pose.around(self._extent(outline, pose.shape)) if outline else pose.box()
+        return pose.around(self.extent(outline, pose.shape)) if outline else pose.box()
 
     def _look(self, body: Body) -> Look:
         view = self._posed(body)
@@ -195,7 +196,7 @@ class Pixels(Boxes):
         return view.outline if body.visible else None
 
     @compilable
-    def bounds(self, body: Body) -> Bounds:
+    def _before_bounds(self, body: Body) -> None:
         view: _View = body.view
         if (
             view is None
@@ -203,9 +204,20 @@ class Pixels(Boxes):
             or (body.visible and view.outline_at != body.shape_changes)
         ):
             self._trace_outline(body)
+
+    @compilable
+    def bounds(self, body: Body) -> Bounds:
+        self._before_bounds(body)
         if IN_MACHINE_CODE:
             return self._bounds(_outline(body), self._pose(body))
         return self._posed(body).bounds
+
+    @compilable
+    def search_box(self, body: Body) -> Bounds:
+        if not self._has_raster(self._growths, body.sprite, body.costume, 100.0):
+            return _EVERYWHERE
+        left, right, bottom, top = self._bounds(_outline(body), self._pose(body))
+        return Bounds(floor(left), ceil(right), floor(bottom), ceil(top))
 
     def _own_region(self, body: Body) -> Region | None:
         """The renderer starts each question by making the asker's raster at full size."""
@@ -373,6 +385,8 @@ class DrawnBoxes(Pixels):
     """Answers as boxes do, and keeps what a screenshot needs."""
 
     bounds = Boxes.bounds
+    _before_bounds = Boxes._before_bounds
+    search_box = Boxes.search_box
     touching = Boxes.touching
     touching_point = Boxes.touching_point
     touching_color = Boxes.touching_color

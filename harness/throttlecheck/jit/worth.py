@@ -1,0 +1,84 @@
+"""What compiling a function costs and saves, in nanoseconds of a usual machine."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from throttlecheck.compiler.program import Program
+
+TO_START = 130e6
+"""Loading LLVM, and compiling the rules that most projects need."""
+FOR_A_BATCH, TO_OPTIMISE_RULES = 5e6, 30e6
+DETOUR = 1500
+
+_TO_COMPILE, _TO_OPTIMISE = 50e3, 350e3
+"""A block."""
+_BLOCKS_FOR_A_FUNCTION, _LONGEST_FUNCTION = 20, 20_000
+_SAVED_BY_OPTIMISING = 2.5
+_STEP = 120
+"""What a segment of a script loses, since Python steps it through a generator."""
+_SAVED = {
+    **dict.fromkeys(("operator_", "data_", "control_if", "control_repeat", "argument_"), 45),
+    **dict.fromkeys(("procedures_call", "motion_xposition", "motion_yposition"), 100),
+    **dict.fromkeys(("operator_random", "operator_mathop", "data_itemnumoflist"), 200),
+    **dict.fromkeys(("pen_", "motion_turn", "motion_pointin", "sensing_of"), 300),
+    **dict.fromkeys(("looks_switchcos", "looks_nextcos", "looks_set", "looks_change"), 400),
+    **dict.fromkeys(("motion_gotoxy", "motion_set", "motion_change", "motion_move"), 600),
+    **dict.fromkeys(("sensing_touching", "motion_ifonedgebounce"), 600),
+}
+"""By a block's plain machine code, for the longest prefix of its opcode."""
+_LOST_IN_PYTHON = -60
+
+
+class _Size(NamedTuple):
+    blocks: int
+    saved: int
+
+
+class Worth:
+    """Of one program's functions."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
+        self._sizes: dict[int, _Size] = {}
+        self._saved_by: dict[str, int] = {}
+        self.so_far: defaultdict[tuple[str, bool], float] = defaultdict(float)
+        """By function and tier, what compiling would have saved in all of the runs until now."""
+
+    def _saving_of(self, opcode: str) -> int:
+        if opcode not in self._saved_by:
+            prefix = max(filter(opcode.startswith, _SAVED), key=len, default="")
+            self._saved_by[opcode] = _SAVED.get(prefix, _LOST_IN_PYTHON)
+        return self._saved_by[opcode]
+
+    def _size(self, segment: int) -> _Size:
+        if segment not in self._sizes:
+            name, ids = self._program.segments[segment]
+            sprite = self._sprites[name]
+            stacked = [sprite.blocks[each] for each in ids]
+            inputs = chain.from_iterable(each.inputs.items() for each in stacked)
+            held = (sprite.walk(first) for key, first in inputs if not key.startswith("SUBSTACK"))
+            opcodes = [each.opcode for each in chain(stacked, *held) if not each.shadow]
+            self._sizes[segment] = _Size(len(opcodes), sum(map(self._saving_of, opcodes)))
+        return self._sizes[segment]
+
+    def saving(self, name: str, counts: Sequence[int], optimises: bool) -> float:
+        """Against the tier before, if the segments run that often."""
+        segments = self._program.routines[name].segments
+        run = [(counts[at], self._size(at)) for at in segments if at < len(counts) and counts[at]]
+        if optimises:
+            return sum(count * size.blocks for count, size in run) * _SAVED_BY_OPTIMISING
+        lost = _STEP * name.startswith("script")
+        return sum(count * (size.saved - lost) for count, size in run)
+
+    def cost(self, name: str, optimises: bool) -> float:
+        segments = self._program.routines[name].segments
+        blocks = _BLOCKS_FOR_A_FUNCTION + sum(self._size(at).blocks for at in segments)
+        if blocks > _LONGEST_FUNCTION:
+            return float("inf")
+        return blocks * (_TO_OPTIMISE if optimises else _TO_COMPILE)
