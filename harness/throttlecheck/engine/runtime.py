@@ -78,8 +78,8 @@ class Runtime:
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
         self.layers = Layers(self.targets)
         self.namespace = namespace_for(self)
-        self.namespace["heat"] = self._heat = Heat(self)
-        self.sequencer.on_work = self._heat.add
+        self.namespace["heat"] = self.heat = Heat(self)
+        self.sequencer.on_work = self.heat.add
 
         sensing.watch(self.layers.drawn)
         sensing.stage_drawn()
@@ -124,7 +124,7 @@ class Runtime:
         self.clock.stepped_at = self.clock.now
         if after_round:
             after_round(0)
-        self._heat.before_frame()
+        self.heat.before_frame()
         self.outcome = sequencer.run_frame(self._stillness, after_round)
         if self.outcome[1] != "error":
             self.sensing.stage_drawn()
@@ -246,7 +246,7 @@ class Runtime:
 
     def segment_counts(self) -> list[int]:
         """How often each of the program's segments has run. The list may be short of the last."""
-        return self._heat.with_machine_code(self.ran)
+        return self.heat.with_machine_code(self.ran)
 
     def blocks_run(self) -> dict[tuple[str, str], int]:
         segments = zip(self.program.segments, self.segment_counts(), strict=False)

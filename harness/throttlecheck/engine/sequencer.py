@@ -41,6 +41,8 @@ class Sequencer:
         self.threads: list[Thread] = []
         self._woken: list[Thread] = []
         self._warp_spent = False
+        self.rounds_run = 0
+        """In the latest frame, without those that were skipped."""
         self._budget = settings.rounds
         self._fuel = min(settings.warp_budget, MOST_FUEL)
         """What the next step of a thread starts with."""
@@ -104,7 +106,7 @@ class Sequencer:
                 any_running = self._finish_round(threads, False, position, was_running)
             else:
                 any_running = self._run_round(first=rounds == 0)
-            rounds += 1
+            self.rounds_run = rounds = rounds + 1
             if after_round:
                 after_round(rounds)
             if any_running is None:

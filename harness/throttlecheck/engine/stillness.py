@@ -49,5 +49,5 @@ class Stillness:
         if not runtime.sensing.repeat_since_mark(times):
             return False
         for at in moved:
-            runtime.ran[at] += (ran[at] - before[at]) * times
+            runtime.heat.skip(at, (ran[at] - before[at]) * times)
         return True

@@ -107,6 +107,7 @@ class Heap:
         arena = self._memory.get("arena")
         if arena is None or not size <= len(arena) <= 4 * size:
             arena = self._memory["arena"] = zeros("B", size)
+        self.run.gap = self.run.gap_end = 0
         # No object's letters can end at this start.
         self.run.arena, self.run.arena_end = start_of(arena) + 1, start_of(arena) + len(arena)
 

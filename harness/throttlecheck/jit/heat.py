@@ -23,12 +23,11 @@ if TYPE_CHECKING:
 
 JIT_SETTING = "THROTTLECHECK_JIT"
 _MODES = ("hot", "always", "never")
-_PASSES_BETWEEN_LOOKS, _MOST_PASSES_BETWEEN_LOOKS = 20_000, 5_000_000
-_MOST_FRAMES_BETWEEN_LOOKS = 16
+_SEGMENTS_BETWEEN_LOOKS, _MOST_FRAMES_BETWEEN_LOOKS = 10_000, 16
 _LEAST_SEGMENTS = 1000
 """Until so many have run, there is nothing to see."""
-_FORESIGHT = 30
-"""A steady run is expected to go on for at most this many times as long again."""
+_FORESIGHT, _FIRST_FORESIGHT = 100, 4
+"""How many times as long again a function is expected to run: if it is steady, and if not."""
 
 
 class Heat:
@@ -46,7 +45,7 @@ class Heat:
         self._is_forced = mode == "always"
         self._link: Link | None = None
         self._next_frame, self._last_frame = 0, 0
-        self._passes_left = self._passes_between = _PASSES_BETWEEN_LOOKS
+        self._passes = self._ran_in_python = 0
         self._seen: list[int] = []
         self._recent: dict[tuple[str, bool], float] = {}
         """The savings since the last look between frames."""
@@ -57,6 +56,13 @@ class Heat:
         if self._link is None:
             return ran.copy()
         return [*map(add, ran, self._link.counts), *ran[len(self._link.counts) :]]
+
+    def skip(self, segment: int, count: int) -> None:
+        """It counts as run so many more times, which took no time."""
+        self._seen += [0] * (segment + 1 - len(self._seen))
+        self._seen[segment] += count
+        self._runtime.ran[segment] += count
+        self._ran_in_python += count
 
     def defined(self, name: str) -> None:
         """The run has defined a function in Python, and is about to call it."""
@@ -78,36 +84,43 @@ class Heat:
 
         namespace[name] = script if name.startswith("script") else compiled()
 
+    def _is_python_busy(self) -> bool:
+        return sum(self._runtime.ran) - self._ran_in_python > _SEGMENTS_BETWEEN_LOOKS
+
     def before_frame(self) -> None:
         done = self._runtime.frame_number - 1
-        if done >= self._next_frame and not self._is_off:
+        if not self._is_off and (
+            done >= self._next_frame or self._recent or self._is_python_busy()
+        ):
             self._next_frame = done + min(1 + done // 3, _MOST_FRAMES_BETWEEN_LOOKS)
             if self._link is None and self._program.units:
                 self._compile((), optimises=False)
             self._look(done)
 
     def add(self, passes: int) -> None:
-        self._passes_left -= passes
-        if self._passes_left < 0 and not self._is_off:
-            self._passes_left = self._passes_between
-            self._passes_between = min(2 * self._passes_between, _MOST_PASSES_BETWEEN_LOOKS)
-            self._look(None)
+        self._passes += passes
+        if self._passes > _SEGMENTS_BETWEEN_LOOKS and not self._is_off:
+            self._passes = 0
+            if self._is_python_busy():
+                self._look(None)
 
-    def _note_savings(self) -> bool:
-        """Whether enough has run to say anything."""
+    def _note_savings(self) -> None:
         counts = self.with_machine_code(self._runtime.ran)
         if sum(counts) - sum(self._seen) < _LEAST_SEGMENTS:
-            return False
+            return
         new = [now - before for now, before in zip_longest(counts, self._seen, fillvalue=0)]
+        self._ran_in_python = sum(self._runtime.ran)
         self._seen, known, link = counts, self._program.worth, self._link
         for name, routine in self._program.routines.items():
             detours = link.detours.pop(name, 0) if link else 0
             if detours or any(new[routine.segments.start : routine.segments.stop]):
                 for tier in link.units.tiers_left(name) if link else (False, True):
-                    saving = known.saving(name, new, tier) + (not tier) * detours * worth.DETOUR
+                    saving = (
+                        known.saving(name, new, tier, self._runtime.sequencer.rounds_run)
+                        + (not tier) * detours * worth.DETOUR
+                    )
                     known.so_far[name, tier] += saving
                     self._recent[name, tier] = self._recent.get((name, tier), 0) + saving
-        return True
 
     def _expected(self, frames_done: int | None) -> dict[tuple[str, bool], float]:
         """The past counts too, since a project that has run long is likely to run again."""
@@ -120,13 +133,15 @@ class Heat:
             )
             rates = {key: saving / frames for key, saving in self._recent.items()}
             for key, rate in rates.items():
-                expected[key] += min(rate, self._rates.get(key, 0)) * ahead
+                steady = min(rate, self._rates.get(key, 0)) * ahead
+                expected[key] += max(steady, rate * min(ahead, _FIRST_FORESIGHT * frames))
             self._recent, self._rates, self._last_frame = {}, rates, frames_done
         return expected
 
     def _look(self, frames_done: int | None) -> None:
         """Between two frames, or with None between two steps."""
-        if not self._note_savings():
+        self._note_savings()
+        if not self._recent:
             return
         known, link = self._program.worth, self._link
         gains: tuple[dict[str, float], ...] = {}, {}

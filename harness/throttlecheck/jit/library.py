@@ -8,6 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
+from sys import intern
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, NamedTuple
 
@@ -21,13 +22,10 @@ from throttlecheck.jit.subset.objects import FIXED_NAMES
 from throttlecheck.jit.subset.operands import (
     GROUP,
     LLVM_TYPES,
-    OBJECT,
     POINTER,
-    STATIC,
     VALUE,
     WHOLE,
     Operand,
-    UnsupportedError,
     leaves,
     shape_of,
     with_leaves,
@@ -115,6 +113,7 @@ class Library:
         self._methods: dict[int, _Method] = {}
 
     def address_of(self, held: object) -> int:
+        held = intern(held) if type(held) is str else held
         self._kept[id(held)] = held
         return id(held)
 
@@ -140,14 +139,16 @@ class Library:
             )
             inside = [with_leaves(each, names) for each in given]
             result = write.expand(function, inside)
-            if result.kind in (GROUP, OBJECT):
-                raise UnsupportedError(f"the result of {function}")
             parameters = ["ptr %run", *(each.typed for each in leaves(inside))]
+            if result.kind is GROUP and (parts := list(leaves([result]))):
+                parameters.append("ptr %result")
+                for at, each in enumerate(parts):
+                    write.out.do(f"store {each.typed}, ptr {write.out.word('%result', at)}")
             self._rules[key] = _Rule(self._define(write, parameters, result), result)
         return self._rules[key]
 
     def _define(self, write: Writer, parameters: list[str], result: Operand) -> str:
-        is_void, name = result.kind is STATIC, next(self._names)
+        is_void, name = result.kind not in LLVM_TYPES, next(self._names)
         write.out.do("ret void" if is_void else f"ret {result.typed}")
         self._texts[name] = write.out.definition(
             "void" if is_void else LLVM_TYPES[result.kind], name, parameters

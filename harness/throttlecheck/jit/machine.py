@@ -21,7 +21,9 @@ declare i64 @llvm.x86.sse2.cvttsd2si64(<2 x double>)
 def _host() -> tuple[Any, dict[str, str]]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    cpu = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
+    # Its masks make a test of one number slower.
+    features = f"{llvm.get_host_cpu_features().flatten()},-avx512f"
+    cpu = {"cpu": llvm.get_host_cpu_name(), "features": features}
     return llvm.Target.from_default_triple(), cpu
 
 

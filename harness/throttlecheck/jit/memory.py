@@ -152,6 +152,9 @@ class Run(Struct):
     arena: int
     """Where the letters of the next new text go."""
     arena_end: int
+    gap: int
+    gap_end: int
+    """Unused letters, just before a text."""
     allowance: int
     """Roughly, the bytes that may be made or searched before the next collection."""
 

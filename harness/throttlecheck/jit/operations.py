@@ -217,6 +217,8 @@ class Operations:
     def _cast(self, operand: Expr, wanted: Type) -> Operand:
         found = self.value(operand)
         if wanted is Type.NUMBER and found.kind is NUMBER:
+            if self._write.place.optimises:
+                return self._write.call(texts.without_nan, found)
             is_number = self._out.get(f"fcmp ord {found.typed}, 0.0")
             return Operand(
                 NUMBER, self._out.get(f"select i1 {is_number}, {found.typed}, double 0.0")
@@ -281,7 +283,7 @@ class Operations:
             return Statements(inner, names, self._globals).result_of(_parsed(*form))
 
         with suppress(UnsupportedError):
-            found = write.reuse((form, write.place), write.place, translate, given)
+            found = write.reuse(form, translate, given)
             return self._typed(found, operation.type) if is_used else NOTHING
         parameters = ", ".join(("target", "thread", *_operand_names(len(given))))
         source = f"def operation({parameters}): {_source(*form)}"

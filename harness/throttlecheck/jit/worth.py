@@ -19,8 +19,9 @@ _TO_COMPILE, _TO_OPTIMISE = 50e3, 350e3
 """A block."""
 _BLOCKS_FOR_A_FUNCTION, _LONGEST_FUNCTION = 20, 20_000
 _SAVED_BY_OPTIMISING = 2.5
-_STEP = 120
-"""What a segment of a script loses, since Python steps it through a generator."""
+_STEP, _STEP_AHEAD, _MANY_ROUNDS = -120, 150, 8
+"""What a segment of a script saves if Python steps it, and if a frame has so many rounds that
+machine code runs most of them."""
 _SAVED = {
     **dict.fromkeys(("operator_", "data_", "control_if", "control_repeat", "argument_"), 45),
     **dict.fromkeys(("procedures_call", "motion_xposition", "motion_yposition"), 100),
@@ -67,14 +68,14 @@ class Worth:
             self._sizes[segment] = _Size(len(opcodes), sum(map(self._saving_of, opcodes)))
         return self._sizes[segment]
 
-    def saving(self, name: str, counts: Sequence[int], optimises: bool) -> float:
-        """Against the tier before, if the segments run that often."""
+    def saving(self, name: str, counts: Sequence[int], optimises: bool, rounds: int) -> float:
+        """Against the tier before, if the segments run that often in frames of so many rounds."""
         segments = self._program.routines[name].segments
         run = [(counts[at], self._size(at)) for at in segments if at < len(counts) and counts[at]]
         if optimises:
             return sum(count * size.blocks for count, size in run) * _SAVED_BY_OPTIMISING
-        lost = _STEP * name.startswith("script")
-        return sum(count * (size.saved - lost) for count, size in run)
+        step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * name.startswith("script")
+        return sum(count * (size.saved + step) for count, size in run)
 
     def cost(self, name: str, optimises: bool) -> float:
         segments = self._program.routines[name].segments

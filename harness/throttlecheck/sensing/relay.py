@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from sys import intern
 from typing import Any
 
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle, Point, Sensing
@@ -53,7 +54,7 @@ class TapedFunction:
     __slots__ = ("name", "own", "relay")
 
     def __init__(self, relay: Relay, name: str, own: Callable[..., float]) -> None:
-        self.relay, self.name, self.own = relay, name, own
+        self.relay, self.name, self.own = relay, intern(name), own
 
     def __call__(self, *numbers: float) -> float:
         return float(self.relay._answer("math", None, [self.name, *numbers], self.own, *numbers))

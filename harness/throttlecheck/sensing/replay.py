@@ -8,6 +8,9 @@ from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.sensing.relay import Overseer, Relay
 from throttlecheck.sensing.tape import Entry, Question, same
 
+QUICKLY_CHECKED = ("fence", "bounds", "math")
+"""The kinds of question that machine code checks."""
+
 
 class OffTapeError(Exception):
     """The engine asked something other than what the editor asked next."""
@@ -73,21 +76,31 @@ class Replay(Relay):
 class CheckedReplay(Overseer):
     """Answers from `replay`, puts every question to `own` as well, and notes where they differ."""
 
-    __slots__ = ("_asked", "tally")
+    __slots__ = ("_agreed", "_asked")
     is_checked = True
 
     def __init__(self, replay: Replay, own: Sensing, taped_maths: Collection[str]) -> None:
         super().__init__(own, taped_maths)
         self._replay = replay
         self.disagreements: list[Disagreement] = []
-        self.tally: Counter[tuple[str, bool | None, bool]] = Counter()
+        self._tally: Counter[tuple[str, bool | None, bool]] = Counter()
+        self._agreed = [0] * len(QUICKLY_CHECKED)
+        """What machine code has counted, and the tally lacks."""
+
+    @property
+    def tally(self) -> Counter[tuple[str, bool | None, bool]]:
         """Counts by kind, the editor's answer if it is true or false, and whether `own` agreed."""
+        for at, count in enumerate(self._agreed):
+            if count:
+                self._tally[QUICKLY_CHECKED[at], None, True] += count
+                self._agreed[at] = 0
+        return self._tally
 
     def _answer(self, kind: str, asker: int | None, noted: list[Any], *given: Any) -> Any:
         answer = self._replay.answer(kind, asker, noted)
         own = self._own_answer(kind, *given)
         agrees = own == answer or same(own, answer)
-        self.tally[kind, answer if type(answer) is bool else None, agrees] += 1
+        self._tally[kind, answer if type(answer) is bool else None, agrees] += 1
         if not agrees:
             question, block = Question(kind, asker, noted), self._replay.block
             self.disagreements.append(Disagreement(question, block, answer, own, self._asked - 1))
@@ -105,5 +118,5 @@ class CheckedReplay(Overseer):
             return False
         self._count_repeats(times)
         for key, count in self.tally.items():
-            self.tally[key] += (count - self._tally_at_mark.get(key, 0)) * times
+            self._tally[key] += (count - self._tally_at_mark.get(key, 0)) * times
         return True

@@ -155,7 +155,6 @@ def list_slot(items: Object, index: int) -> Objects:
     return slot
 
 
-@apart
 def is_same_text(left: Object, right: Object) -> bool:
     return left is right or (
         left.size == right.size and not PyUnicode_Compare(left, right) & _LOW_BITS

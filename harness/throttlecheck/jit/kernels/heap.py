@@ -38,6 +38,7 @@ from throttlecheck.jit.memory import (
     on_stack,
     run,
     seldom,
+    small,
     usually,
 )
 from throttlecheck.values import NAN, Value
@@ -96,6 +97,7 @@ def _fresh_handle() -> int:
     return run.used - 1
 
 
+@small
 def new_text(letters: int, length: int, width: int) -> Value:
     """The letters must last until the next collection. Empty text if Python has raised."""
     handle = run.free

@@ -8,12 +8,11 @@ from throttlecheck.engine.target import Target
 from throttlecheck.jit.kernels import cpython, heap
 from throttlecheck.jit.memory import Object, address, apart, at, bits, is_below, usually
 from throttlecheck.sensing.protocol import Bounds, Point
+from throttlecheck.sensing.replay import QUICKLY_CHECKED
 from throttlecheck.values import Value
 
 _KIND, _ASKER, _NOTED, _ANSWER, _BLOCK = range(5)
-_KEYS = {kind: (kind, None, True) for kind in ("fence", "bounds", "math")}
-_FENCE_KEY, _BOUNDS_KEY, _MATH_KEY = map(id, _KEYS.values())
-"""Of the tally."""
+_FENCE, _BOUNDS, _MATH = map(QUICKLY_CHECKED.index, ("fence", "bounds", "math"))
 
 
 def _is(taped: Any, own: Any) -> bool:
@@ -54,11 +53,11 @@ def _entry(relay: Any, kind: str) -> Any:
 
 
 @apart
-def _accept(relay: Any, entry: Object, key: int) -> None:
+def _accept(relay: Any, entry: Object, kind: int) -> None:
     relay._replay._next += 1
     relay._replay.block = entry.items[_BLOCK]
     relay._asked += 1
-    cpython.tally(at(Object, address(relay.tally)), at(Object, key))
+    relay._agreed[kind] += 1
 
 
 def fence(relay: Any, body: Target, x: float, y: float) -> Point:
@@ -67,7 +66,7 @@ def fence(relay: Any, body: Target, x: float, y: float) -> Point:
         parts = entry.items
         answer = parts[_NOTED] if parts[_ANSWER] is None else parts[_ANSWER]
         if _is(parts[_ASKER], body.serial) and _are(parts[_NOTED], (x, y)) and _are(answer, own):
-            _accept(relay, entry, _FENCE_KEY)
+            _accept(relay, entry, _FENCE)
             return own
     in_python: Point = relay.fence(body, x, y)
     return in_python
@@ -79,7 +78,7 @@ def bounds(relay: Any, body: Target) -> Bounds:
         if _is(parts[_ASKER], body.serial) and _has_length(parts[_NOTED], 0):
             own: Bounds = relay._own.bounds(body)
             if _are(parts[_ANSWER], own):
-                _accept(relay, entry, _BOUNDS_KEY)
+                _accept(relay, entry, _BOUNDS)
                 return own
     in_python: Bounds = relay.bounds(body)
     return in_python
@@ -98,6 +97,6 @@ def maths(taped: Any, *numbers: float) -> float:
         for index, each in enumerate(numbers):
             is_same = is_same and _is(noted.items[1 + index], each)
         if is_same and _is_text(noted.items[0], taped.name):
-            _accept(relay, entry, _MATH_KEY)
+            _accept(relay, entry, _MATH)
             return float(own)
     return float(taped.__call__(*numbers))

@@ -36,6 +36,7 @@ from throttlecheck.values import NAN, Value
 
 _MOST_DIGITS = 15
 """So many, and a power of ten to divide by, are exact as doubles."""
+_LEAST_GAP = 48
 _ZERO, _POINT, _MINUS, _CAPITAL_A, _CAPITAL_I = b"0.-AI"
 _ASCII, _CASE_BIT, _ALPHABET = 128, 32, 26
 _FIRST_CASELESS, _CASELESS = 0x2E00, 0xA640 - 0x2E00
@@ -111,6 +112,12 @@ def to_number(value: Value) -> float:
         return as_number(value)
     number = record_of(value).number
     return number if usually(is_ordered(number, number)) else _other_number(value)
+
+
+@small
+def without_nan(number: float) -> float:
+    """The call keeps it a branch, which adds nothing to a chain of sums."""
+    return number if usually(is_ordered(number, number)) else _other_number(number)
 
 
 @small
@@ -272,10 +279,16 @@ def letter(text: Value, position: Value) -> Value:
     return _other_letter(text, position)
 
 
+@seldom
+def _widen(record: Record, to: int) -> None:
+    for index in range(record.length):
+        at(Shorts, to)[index] = _letter_at(record, index)
+
+
+@small
 def _copy(record: Record, width: int, to: int) -> None:
-    if record.width != width:
-        for index in range(record.length):
-            at(Shorts, to)[index] = _letter_at(record, index)
+    if not usually(record.width == width):
+        _widen(record, to)
     elif record.length * width == 1:
         at(Bytes, to)[0] = at(Bytes, record.letters)[0]
     else:
@@ -284,19 +297,25 @@ def _copy(record: Record, width: int, to: int) -> None:
 
 @apart
 def join(first: Value, second: Value) -> Value:
+    """The text that last grew, at either end, has room there to grow again without a copy."""
     front, back = record_of(first), record_of(second)
-    if not front.length or not back.length:
+    if not usually((front.length != 0) & (back.length != 0)):
         return first if front.length else second
     width, total = max(front.width, back.width), front.length + back.length
-    start, kept = run.arena, front.length * width
-    # Text that grows at its end is not copied.
-    is_last = (front.letters + kept == start) & (front.width == width)
-    if not _has_room(total * width - (kept if is_last else 0)):
-        return operators.join(first, second)  # type: ignore[arg-type]
-    if is_last:
-        start = front.letters
-    else:
+    head, tail = front.length * width, back.length * width
+    if (back.letters == run.gap_end) & (back.width == width) & (head <= run.gap_end - run.gap):
+        start = run.gap_end = run.gap_end - head
         _copy(front, width, start)
-    _copy(back, width, start + kept)
-    run.arena = start + total * width
+        return heap.new_text(start, total, width)
+    is_last = (front.letters + head == run.arena) & (front.width == width)
+    gap = 0 if is_last or head >= tail else tail + _LEAST_GAP
+    start = front.letters if is_last else run.arena + gap
+    if not _has_room(start + head + tail - run.arena):
+        return operators.join(first, second)  # type: ignore[arg-type]
+    if gap:
+        run.gap, run.gap_end = run.arena, start
+    if not is_last:
+        _copy(front, width, start)
+    _copy(back, width, start + head)
+    run.arena = start + head + tail
     return heap.new_text(start, total, width)

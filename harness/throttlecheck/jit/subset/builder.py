@@ -40,6 +40,7 @@ class Fragment(NamedTuple):
     rest: str
     """The blocks after the first, but for the last."""
     last: Block | None
+    size: int
 
 
 def input_name(index: int) -> str:
@@ -93,7 +94,8 @@ class Builder:
         """All that has been written. What follows it goes on in the present block."""
         others = [each for each in self._blocks[2:] if each is not self.block]
         last = None if self.block is self.first else self.block
-        return Fragment("\n".join(self._entry[1:]), "\n".join(self.first[1:]), _text(others), last)
+        texts = "\n".join(self._entry[1:]), "\n".join(self.first[1:]), _text(others)
+        return Fragment(*texts, last, "\n".join((*texts[1:], *(last or ()))).count("\n"))
 
     def splice(self, fragment: Fragment, inputs: Sequence[str]) -> Callable[[str], str]:
         """Returns what turns a name in the fragment into the name that it has here."""

@@ -6,7 +6,7 @@ import ctypes
 import inspect
 import itertools
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from throttlecheck.jit import kernels, memory
 from throttlecheck.jit.kernels import calling, memos
@@ -15,6 +15,7 @@ from throttlecheck.jit.subset import objects, wrappers
 from throttlecheck.jit.subset.builder import (
     Block,
     Builder,
+    Fragment,
     address_text,
     handle_text,
     input_name,
@@ -81,6 +82,11 @@ def _hints(function: Any) -> list[str]:
 
 def is_kernel(function: object) -> bool:
     return (getattr(function, "__module__", None) or "").startswith(kernels.__name__)
+
+
+_SHORT, _LONG = 12, 45
+"""In lines. An optimised script has its own copy of a short rule, and no rule has of a long one."""
+_Body: TypeAlias = Callable[["Writer", Sequence[Operand]], Operand]
 
 
 class Place(NamedTuple):
@@ -175,13 +181,23 @@ class Writer:
             return self._call_foreign(function, given)
         if "is_remembered" not in marks and not self.is_compiled(function):
             return self.call_python(function, given)
+        if is_kernel(function) and "is_apart" in marks:
+            # Fewer kinds of operand make fewer copies.
+            kinds = [*map(objects.SCALAR_NAMES.get, _hints(function)), *[None] * len(given)]
+            given = tuple(
+                Operand(kind, self.text(each, kind)) if kind else each
+                for each, kind in zip(given, kinds, strict=False)
+            )
+        fragment, result = self._translation(function, given)
         if self.place.function is None:
-            is_apart = not (self.place.optimises and "is_small" in marks)
-        elif is_kernel(function):
-            is_apart = "is_apart" in marks
+            is_apart = not (
+                self.place.optimises and ("is_small" in marks or fragment.size < _SHORT)
+            )
         else:
-            is_apart = function.__annotations__["return"] in (None, "None")
-        return self._call_apart(function, given) if is_apart else self.expand(function, given)
+            is_apart = "is_apart" in marks or ("is_small" not in marks and fragment.size > _LONG)
+        return (
+            self._call_apart(function, given) if is_apart else self._splice(fragment, result, given)
+        )
 
     @staticmethod
     def is_compiled(function: Any) -> bool:
@@ -189,23 +205,17 @@ class Writer:
             return not hasattr(function, "is_in_python")
         return hasattr(function, "is_compilable")
 
-    def expand(self, function: Any, given: Sequence[Operand]) -> Operand:
-        """Writes the function's body here."""
-
+    def _translation(self, function: Any, given: Sequence[Operand]) -> tuple[Fragment, Operand]:
         def write_body(write: Writer, inputs: Sequence[Operand]) -> Operand:
             if hasattr(function, "is_remembered"):
                 return write._recall(function, inputs)
             return Statements.of_call(write, inspect.unwrap(function), inputs)
 
-        return self.reuse(function, Place(function), write_body, given)
+        return self._fragment(function, Place(function), write_body, given)
 
-    def reuse(
-        self,
-        name: Hashable,
-        place: Place,
-        write_body: Callable[[Writer, Sequence[Operand]], Operand],
-        given: Sequence[Operand],
-    ) -> Operand:
+    def _fragment(
+        self, name: Hashable, place: Place, write_body: _Body, given: Sequence[Operand]
+    ) -> tuple[Fragment, Operand]:
         """Translating is slow, so what `write_body` writes is kept for like operands."""
         key, kept = (name, *map(shape_of, given)), self.library.fragments
         if key not in kept:
@@ -218,25 +228,38 @@ class Writer:
             kept[key] = write.out.fragment(), result
         if (found := kept[key]) is None:
             raise UnsupportedError(name)
-        renamed = self.out.splice(found[0], [each.text for each in leaves(given)])
-        return with_leaves(found[1], (renamed(each.text) for each in leaves([found[1]])))
+        return found
+
+    def _splice(self, fragment: Fragment, result: Operand, given: Sequence[Operand]) -> Operand:
+        renamed = self.out.splice(fragment, [each.text for each in leaves(given)])
+        return with_leaves(result, (renamed(each.text) for each in leaves([result])))
+
+    def expand(self, function: Any, given: Sequence[Operand]) -> Operand:
+        """Writes the function's body here."""
+        return self._splice(*self._translation(function, given), given)
+
+    def reuse(self, name: Hashable, write_body: _Body, given: Sequence[Operand]) -> Operand:
+        """Writes here what `write_body` writes, which is only called once for a name."""
+        return self._splice(
+            *self._fragment((name, self.place), self.place, write_body, given), given
+        )
 
     def _call_apart(self, function: Any, given: Sequence[Operand]) -> Operand:
-        if is_kernel(function):
-            # Fewer kinds of operand make fewer copies.
-            kinds = [*map(objects.SCALAR_NAMES.get, _hints(function)), *[None] * len(given)]
-            given = [
-                Operand(kind, self.text(each, kind)) if kind else each
-                for each, kind in zip(given, kinds, strict=False)
-            ]
-        name, result = self.library.function(function, given)
+        """A tuple comes back through the stack."""
+        out, (name, result) = self.out, self.library.function(function, given)
         passed = "".join(f", {each.typed}" for each in leaves(given))
         seldom = " cold" * (self.place.is_seldom or hasattr(function, "is_seldom"))
-        if result.kind is STATIC:
-            self.out.do(f"call void @{name}(ptr %run{passed}){seldom}")
-            return result
-        call = f"call {LLVM_TYPES[result.kind]} @{name}(ptr %run{passed}){seldom}"
-        return result._replace(text=self.out.get(call))
+        if result.kind in LLVM_TYPES:
+            call = f"call {LLVM_TYPES[result.kind]} @{name}(ptr %run{passed}){seldom}"
+            return result._replace(text=out.get(call))
+        parts = list(leaves([result]))
+        room = out.on_entry(f"alloca i64, i64 {len(parts)}") if parts else ""
+        out.do(f"call void @{name}(ptr %run{passed}{room and ', ptr '}{room}){seldom}")
+        loads = (
+            f"load {LLVM_TYPES[each.kind]}, ptr {out.word(room, at)}"
+            for at, each in enumerate(parts)
+        )
+        return with_leaves(result, map(out.get, loads))
 
     def _call_foreign(self, function: Any, given: Sequence[Operand]) -> Operand:
         *wanted, result = map(objects.typed_as, function.__annotations__.values())
