@@ -6,7 +6,7 @@ arguments. It returns true if it has saved a frame, or if Python has raised.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from throttlecheck import limits
@@ -29,8 +29,6 @@ from throttlecheck.jit.subset.operands import (
 from throttlecheck.jit.subset.primitives import passing
 from throttlecheck.jit.subset.writer import Place, Writer
 
-_SHARE = 0.01
-"""A segment that runs less often than this, against the hottest, is kept short and not quick."""
 _CHECK_DEPTH = ir.If(
     ir.Comparison("<", ir.DEPTH, Const(float(limits.CALL_DEPTH))),
     (),
@@ -54,13 +52,10 @@ class FunctionWriter:
         table: Table,
         routine: Routine,
         number_of: Callable[[str], int],
-        counts: Sequence[int] | None,
+        quick: Collection[int],
     ) -> None:
-        """With the counts of the segments so far, it is written to be optimised."""
-        optimises, self._counts = counts is not None, counts or ()
-        self._often = (
-            max(self._counts[routine.segments.start : routine.segments.stop], default=0) * _SHARE
-        )
+        """The `quick` segments are written to run quickly, and the others to be short."""
+        optimises, self._quick = bool(quick), quick
         self._function, self._number_of, self._optimises = routine.function, number_of, optimises
         self._write = Writer(library, Place(None, optimises))
         self._out = self._write.out
@@ -168,8 +163,8 @@ class FunctionWriter:
         self._write.place = around
 
     def _enter_segment(self, segment: int) -> None:
-        if segment < len(self._counts):
-            is_hot = self._counts[segment] >= self._often
+        if self._optimises:
+            is_hot = segment in self._quick
             self._write.place = Place(None, optimises=is_hot, is_seldom=not is_hot)
 
     def _leave_for(self, block: Block) -> None:

@@ -114,13 +114,12 @@ class Heat:
         for name, routine in self._program.routines.items():
             detours = link.detours.pop(name, 0) if link else 0
             if detours or any(new[routine.segments.start : routine.segments.stop]):
-                for tier in link.units.tiers_left(name) if link else (False, True):
-                    saving = (
-                        known.saving(name, new, tier, self._runtime.sequencer.rounds_run)
-                        + (not tier) * detours * worth.DETOUR
-                    )
-                    known.so_far[name, tier] += saving
-                    self._recent[name, tier] = self._recent.get((name, tier), 0) + saving
+                quick = link.units.quick_segments(name) if link else ()
+                plain, optimised = known.note(name, new, self._runtime.sequencer.rounds_run, quick)
+                for tier, saving in ((False, plain + detours * worth.DETOUR), (True, optimised)):
+                    if saving > 0 and (link is None or link.units.can_improve(name, tier)):
+                        known.so_far[name, tier] += saving
+                        self._recent[name, tier] = self._recent.get((name, tier), 0) + saving
 
     def _expected(self, frames_done: int | None) -> dict[tuple[str, bool], float]:
         """The past counts too, since a project that has run long is likely to run again."""
@@ -146,8 +145,8 @@ class Heat:
         known, link = self._program.worth, self._link
         gains: tuple[dict[str, float], ...] = {}, {}
         for (name, tier), saving in self._expected(frames_done).items():
-            is_left = link is None or tier in link.units.tiers_left(name)
-            if is_left and saving > 0 and (gain := saving - known.cost(name, tier)) > 0:
+            is_left = link is None or link.units.can_improve(name, tier)
+            if is_left and (gain := saving - known.cost(name, tier)) > 0:
                 gains[tier][name] = gain
         plain, optimised = gains
         if sum(optimised.values()) < worth.TO_OPTIMISE_RULES:
@@ -173,8 +172,10 @@ class Heat:
 
         runtime, Heat.to_start = self._runtime, 0.0
         units = self._link.units if self._link else Units.of(runtime)
-        if missing := [each for each in names if optimises in units.tiers_left(each)]:
+        if missing := [each for each in names if units.can_improve(each, optimises)]:
             units.compile(runtime, missing, optimises)
+            for key in [(name, optimises) for name in missing]:
+                self._recent.pop(key, None)
         if units.compiled:
             self._link = self._link or Link(runtime, units)
             self._link.catch_up()

@@ -23,7 +23,8 @@ _ALWAYS_NEEDED = exports.step, exports.box, exports.unbox, exports.box_all, expo
 
 class Unit(NamedTuple):
     address: int
-    is_optimised: bool
+    quick: Collection[int]
+    """The segments that are optimised."""
     saved: list[str]
     sites: dict[int, int]
     places: set[ir.Place]
@@ -42,12 +43,12 @@ class Units:
         flavour, kept = flavour_of(runtime), runtime.program.units
         return kept.get(flavour) or kept.setdefault(flavour, Units(_LIBRARIES[flavour]))
 
-    def tiers_left(self, name: str) -> tuple[bool, ...]:
-        """The ways in which it could yet be compiled: plainly, and optimised."""
-        if name not in self.compiled:
-            return False, True
-        unit = self.compiled[name]
-        return () if unit is None or unit.is_optimised else (True,)
+    def can_improve(self, name: str, optimises: bool) -> bool:
+        """A function is optimised again when other parts of it become hot."""
+        return name not in self.compiled or (optimises and self.compiled[name] is not None)
+
+    def quick_segments(self, name: str) -> Collection[int]:
+        return unit.quick if (unit := self.compiled.get(name)) else ()
 
     @contextmanager
     def _compiling(self, runtime: Runtime) -> Iterator[None]:
@@ -66,11 +67,12 @@ class Units:
     def compile(self, runtime: Runtime, names: Collection[str], optimises: bool) -> None:
         program, library = runtime.program, self.library
         with self._compiling(runtime):
-            written, counts = {}, runtime.segment_counts() if optimises else None
+            written = {}
+            quick = {name: program.worth.optimising(name) if optimises else set() for name in names}
             for name in names:
                 program.number(name)
                 with suppress(UnsupportedError):
-                    given = library, self.table, program.routines[name], program.number, counts
+                    given = library, self.table, program.routines[name], program.number, quick[name]
                     written[name] = FunctionWriter(*given).written()
             detour = library.stand_in(threads.detour)
             text = "".join(each.text for each in written.values())
@@ -80,4 +82,4 @@ class Units:
             self._code.append(code := MachineCode(linked(text, addresses), optimises))
             for name in names:
                 found = written.get(name)
-                self.compiled[name] = found and Unit(code.address_of(name), optimises, *found[1:])
+                self.compiled[name] = found and Unit(code.address_of(name), quick[name], *found[1:])

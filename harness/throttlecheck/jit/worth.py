@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,8 @@ _TO_COMPILE, _TO_OPTIMISE = 50e3, 350e3
 """A block."""
 _BLOCKS_FOR_A_FUNCTION, _LONGEST_FUNCTION = 20, 20_000
 _SAVED_BY_OPTIMISING = 2.5
+_SHARE = 0.01
+"""A segment that runs less often than this, against the hottest, is not worth optimising."""
 _STEP, _STEP_AHEAD, _MANY_ROUNDS = -120, 150, 8
 """What a segment of a script saves if Python steps it, and if a frame has so many rounds that
 machine code runs most of them."""
@@ -48,6 +50,7 @@ class Worth:
         self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
         self._sizes: dict[int, _Size] = {}
         self._saved_by: dict[str, int] = {}
+        self._often: defaultdict[str, set[int]] = defaultdict(set)
         self.so_far: defaultdict[tuple[str, bool], float] = defaultdict(float)
         """By function and tier, what compiling would have saved in all of the runs until now."""
 
@@ -68,14 +71,28 @@ class Worth:
             self._sizes[segment] = _Size(len(opcodes), sum(map(self._saving_of, opcodes)))
         return self._sizes[segment]
 
-    def saving(self, name: str, counts: Sequence[int], optimises: bool, rounds: int) -> float:
-        """Against the tier before, if the segments run that often in frames of so many rounds."""
+    def note(
+        self, name: str, counts: Sequence[int], rounds: int, quick: Collection[int]
+    ) -> tuple[float, float]:
+        """Takes how often the segments have run lately, in frames of so many rounds. Returns what
+        plain machine code would have saved, and what optimising all but the `quick` ones would."""
         segments = self._program.routines[name].segments
-        run = [(counts[at], self._size(at)) for at in segments if at < len(counts) and counts[at]]
-        if optimises:
-            return sum(count * size.blocks for count, size in run) * _SAVED_BY_OPTIMISING
+        run = {at: counts[at] for at in segments if at < len(counts) and counts[at]}
+        often = max(run.values(), default=0) * _SHARE
+        self._often[name].update(at for at, count in run.items() if count >= often)
         step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * name.startswith("script")
-        return sum(count * (size.saved + step) for count, size in run)
+        return (
+            sum(count * (self._size(at).saved + step) for at, count in run.items()),
+            sum(run[at] * self._size(at).blocks for at in run if at not in quick)
+            * _SAVED_BY_OPTIMISING,
+        )
+
+    def optimising(self, name: str) -> set[int]:
+        """The segments to make quick. The rest of a long function is kept short."""
+        segments = self._program.routines[name].segments
+        is_short = self.cost(name, optimises=True) < TO_OPTIMISE_RULES
+        self.so_far[name, True] = 0.0
+        return set(segments if is_short else self._often[name])
 
     def cost(self, name: str, optimises: bool) -> float:
         segments = self._program.routines[name].segments
