@@ -10,10 +10,13 @@ from throttlecheck.values import clamp
 
 
 class Layers:
+    __slots__ = ("drawn", "scripted", "shifts")
+
     def __init__(self, originals: list[Target]) -> None:
         stage, *sprites = originals
         self.scripted = [stage, *sorted(sprites, key=lambda target: target.sprite.layer)]
         self.drawn: list[Target | Bubble] = [*self.scripted]
+        self.shifts = 0
 
     def shift(self, target: Target, places: float) -> None:
         """Moves towards the front, or the back if `places` is negative."""
@@ -21,6 +24,7 @@ class Layers:
             return
         if places > 0 and self.drawn[-1] is target is self.scripted[-1]:
             return
+        self.shifts += 1
         old = self.drawn.index(target)
         del self.drawn[old]
         self.drawn.insert(int(clamp(old + places, 1, len(self.drawn))), target)

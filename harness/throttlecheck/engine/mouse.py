@@ -28,6 +28,8 @@ def _from_middle(screen: Point) -> Point:
 
 
 class Mouse:
+    moves = 0
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.sliders = Sliders(runtime)
@@ -42,6 +44,7 @@ class Mouse:
 
     def _move(self, across: float, down: float) -> None:
         self.screen: Point = across, down
+        self.moves += 1
         x = clamp(STAGE_WIDTH * (across / STAGE_WIDTH - 0.5), -240.0, 240.0)
         y = clamp(-STAGE_HEIGHT * (down / STAGE_HEIGHT - 0.5), -180.0, 180.0)
         self.x, self.y = js_round(x), js_round(y)

@@ -71,7 +71,7 @@ class Target:
             "threads",
             "deleted",
         ),
-        *("saying", "sayings", "bubble", "changes", "shape_changes", "view", "box"),
+        *("saying", "sayings", "bubble", "changes", "shape_changes", "view", "box", "seen"),
     )
 
     def __init__(
@@ -123,6 +123,8 @@ class Target:
         self.shape_changes = 0
         self.view: Any = None
         self.box: Any = None
+        self.seen: Any = None
+        """What machine code has worked out about its look."""
         self.deleted: bool = False
         family.members.append(self)
 

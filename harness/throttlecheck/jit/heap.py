@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import struct
 from array import array
 from collections.abc import Callable
@@ -12,11 +11,12 @@ from weakref import WeakSet
 
 from throttlecheck.jit import layout
 from throttlecheck.jit.kernels import exports
+from throttlecheck.jit.kernels.bodies import MOST_NEAR
 from throttlecheck.jit.kernels.calling import MOST_RESULTS
 from throttlecheck.jit.kernels.heap import RECORD_BYTES
-from throttlecheck.jit.kernels.questions import ASKER_WORDS, PALETTE_BYTES
+from throttlecheck.jit.kernels.questions import PALETTE_BYTES
 from throttlecheck.jit.memory import FIXED_VALUES, MOST_LOCALS, Run, view_of
-from throttlecheck.values import comparable
+from throttlecheck.values import Value, comparable
 
 _FIRST_HANDLES = 2**12
 _LEAST_ALLOWANCE = 2**18
@@ -49,10 +49,10 @@ def _fixed_records() -> bytes:
 
 
 class Heap:
-    def __init__(self, entrance: Callable[[Any, ctypes.Structure], Any]) -> None:
-        """`entrance` gives one of the exports, bound to a run."""
+    def __init__(self, entrance: Callable[[Any], Any]) -> None:
+        """`entrance` gives one of the exports, bound to `run`."""
         self.run = run = view_of(Run)()
-        self._entrance = entrance
+        self.export = cache(entrance)
         self._memory: dict[str, array[Any]] = {}
         self._outgrown: list[array[Any]] = []
         """Machine code may still be reading these."""
@@ -64,16 +64,23 @@ class Heap:
         run.epoch, run.allowance, run.used = 1, _LEAST_ALLOWANCE, len(FIXED_VALUES)
         self.passed = self.place("passed", zeros("d", MOST_LOCALS))
         self.results = self.place("results", zeros("d", MOST_RESULTS))
-        self.place("asker", zeros("q", ASKER_WORDS))
+        for field in ("near", "layers", "pen", "scan"):
+            self.place(field, zeros("q", MOST_NEAR))
         self.place("palette", zeros("B", PALETTE_BYTES))
         self.place("records", array("B", _fixed_records()))
         self.grow()
         self._new_arena(_LEAST_ALLOWANCE)
-        self.box, self.unbox, self.box_all, self.unbox_all = (
-            entrance(each, run)
-            for each in (exports.box, exports.unbox, exports.box_all, exports.unbox_all)
-        )
-        self._collect: Any = None
+
+    def begin(self) -> None:
+        self.box, self.unbox = self.export(exports.box), self.export(exports.unbox)
+        self.box_all, self.unbox_all = self.export(exports.box_all), self.export(exports.unbox_all)
+
+    def store(self, values: array[float], index: int, value: Value) -> None:
+        if type(value) is float and value == value:
+            values[index] = value
+        else:
+            values[index] = self.box(value)
+            self.collect_if_due()
 
     def place(self, field: str, memory: array[Any]) -> array[Any]:
         """Points one of the run's fields at the memory."""
@@ -115,10 +122,9 @@ class Heap:
         run = self.run
         if run.allowance >= 0 or run.is_running:
             return
-        self._collect = self._collect or self._entrance(exports.collect, run)
         owners = list(self.roots)
         spans = [number for each in owners for number in each.span()]
-        kept = self._collect(spans)
+        kept = self.export(exports.collect)(spans)
         self._retained.clear()
         self._outgrown.clear()
         # A collection's work is then a small share of the work between two.

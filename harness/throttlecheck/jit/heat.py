@@ -43,6 +43,7 @@ class Heat:
             raise SettingsError(f"{JIT_SETTING} must be one of {', '.join(_MODES)}, not {mode!r}")
         self._is_off = mode == "never" or not self._program.is_plain
         self._is_forced = mode == "always"
+        self._program.worth.runs += 1
         self._link: Link | None = None
         self._next_frame, self._last_frame = 0, 0
         self._passes = self._ran_in_python = 0
@@ -115,7 +116,7 @@ class Heat:
             detours = link.detours.pop(name, 0) if link else 0
             if detours or any(new[routine.segments.start : routine.segments.stop]):
                 quick = link.units.quick_segments(name) if link else ()
-                plain, optimised = known.note(name, new, self._runtime.sequencer.rounds_run, quick)
+                plain, optimised = known.note(name, new, self._runtime, quick)
                 for tier, saving in ((False, plain + detours * worth.DETOUR), (True, optimised)):
                     if saving > 0 and (link is None or link.units.can_improve(name, tier)):
                         known.so_far[name, tier] += saving
@@ -123,13 +124,13 @@ class Heat:
 
     def _expected(self, frames_done: int | None) -> dict[tuple[str, bool], float]:
         """The past counts too, since a project that has run long is likely to run again."""
-        so_far = self._program.worth.so_far
-        expected = {key: so_far[key] for key in self._recent}
+        known, done = self._program.worth, self._runtime.frame_number
+        left = max(0, self._runtime.settings.frames - done)
+        again = 1 if known.runs > 1 else min(1, left / done)
+        expected = {key: known.so_far[key] * again for key in self._recent}
         if frames_done is not None and frames_done > self._last_frame:
             frames = frames_done - self._last_frame
-            ahead = max(
-                0, min(self._runtime.settings.frames - frames_done, _FORESIGHT * frames_done)
-            )
+            ahead = min(left, _FORESIGHT * frames_done)
             rates = {key: saving / frames for key, saving in self._recent.items()}
             for key, rate in rates.items():
                 steady = min(rate, self._rates.get(key, 0)) * ahead

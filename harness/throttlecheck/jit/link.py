@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cached_property
 from itertools import repeat
 from operator import length_hint
 from typing import Any
@@ -26,6 +24,7 @@ from throttlecheck.jit.units import Units
 from throttlecheck.project.model import Sprite
 
 _NO_STEPS: Any = iter(())
+_WITH_LONG_LOOPS = exports.collect, exports.run_rounds, exports.position_of
 _ENDLESS = 2**62
 _MOST_ROUNDS_AHEAD = 2**12
 
@@ -59,11 +58,13 @@ class Link:
         self._runtime, self.units, self._program = runtime, units, runtime.program
         self._heap = heap = Heap(self._entrance)
         self._run = heap.run
+        self._tables: tuple[_Made, ...] = ()
+        heap.begin()
         self._tables = _Made(heap, units.library.table, "rule"), _Made(heap, units.table, "unit")
         self._places: defaultdict[Sprite, set[ir.Place]] = defaultdict(set)
         self._stores: WeakSet[Store] = WeakSet()
         self._run.stage = self._store_for(runtime.stage).address
-        self._step = self._entrance(exports.step, self._run)
+        self._step = heap.export(exports.step)
         self._spare = Frames(heap)
         self._used: list[Frames] = []
         self.counts = zeros("q", 0)
@@ -72,11 +73,16 @@ class Link:
         self.linked: dict[str, int] = {}
         """The address of each function that the run uses."""
 
-    def _entrance(self, function: Any, run: ctypes.Structure, optimises: bool = False) -> Any:
-        address = self.units.entrance(
-            self._runtime, function, optimises or function is exports.collect
-        )
-        return self.units.library.builtin(address, run)
+    def _entrance(self, function: Any) -> Any:
+        """Machine code may be on the stack, so this only adds to what that can be using."""
+        address = self.units.entrance(self._runtime, function, function in _WITH_LONG_LOOPS)
+        self._catch_up_tables()
+        return self.units.library.builtin(address, self._heap.run)
+
+    def _catch_up_tables(self) -> None:
+        for table in self._tables:
+            table.catch_up(self._runtime)
+        self._heap.widen("memos", "q", self.units.library.memos * MEMO_WORDS)
 
     def _store_for(self, target: Target) -> Store:
         store = Store(self._heap, target.sprite, target.variables)
@@ -101,9 +107,7 @@ class Link:
     def catch_up(self) -> None:
         """Puts what has been compiled in the place of its Python."""
         runtime, heap, units, program = self._runtime, self._heap, self.units, self._program
-        for table in self._tables:
-            table.catch_up(runtime)
-        heap.widen("memos", "q", units.library.memos * MEMO_WORDS)
+        self._catch_up_tables()
         self.counts = heap.widen("counts", "q", len(program.segments))
         runtime.ran += [0] * (len(program.segments) - len(runtime.ran))
         functions = heap.widen("functions", "q", len(program.names))
@@ -197,12 +201,6 @@ class Link:
         steps.close()
         thread.call(self._go_on(thread, frames, memory.PAUSED))
 
-    @cached_property
-    def _run_rounds(self) -> Any:
-        found = self._entrance(exports.run_rounds, self._run, optimises=True)
-        self.catch_up()
-        return found
-
     def run_ahead(self, threads: list[Thread], fuel: int, most: int) -> Progress:
         first = next(
             (each for each in threads if each.status == RUNNING and not each.sleeping), None
@@ -211,7 +209,9 @@ class Link:
             return Progress(0, 0, False)
         requests = [] if self._runtime.settings.turbo else self._runtime.gate.heard
         try:
-            self._run_rounds(threads, requests, fuel, min(most, _MOST_ROUNDS_AHEAD))
+            self._heap.export(exports.run_rounds)(
+                threads, requests, fuel, min(most, _MOST_ROUNDS_AHEAD)
+            )
         except ThreadEndedError:
             # Its own steps must raise that, so the sequencer must come to them.
             thread = threads[int(self._heap.results[1])]

@@ -168,10 +168,18 @@ class Run(Struct):
     retained: Object
     """A list of the objects that the memos know by address."""
 
-    scene: int
-    """Goes up whenever something other than the running target may have changed."""
-    situation: int
-    asker: Wholes
+    stamps: int
+    """How many looks of bodies there have been."""
+    fallbacks: int
+    """How many questions Python has answered. Each may have drawn a costume."""
+    near: Wholes
+    """The addresses of the bodies near the asker."""
+    layers: Wholes
+    """Those of the looks that lie under it."""
+    pen: Wholes
+    """Room for the pen layer's look."""
+    scan: Wholes
+    """The surroundings of the last question about a colour."""
     streak: int
     palette: Bytes
 

@@ -10,6 +10,7 @@ from typing import Any
 from throttlecheck.compiler import ir
 from throttlecheck.engine.variables import Cell, Variables
 from throttlecheck.jit.heap import Heap, start_of, zeros
+from throttlecheck.jit.kernels import exports
 from throttlecheck.jit.kernels.lists import Items
 from throttlecheck.jit.kernels.threads import Stack
 from throttlecheck.jit.memory import fields_of, view_of
@@ -67,8 +68,7 @@ class StoredList(Stretch):
         return map(self.__getitem__, range(len(self)))
 
     def __setitem__(self, index: int, value: Value) -> None:
-        self._values[index] = self._heap.box(value)
-        self._heap.collect_if_due()
+        self._heap.store(self._values, index, value)
 
     def _move(self, source: int, to: int) -> None:
         header = self._header
@@ -85,8 +85,16 @@ class StoredList(Stretch):
         self[index] = value
 
     def append(self, value: Value) -> None:
-        self.extend([value])
+        header = self._header
+        if (length := header.length) == header.capacity:
+            self.make_room(1)
+        self._values[length], header.length = 0.0, length + 1
+        self[length] = value
+
+    def position_of(self, wanted: Value) -> float:
+        found: float = self._heap.export(exports.position_of)(self._header, wanted)
         self._heap.collect_if_due()
+        return found
 
     def pop(self) -> None:
         self._header.length -= 1
@@ -119,11 +127,7 @@ class StoredCell(Cell):
 
     @value.setter
     def value(self, new: Value) -> None:
-        if type(new) is float and new == new:
-            self._values[self._slot] = new
-        else:
-            self._values[self._slot] = self._heap.box(new)
-            self._heap.collect_if_due()
+        self._heap.store(self._values, self._slot, new)
 
 
 class Store:

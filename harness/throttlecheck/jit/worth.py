@@ -7,8 +7,13 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from throttlecheck.project.model import Block, Field
+from throttlecheck.project.scope import find
+from throttlecheck.values import to_units
+
 if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
+    from throttlecheck.engine.runtime import Runtime
 
 TO_START = 130e6
 """Loading LLVM, and compiling the rules that most projects need."""
@@ -31,15 +36,18 @@ _SAVED = {
     **dict.fromkeys(("pen_", "motion_turn", "motion_pointin", "sensing_of"), 300),
     **dict.fromkeys(("looks_switchcos", "looks_nextcos", "looks_set", "looks_change"), 400),
     **dict.fromkeys(("motion_gotoxy", "motion_set", "motion_change", "motion_move"), 600),
-    **dict.fromkeys(("sensing_touching", "motion_ifonedgebounce"), 600),
+    **dict.fromkeys(("motion_ifonedgebounce", "sensing_touchingobject"), 3000),
+    "sensing_touchingcolor": 15_000,
 }
 """By a block's plain machine code, for the longest prefix of its opcode."""
 _LOST_IN_PYTHON = -60
+_SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"), 50
 
 
 class _Size(NamedTuple):
     blocks: int
     saved: int
+    searches: list[Block]
 
 
 class Worth:
@@ -50,6 +58,7 @@ class Worth:
         self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
         self._sizes: dict[int, _Size] = {}
         self._saved_by: dict[str, int] = {}
+        self.runs = 0
         self._often: defaultdict[str, set[int]] = defaultdict(set)
         self.so_far: defaultdict[tuple[str, bool], float] = defaultdict(float)
         """By function and tier, what compiling would have saved in all of the runs until now."""
@@ -67,22 +76,37 @@ class Worth:
             stacked = [sprite.blocks[each] for each in ids]
             inputs = chain.from_iterable(each.inputs.items() for each in stacked)
             held = (sprite.walk(first) for key, first in inputs if not key.startswith("SUBSTACK"))
-            opcodes = [each.opcode for each in chain(stacked, *held) if not each.shadow]
-            self._sizes[segment] = _Size(len(opcodes), sum(map(self._saving_of, opcodes)))
+            blocks = [each for each in chain(stacked, *held) if not each.shadow]
+            saved = sum(self._saving_of(each.opcode) for each in blocks)
+            searches = [each for each in blocks if each.opcode in _SEARCHES]
+            self._sizes[segment] = _Size(len(blocks), saved, searches)
         return self._sizes[segment]
 
+    def _saved(self, segment: int, runtime: Runtime) -> float:
+        _, saved, searches = self._size(segment)
+        stage, sprite = runtime.stage, self._sprites[self._program.segments[segment][0]]
+        for field in (each.fields.get("LIST", Field(None)) for each in searches):
+            if place := find(field.id, str(field.value), sprite.lists, stage.sprite.lists):
+                owner = (
+                    stage if place.on_stage else runtime.sprites.get(to_units(sprite.name), stage)
+                )
+                lengths = [len(each) for each in owner.variables.lists[place.slot :][:1]]
+                saved += sum(lengths) * _SAVED_FOR_AN_ITEM
+        return saved
+
     def note(
-        self, name: str, counts: Sequence[int], rounds: int, quick: Collection[int]
+        self, name: str, counts: Sequence[int], runtime: Runtime, quick: Collection[int]
     ) -> tuple[float, float]:
-        """Takes how often the segments have run lately, in frames of so many rounds. Returns what
+        """Takes how often the segments have run lately. Returns what
         plain machine code would have saved, and what optimising all but the `quick` ones would."""
         segments = self._program.routines[name].segments
         run = {at: counts[at] for at in segments if at < len(counts) and counts[at]}
         often = max(run.values(), default=0) * _SHARE
         self._often[name].update(at for at, count in run.items() if count >= often)
+        rounds = runtime.sequencer.rounds_run
         step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * name.startswith("script")
         return (
-            sum(count * (self._size(at).saved + step) for at, count in run.items()),
+            sum(count * (self._saved(at, runtime) + step) for at, count in run.items()),
             sum(run[at] * self._size(at).blocks for at in run if at not in quick)
             * _SAVED_BY_OPTIMISING,
         )

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from throttlecheck.project.model import Sprite
 from throttlecheck.rules import IN_MACHINE_CODE, compilable, remembered
 from throttlecheck.sensing import geometry
-from throttlecheck.sensing.costumes import CostumeCache
+from throttlecheck.sensing.costumes import CostumeCache, Skin
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, Point, Sensing
 
 _MIDDLE = Bounds(0.0, 0.0, 0.0, 0.0)
 
 
 class Boxes(Sensing):
-    is_steady = True
+    is_own = True
 
     def __init__(self, costumes: CostumeCache, follows_clicks: bool = True) -> None:
         """With no script that a click could start, what it hits need not be worked out."""
@@ -21,6 +21,9 @@ class Boxes(Sensing):
         self._follows_clicks = follows_clicks
         self._last_place: tuple[object, ...] = ()
         self._last_pose: geometry.Pose
+
+    def skin(self, sprite: Sprite, costume: int) -> Skin:
+        return self._skins[sprite][costume]
 
     @remembered
     def _rectangle(self, sprite: Sprite, costume: int) -> geometry.Rectangle:
@@ -31,7 +34,7 @@ class Boxes(Sensing):
         return self._skins[sprite][costume].overhang
 
     @compilable
-    def _pose(self, body: Body) -> geometry.Pose:
+    def pose(self, body: Body) -> geometry.Pose:
         """The same object for as long as one sprite presses against the fence."""
         sprite, costume = body.sprite, body.costume
         if IN_MACHINE_CODE:
@@ -47,7 +50,7 @@ class Boxes(Sensing):
         overhang = self._overhang(body.sprite, body.costume) * abs(body.size)
         if abs(x) + overhang < geometry.FREE_ACROSS and abs(y) + overhang < geometry.FREE_UP:
             return x, y
-        return geometry.fence(body, self._pose(body), x, y)
+        return geometry.fence(body, self.pose(body), x, y)
 
     @compilable
     def costume_size(self, body: Body) -> Point:
@@ -56,9 +59,9 @@ class Boxes(Sensing):
     @compilable
     def bounds(self, body: Body) -> Bounds:
         if IN_MACHINE_CODE:
-            return self._pose(body).box()
+            return self.pose(body).box()
         if body.box is None:
-            body.box = self._pose(body).box()
+            body.box = self.pose(body).box()
         box: Bounds = body.box
         return box
 
@@ -78,11 +81,6 @@ class Boxes(Sensing):
     @compilable
     def _before_bounds(self, body: Body) -> None:
         """Whatever asking for them changes."""
-
-    @compilable
-    def search_box(self, body: Body) -> Bounds:
-        """`touching` finds nothing and changes nothing if each other's `box` is clear of this."""
-        return self.bounds(body)
 
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         if not body.visible:

@@ -56,6 +56,11 @@ class Skin(ABC):
         return self.rectangle.overhang()
 
     @cached_property
+    def can_ask(self) -> bool:
+        """A sprite that wears a vector under a pixel across touches nothing."""
+        return not self.is_vector or min(self.rectangle[:2]) >= 1
+
+    @cached_property
     def radius(self) -> float:
         return self.rectangle.radius()
 

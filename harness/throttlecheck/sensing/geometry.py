@@ -2,12 +2,13 @@
 
 import math
 from array import array
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from throttlecheck.rules import compilable, remembered
 from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Body, Bounds, Point
-from throttlecheck.values import ceil, floor, js_round
+from throttlecheck.values import ceil, divide, floor, js_round
 
 RIGHT, TOP = STAGE_WIDTH / 2, STAGE_HEIGHT / 2
 _FENCE_WIDTH = 15.0
@@ -113,6 +114,17 @@ def pose_of(body: Body, rectangle: Rectangle) -> Pose:
     shape = shape_of(rectangle, body.size, body.direction, body.rotation_style)
     x, y = array("f", (shape[4] + js_round(body.x), shape[5] + js_round(body.y)))
     return new_tuple(Pose, (shape, x, y))
+
+
+@compilable
+def inverse(pose: Pose) -> Sequence[float]:
+    """From the stage to the texture. The renderer keeps its entries in 32 bits."""
+    shape, middle_x, middle_y = pose
+    a, b, c, d = shape[:4]
+    determinant = a * d - c * b
+    per = divide(1.0, determinant)
+    u_0, v_0 = middle_y * c - middle_x * d, middle_x * b - middle_y * a
+    return single(per * d, per * -b, per * -c, per * a, per * u_0, per * v_0, per * determinant)
 
 
 @compilable

@@ -85,17 +85,8 @@ class Sensing(ABC):
     wants_lines = False
     """Without it, `pen_line` is not called."""
 
-    is_steady = False
-    """A question that is asked again may be answered from memory, while no body changes and
-    `version` stays the same."""
-
-    @compilable
-    def version(self) -> int:
-        return 0
-
-    def palette(self, body: Body, own_color: Color | None) -> set[Color]:
-        """Of a steady sensing: each coarse colour that is touched. It may be wrong on white."""
-        return set()
+    is_own = reads_pixels = False
+    """Whether it is `Boxes` or `Pixels`, which machine code knows; and which."""
 
     def watch(self, layers: Sequence[Body | Bubble]) -> None:
         """Hands over the engine's own list of what is on the stage, from the back."""

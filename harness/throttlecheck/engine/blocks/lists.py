@@ -58,6 +58,9 @@ def delete(chance: Chance, items: list[Value], position: Value) -> None:
 
 def position_of(items: list[Value], wanted: Value) -> float:
     """The first item that `compare` calls equal, with `wanted` cast only once."""
+    if type(items) is not list:
+        found: float = items.position_of(wanted)  # type: ignore[attr-defined]
+        return found
     number, text = comparable(wanted), lower(to_text(wanted))
     for position, value in enumerate(items, 1):
         other = value if isinstance(value, float) else parsed[value]

@@ -26,10 +26,6 @@ from throttlecheck.values import Value
 MOST_RESULTS = 16
 
 
-def disturb() -> None:
-    run.scene += 1
-
-
 def _new_object(given: Any) -> Object:
     if is_pointer(given):
         return cpython.shared(given.owner if is_a(given, Items) else given)
@@ -72,13 +68,11 @@ def ask(function: Object, *given: Any) -> None:
 @apart
 def perform(function: Object, *given: Any) -> None:
     """An operation of a script."""
-    disturb()
     tell(function, run.target, run.thread, *given)
 
 
 @apart
 def evaluate(function: Object, *given: Any) -> Value:
-    disturb()
     found = _call(function, (run.target, run.thread, *given))
     value = "" if run.failed else heap.to_value(found)
     Py_DecRef(found)

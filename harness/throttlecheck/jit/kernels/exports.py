@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from throttlecheck.engine.thread import Thread
-from throttlecheck.jit.kernels import cpython, heap, threads
+from throttlecheck.jit.kernels import cpython, heap, lists, threads
 from throttlecheck.jit.kernels.cpython import number_in, whole_in
 from throttlecheck.jit.kernels.foreign import (
     Py_DecRef,
@@ -14,6 +14,7 @@ from throttlecheck.jit.kernels.foreign import (
     PyLong_AsLong,
     PyLong_FromLong,
 )
+from throttlecheck.jit.kernels.lists import Items
 from throttlecheck.jit.kernels.threads import Stack
 from throttlecheck.jit.memory import Object, Objects, Values, as_number, as_value, at, run, usually
 
@@ -51,6 +52,11 @@ def unbox_all(given: Objects, count: int) -> Object:
     for index in range(0 if run.failed else length):
         items.items[index] = heap.to_object(values[index])
     return items
+
+
+def position_of(given: Objects, count: int) -> Object:
+    """Takes the structure of a list, and a value."""
+    return PyFloat_FromDouble(lists.position_of(at(Items, given[0].size), heap.to_value(given[1])))
 
 
 def collect(given: Objects, count: int) -> Object:

@@ -48,6 +48,15 @@ def matches(found: Wholes, *keys: Any) -> bool:
     return differences == 0
 
 
+def swap(kept: Wholes, *keys: Any) -> bool:
+    """Keeps the keys, and says whether they differ from those kept before."""
+    differences = 0
+    for index, key in enumerate(keys):
+        differences |= kept[index] ^ word(key)
+        kept[index] = word(key)
+    return differences != 0
+
+
 @apart
 def _retain(held: Object) -> None:
     """Or another object could take its address."""

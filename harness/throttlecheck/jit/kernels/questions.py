@@ -1,4 +1,4 @@
-"""Answers a question without Python where it can: from memory, or because nothing is near."""
+"""Touching. A question gets its answer from memory while no look near the asker has changed."""
 
 from __future__ import annotations
 
@@ -6,43 +6,18 @@ import ctypes
 from typing import Any
 
 from throttlecheck.engine.blocks import colors, senses
-from throttlecheck.engine.keyboard import Keyboard
 from throttlecheck.engine.target import Target
-from throttlecheck.jit import layout
-from throttlecheck.jit.kernels import cpython, heap, in_python, memos
-from throttlecheck.jit.memory import (
-    Floats,
-    Object,
-    Objects,
-    Values,
-    address,
-    apart,
-    as_number,
-    at,
-    run,
-)
+from throttlecheck.jit.kernels import bodies, in_python, memos, pixels
+from throttlecheck.jit.kernels.bodies import UNSURE, Seen
+from throttlecheck.jit.memory import Object, address, at, run
 from throttlecheck.rules import remembered
-from throttlecheck.sensing.geometry import NO_EXTENT, Shape
+from throttlecheck.sensing import geometry
 from throttlecheck.sensing.pixels import scans
-from throttlecheck.sensing.protocol import Bounds
+from throttlecheck.sensing.pixels.look import STAGE, Region
+from throttlecheck.sensing.protocol import Bounds, Color, Point
 from throttlecheck.values import Value, to_text
 
-ASKER_WORDS, PALETTE_BYTES = 8, 2**14
-_FAR = 1e6
-"""Bounds that reach further, or that are not numbers, are left to Python."""
-
-
-def _situation(target: Target) -> tuple[float, ...]:
-    """While this stays the same, so do the target's answers."""
-    changes = run.scene, target.runtime.sensing.version(), target.shape_changes
-    return *changes, target.x, target.y, target.direction, target.size
-
-
-@in_python
-@remembered
-def _ask(question: Any, situation: object, target: Target, about: Value) -> bool:
-    answer: bool = question(target, about)
-    return answer
+PALETTE_BYTES = 2**14
 
 
 @in_python
@@ -53,114 +28,137 @@ def _members(runtime: Any, name: Value) -> int:
     return id(sprite.family.members) if sprite else 0
 
 
-def _side(box: Any, index: int) -> float:
-    side = at(Objects, address(box) + layout.TUPLE_ITEMS)[index]
-    return cpython.number_in(side) if type(side) is float else as_number(heap.to_value(side))  # type: ignore[arg-type]
+@in_python
+@remembered
+def _can_ask(sensing: Any, sprite: Any, costume: int) -> bool:
+    return bool(sensing.skin(sprite, costume).can_ask)
 
 
-@apart
-def _is_clear_of(target: Target, members: Object) -> bool:
-    left, right, bottom, top = target.runtime.sensing.search_box(target)  # type: ignore[attr-defined]
-    for index in range(members.size):
-        other: Target = members.items[index]
-        if other.visible and other is not target:
-            box = other.box
-            if box is None or not (
-                _side(box, 0) > right
-                or left > _side(box, 1)
-                or _side(box, 2) > top
-                or bottom > _side(box, 3)
-            ):
-                return False
-    return bool(left > -_FAR and right < _FAR and bottom > -_FAR and top < _FAR)
+@in_python
+@remembered
+def _pointer(mouse: Any, moves: float) -> Point:
+    return geometry.stage_point(mouse.screen)
+
+
+@in_python
+def _in_python(question: Any, target: Target, about: Value) -> bool:
+    return bool(question(target, about))
+
+
+def _ask(question: Any, about: Value) -> bool:
+    run.fallbacks += 1
+    return _in_python(question, run.target, about)  # type: ignore[arg-type]
+
+
+def _shared(one: Bounds | Region, other: Bounds | Region) -> Bounds:
+    left, right = max(one.left, other.left), min(one.right, other.right)
+    return Bounds(left, right, max(one.bottom, other.bottom), min(one.top, other.top))
+
+
+def _whole(region: Bounds) -> Region:
+    return Region(int(region.left), int(region.right), int(region.bottom), int(region.top))
+
+
+def _surroundings(
+    target: Target, own: Seen, others: Object, of_sprites: bool
+) -> tuple[int, int, Bounds, Bounds]:
+    """What `gather` gives, and the asker's region. There is a stamp unless that is empty."""
+    sensing: Any = target.runtime.sensing
+    region = _shared(Bounds(own.left, own.right, own.bottom, own.top), STAGE)
+    if not (
+        own.is_ready and sensing.has_raster(sensing.growths, target.sprite, target.costume, 100.0)
+    ):
+        return UNSURE, 0, region, region
+    if not (
+        region.left < region.right
+        and region.bottom < region.top
+        and _can_ask(sensing, target.sprite, target.costume)
+    ):
+        return 0, 0, region, region
+    count, newest, span = bodies.gather(target, region, others, of_sprites)
+    return count, max(newest, own.stamp), span, region
+
+
+@remembered
+def _touching_pixels(stamps: tuple[int, int], count: int, region: Region, name: Value) -> bool:
+    target: Target = run.target  # type: ignore[assignment]
+    found = pixels.touching(target, bodies.seen_of(target), count, region)
+    return _ask(senses.touching, name) if found == UNSURE else found != 0
+
+
+def _touching_pointer(target: Target, own: Seen, name: Value) -> bool:
+    mouse = target.runtime.mouse
+    x, y = _pointer(mouse, mouse.moves)
+    if not target.runtime.sensing.reads_pixels:
+        return geometry.overlap(
+            Bounds(own.left, own.right, own.bottom, own.top), Bounds(x, x, y, y)
+        )
+    found = pixels.touching_point(target, own, int(x), int(y))
+    return _ask(senses.touching, name) if found == UNSURE else found != 0
 
 
 def touching(target: Target, name: Value) -> bool:
+    sensing = target.runtime.sensing
     if name == "_edge_":
         return senses.touching_edge(target)
-    if not target.runtime.sensing.is_steady:
+    if not sensing.is_own:
         return senses.touching(target, name)
-    if name != "_mouse_":
-        members = _members(target.runtime, name)
-        if not members or _is_clear_of(target, at(Object, members)):
-            return False
-    return _ask(senses.touching, _situation(target), target, name)
-
-
-def _place(color: tuple[int, int, int]) -> int:
-    red, green, blue = scans.coarse(color)
-    return red << 6 | green << 1 | blue >> 4
+    if name == "_mouse_":
+        return _touching_pointer(target, bodies.seen_of(target), name)
+    members = at(Object, _members(target.runtime, name))
+    if not address(members) or not (sensing.reads_pixels or target.visible):
+        return False
+    own = bodies.seen_of(target)
+    if not sensing.reads_pixels:
+        box = Bounds(own.left, own.right, own.bottom, own.top)
+        count = bodies.gather(target, box, members, True)[0]
+        return _ask(senses.touching, name) if count == UNSURE else count != 0
+    count, newest, span, region = _surroundings(target, own, members, True)
+    if count == UNSURE:
+        return _ask(senses.touching, name)
+    if not (count and target.visible):
+        return False
+    return _touching_pixels((own.stamp, newest), count, _whole(_shared(region, span)), name)
 
 
 @in_python
-def _fill_palette(target: Target, start: int) -> None:
+def _fill_palette(target: Any, start: int) -> None:
     palette = (ctypes.c_uint8 * PALETTE_BYTES).from_address(start)
     ctypes.memset(start, 0, PALETTE_BYTES)
     for color in target.runtime.sensing.palette(target, None):
-        palette[_place(color)] = 1
+        palette[scans.place_of(color)] = 1
 
 
-def touching_color(target: Target, color: Value) -> bool:
-    if not target.runtime.sensing.is_steady:
-        return senses.touching_color(target, color)
-    situation, place, differences = _situation(target), _place(colors.to_color(color)), 0
-    for index, each in enumerate(situation):
-        differences |= run.asker[index] ^ memos.word(each)
-        run.asker[index] = memos.word(each)
-    run.streak = 0 if differences else run.streak + 1
+@remembered
+def _touching_color(
+    scene: tuple[int, ...], count: int, region: Region, color: Color, given: Value
+) -> bool:
+    target: Target = run.target  # type: ignore[assignment]
+    found = pixels.touching_color(target, bodies.seen_of(target), count, region, color)
+    return _ask(senses.touching_color, given) if found == UNSURE else found != 0
+
+
+def touching_color(target: Target, given: Value) -> bool:
+    sensing: Any = target.runtime.sensing
+    if not sensing.reads_pixels:
+        return not sensing.is_own and senses.touching_color(target, given)
+    own, layers, color = bodies.seen_of(target), target.runtime.layers, colors.to_color(given)
+    count, newest, span, region = _surroundings(
+        target, own, at(Object, address(layers.drawn)), False
+    )
+    if count == UNSURE:
+        return _ask(senses.touching_color, given)
+    # White is also found where there is nothing at all.
+    is_white = scans.place_of(color) == scans.place_of(scans.WHITE)
+    is_everywhere = is_white or sensing.pen.exists
+    if not newest or not (count or is_everywhere):
+        return False
+    scene = own.stamp, newest, layers.shifts, sensing.pen.version
+    run.streak = 0 if memos.swap(run.scan, *scene, count) else run.streak + 1
     if run.streak == scans.WORTH_A_PALETTE:
-        scene = run.scene
         _fill_palette(target, address(run.palette))
-        run.scene = scene
-    if run.streak >= scans.WORTH_A_PALETTE and place != _place(scans.WHITE):
-        return run.palette[place] != 0
-    return _ask(senses.touching_color, situation, target, color)
-
-
-@in_python
-@remembered
-def _corners(outline: Any, retained: Any) -> tuple[int, int]:
-    """Their address and their count."""
-    from throttlecheck.sensing.pixels.outline import corners
-
-    retained.append(found := corners(outline))
-    return found.ctypes.data, len(found)
-
-
-@remembered
-def extent(sensing: object, outline: object, shape: Shape) -> Bounds:
-    start, count = _corners(outline, run.retained)
-    (left, right, bottom, top), corners = NO_EXTENT, at(Floats, start)
-    for index in range(count):
-        u, v = corners[2 * index], corners[2 * index + 1]
-        x, y = u * shape.a + v * shape.c, u * shape.b + v * shape.d
-        left, right, bottom, top = min(x, left), max(x, right), min(y, bottom), max(y, top)
-    return Bounds(left, right, bottom, top)
-
-
-@in_python
-@remembered
-def _is_down(keyboard: Keyboard, changes: int, key: Value) -> bool:
-    return keyboard.is_down(key)
-
-
-def is_down(keyboard: Keyboard, key: Value) -> bool:
-    return _is_down(keyboard, keyboard.changes, key)
-
-
-@in_python
-@remembered
-def _locate(runtime: Any, name: Value, owner: Value) -> tuple[int, int]:
-    """The address of the value, or of a slot that has its object. Otherwise 0."""
-    holder, attribute = senses.locate_property(runtime.stage, name, owner)
-    kind: type = type(holder)
-    offset = layout.slot_offset(kind, attribute)
-    return getattr(holder, "address", 0), id(holder) + offset if offset else 0
-
-
-def property_of(target: Target, name: Value, owner: Value) -> Value:
-    stored, slot = _locate(target.runtime, name, owner)
-    if stored:
-        value: Value = at(Values, stored)[0]
-        return value
-    return heap.to_value(at(Objects, slot)[0]) if slot else senses.property_of(target, name, owner)
+    if run.streak >= scans.WORTH_A_PALETTE and not is_white:
+        return run.palette[scans.place_of(color)] != 0
+    return _touching_color(
+        scene, count, _whole(region if is_everywhere else _shared(region, span)), color, given
+    )

@@ -8,7 +8,16 @@ from throttlecheck.engine import maths
 from throttlecheck.engine.blocks import lists as list_blocks
 from throttlecheck.engine.blocks import operators, senses
 from throttlecheck.engine.keyboard import Keyboard
-from throttlecheck.jit.kernels import foreign, lists, numbers, questions, tape, texts
+from throttlecheck.jit.kernels import (
+    bodies,
+    foreign,
+    lists,
+    lookups,
+    numbers,
+    questions,
+    tape,
+    texts,
+)
 from throttlecheck.sensing.pixels.stage import Pixels
 from throttlecheck.sensing.relay import Relay, TapedFunction
 
@@ -31,9 +40,9 @@ REPLACEMENTS: dict[Any, Any] = {
     list_blocks.replace: lists.replace,
     list_blocks.add: lists.add,
     list_blocks.position_of: lists.position_of,
-    senses.property_of: questions.property_of,
-    Keyboard.is_down: questions.is_down,
-    Pixels.extent: questions.extent,
+    senses.property_of: lookups.property_of,
+    Keyboard.is_down: lookups.is_down,
+    Pixels.extent: bodies.extent,
     Relay.fence: tape.fence,
     Relay.bounds: tape.bounds,
     TapedFunction.__call__: tape.maths,

@@ -77,7 +77,7 @@ def step(stack: Stack, thread: Object, fuel: int, function: int) -> int:
     """Starts that function, or with 0 goes on. Leaves the thread's fuel in `stack.fuel`."""
     run.target, run.own, run.thread, run.frames = stack.target, stack.own, thread, address(stack)
     run.fuel = min(fuel, _SLICE)
-    run.reserve, run.why, run.scene = fuel - run.fuel, ENDED, run.scene + 1
+    run.reserve, run.why = fuel - run.fuel, ENDED
     run.stack_end = address(on_stack(Wholes, 1)) - _STACK_BYTES
     run.is_running = 1
     kept, stops = 0, function != 0 and call_numbered(function)

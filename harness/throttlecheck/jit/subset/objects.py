@@ -34,9 +34,11 @@ FIXED_NAMES = (
     *("sensing", "chance", "clock", "maths", "mouse", "keyboard", "stage", "gate"),
     *(
         "wants_lines",
-        "is_steady",
+        "is_own",
+        "reads_pixels",
+        "layers",
         "_keeps_pen",
-        "_pen",
+        "pen",
         "pen_line",
         "pen_stamp",
         "_own",

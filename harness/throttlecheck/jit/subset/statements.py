@@ -8,7 +8,7 @@ import linecache
 from collections.abc import Sequence
 from functools import cache
 from types import FunctionType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from throttlecheck.jit.kernels import cpython
 from throttlecheck.jit.subset import objects
@@ -129,7 +129,8 @@ class Statements(Expressions):
         """An annotation gives the class of an object that the sample lacks."""
         if found.kind not in (OBJECT, POINTER) or not isinstance(annotation, ast.Name):
             return found
-        sample = self._write.library.sample_of(self._known[annotation.id])
+        kind = self._known[annotation.id]
+        sample = None if kind is Any else self._write.library.sample_of(kind)
         return found if sample is None else Operand(OBJECT, found.text, Sample(sample))
 
     def _assign(self, place: ast.expr, value: Operand) -> bool:

@@ -282,8 +282,6 @@ class Writer:
             raise UnsupportedError(function)
         wrapper, result = wrappers.wrapper_for(function, given, method)
         entry = Operand(POINTER, self.text(static(wrapper), POINTER), memory.Object)
-        if not hasattr(self.place.function, "is_remembered"):
-            self.call(calling.disturb)
         self.call(calling.tell if result is NOTHING else calling.ask, entry, *leaves(given))
         if result is NOTHING:
             return result

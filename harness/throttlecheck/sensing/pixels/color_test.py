@@ -9,14 +9,21 @@ from numpy.typing import NDArray
 
 from throttlecheck.sensing.geometry import Pose
 from throttlecheck.sensing.pixels import sampling
-from throttlecheck.sensing.pixels.look import STAGE, Look, Region, Scene, Silhouette, shared
+from throttlecheck.sensing.pixels.look import (
+    CPU_SAMPLES,
+    STAGE,
+    Look,
+    Region,
+    Scene,
+    Silhouette,
+    shared,
+)
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels, fragments
 from throttlecheck.sensing.pixels.patches import Patches, window
 from throttlecheck.sensing.pixels.sampling import Mask
 from throttlecheck.sensing.pixels.scans import WHITE
 from throttlecheck.sensing.protocol import Color
 
-_CPU_SAMPLES = 40_000
 _COMPARED_BITS = np.frombuffer(bytes((*WHITE, 0)), np.uint32)[0]
 _OWN_COLOR_BITS = np.frombuffer(bytes((0b11111100, 0b11111100, 0b11111100, 0)), np.uint32)[0]
 _OWN_COLOR_TOLERANCE = 2 / 255
@@ -76,8 +83,8 @@ class ColorTest:
             look = self._look_of(Silhouette(skin, scale, effects._replace(ghost=0.0)), look.pose)
         per_row = region.width * (len(scene.front_to_back) + 1)
         lower, split = region, region.top
-        if per_row * region.height >= _CPU_SAMPLES:
-            split = region.bottom - (-_CPU_SAMPLES // per_row)
+        if per_row * region.height >= CPU_SAMPLES:
+            split = region.bottom - (-CPU_SAMPLES // per_row)
             lower = region._replace(top=split - 1)
         if look.reach and (part := shared(lower, look.reach)):
             asking = partial(self._asking_on_cpu, look, look.reach, part, own)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from throttlecheck.sensing.geometry import inverse
 from throttlecheck.sensing.pixels.effects import Floats
-from throttlecheck.sensing.pixels.look import Look, Region
-from throttlecheck.sensing.pixels.sampling import BORDER, Mask, bordered_mask, inverse
+from throttlecheck.sensing.pixels.look import BORDER, Look, Region
+from throttlecheck.sensing.pixels.sampling import Mask, bordered_mask
 
 _SAFE_MARGIN, _SAFE_STRETCH = 0.25, 1.0001
 _ROUNDING = 2e-6

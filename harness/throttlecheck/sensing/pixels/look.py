@@ -6,9 +6,18 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.costumes import Skin
-from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, new_tuple
+from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, Shape, new_tuple
+from throttlecheck.sensing.protocol import Bounds
 from throttlecheck.values import clamp
+
+BORDER = 2
+"""The clear pixels round a mask."""
+NEGLIGIBLE, NO_TURN = 1e-6, 1e-12
+"""A place in a texture, and an entry of a matrix, that count as 0."""
+CPU_SAMPLES = 40_000
+"""The renderer leaves the rest of a colour's search to the GPU."""
 
 
 class Effects(NamedTuple):
@@ -33,6 +42,11 @@ class Silhouette(NamedTuple):
     """0 if there is none yet."""
     effects: Effects
 
+    @property
+    def shorter_side(self) -> int:
+        """In the raster's pixels."""
+        return int(min(self.skin.rectangle[:2]) * (self.scale if self.skin.is_vector else 2))
+
 
 class Look:
     """Compared by identity, which is quick. The costumes keeps one for each pair of parts."""
@@ -51,21 +65,28 @@ class Look:
     def is_crisp(self) -> bool:
         """Whether it is sampled at the nearest pixel, rather than between four."""
         skin, _, effects = self.silhouette
-        shape = self.pose.shape
-        upright = shape.direction % 90 == 0 and 99 < shape.scale < 101
-        return not skin.is_vector or (upright and not effects.distorts)
+        return not skin.is_vector or (is_upright(self.pose.shape) and not effects.distorts)
+
+
+@compilable
+def is_upright(shape: Shape) -> bool:
+    """And at its full size."""
+    return shape.direction % 90 == 0 and 99 < shape.scale < 101
+
+
+@compilable
+def with_stray(box: Bounds, pixels: int) -> Bounds:
+    """Sampling strays up to one raster pixel past the rectangle."""
+    left, right, bottom, top = box
+    stray = 2 * max(right - left, top - bottom) / (pixels - 1)
+    return new_tuple(Bounds, (left - stray, right + stray, bottom - stray, top + stray))
 
 
 def _reach(silhouette: Silhouette, pose: Pose) -> Region | None:
-    # Sampling strays up to one raster pixel past the rectangle. A raster that is one pixel wide
-    # or high is hit from any distance.
-    skin, scale, _ = silhouette
-    pixels = int(min(skin.rectangle[:2]) * (scale if skin.is_vector else 2))
-    if pixels < 2:
-        return STAGE if scale else None
-    left, right, bottom, top = pose.box()
-    stray = 2 * max(right - left, top - bottom) / (pixels - 1)
-    return shared(STAGE, region_around((left - stray, right + stray, bottom - stray, top + stray)))
+    # A raster that is one pixel wide or high is hit from any distance.
+    if (pixels := silhouette.shorter_side) < 2:
+        return STAGE if silhouette.scale else None
+    return shared(STAGE, region_around(with_stray(pose.box(), pixels)))
 
 
 class Scene(NamedTuple):

@@ -36,6 +36,7 @@ class PenLayer(Skin):
     is_vector = False
     changes = True
     rectangle = Rectangle(2 * RIGHT, 2 * TOP, RIGHT, TOP)
+    pose = Pose(shape_of(rectangle, 100.0, 90.0, "all around"), 0.0, 0.0)
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,8 +48,7 @@ class PenLayer(Skin):
         self._stamps: list[tuple[int, Stamp]] = []
         """Each with the number of lines before it."""
         self._canvas: Canvas | None = None
-        pose = Pose(shape_of(self.rectangle, 100.0, 90.0, "all around"), 0.0, 0.0)
-        self.look = Look(Silhouette(self, 1.0, Effects()), pose)
+        self.look = Look(Silhouette(self, 1.0, Effects()), self.pose)
 
     @compilable
     def add_line(self, style: PenStyle, start: Point, end: Point) -> None:

@@ -1,22 +1,17 @@
 """The renderer's CPU path: what is at whole stage coordinates."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from throttlecheck.sensing.geometry import Pose, single
+from throttlecheck.sensing.geometry import Pose, inverse
 from throttlecheck.sensing.pixels.effects import Floats, distort, stored, tint_bytes
-from throttlecheck.sensing.pixels.look import Look, Region, Silhouette
-from throttlecheck.values import divide
+from throttlecheck.sensing.pixels.look import BORDER, NEGLIGIBLE, NO_TURN, Look, Region, Silhouette
 
 Mask: TypeAlias = NDArray[np.bool_]
 
-_NEGLIGIBLE = 1e-6
-_NO_TURN = 1e-12
-BORDER = 2
 _FEW_PIXELS = 10_000
 
 
@@ -28,19 +23,9 @@ def _grid(region: Region) -> tuple[Floats, Floats]:
 
 def _along(x: Floats, y: Floats, per_x: float, per_y: float) -> Floats:
     # An upright sprite needs only a row and a column of sums, not the whole grid.
-    if abs(per_y) < _NO_TURN:
+    if abs(per_y) < NO_TURN:
         return x * per_x
-    return y * per_y if abs(per_x) < _NO_TURN else x * per_x + y * per_y
-
-
-def inverse(pose: Pose) -> Sequence[float]:
-    """The renderer keeps its entries in 32 bits."""
-    shape, middle_x, middle_y = pose
-    a, b, c, d = shape[:4]
-    determinant = a * d - c * b
-    per = divide(1.0, determinant)
-    u_0, v_0 = middle_y * c - middle_x * d, middle_x * b - middle_y * a
-    return single(per * d, per * -b, per * -c, per * a, per * u_0, per * v_0, per * determinant)
+    return y * per_y if abs(per_x) < NO_TURN else x * per_x + y * per_y
 
 
 def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -49,8 +34,8 @@ def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     if w != 1:
         u, v = u / w, v / w
     u, v = stored(0.5 - u), stored(v + 0.5)
-    u[np.abs(u) < _NEGLIGIBLE] = 0
-    v[np.abs(v) < _NEGLIGIBLE] = 0
+    u[np.abs(u) < NEGLIGIBLE] = 0
+    v[np.abs(v) < NEGLIGIBLE] = 0
     return u, v
 
 
@@ -113,7 +98,7 @@ def touches(look: Look, region: Region) -> Mask:
     )
 
 
-def _tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
+def tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
     """Clones share a tint, so a small raster is tinted whole and kept. None for a large one."""
     skin, scale, effects = silhouette
     raster = skin.raster(scale)
@@ -135,7 +120,7 @@ def colors(look: Look, region: Region) -> NDArray[np.uint8]:
     if not scale:
         return np.zeros((region.height + 1, region.width + 1, 4), np.uint8)
     u, v = _texture_points(look, region)
-    tinted = _tinted_raster(look.silhouette, region.width * region.height)
+    tinted = tinted_raster(look.silhouette, region.width * region.height)
     packed = (skin.raster(scale) if tinted is None else tinted).view(np.uint32)[..., 0]
     found = gather(packed, _index(v, packed.shape[0], 0), _index(u, packed.shape[1], 0))
     found *= ~((u < 0) | (u > 1)) & ~((v < 0) | (v > 1))

@@ -18,6 +18,13 @@ def coarse(color: Color) -> Color:
     return color[0] & _RED, color[1] & _GREEN, color[2] & _BLUE
 
 
+@compilable
+def place_of(color: Color) -> int:
+    """Numbers the coarse colours."""
+    red, green, blue = coarse(color)
+    return red << 6 | green << 1 | blue >> 4
+
+
 class Scan:
     def __init__(
         self, ask: Callable[[Color], bool], palette: Callable[[], Container[Color]]

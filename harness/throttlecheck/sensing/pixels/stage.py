@@ -37,14 +37,12 @@ from throttlecheck.sensing.protocol import (
     Picture,
     Point,
 )
-from throttlecheck.values import INFINITY, ceil, floor
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.answers import Answers
 
 _MOST_LOOKS = 4096
 _NO_POSE: Any = None
-_EVERYWHERE = Bounds(-INFINITY, INFINITY, -INFINITY, INFINITY)
 
 
 class _View:
@@ -98,15 +96,16 @@ def _searched(region: Region, near: list[Body]) -> Region:
 class Pixels(Boxes):
     """The fence and the size limits are those of `Boxes`."""
 
-    __slots__ = ("_growths", "_tracings")
+    __slots__ = ("growths", "tracings")
+    reads_pixels = True
 
     def __init__(self, costumes: CostumeCache, keeps_pen: bool, follows_clicks: bool) -> None:
         """Without `keeps_pen`, nothing reads the pen layer."""
         super().__init__(costumes, follows_clicks)
         self._keeps_pen = self.wants_lines = keeps_pen
         self._look_of = costumes.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
-        self._pen = PenLayer()
-        self._growths = self._tracings = 0
+        self.pen = PenLayer()
+        self.growths = self.tracings = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
         self._asker: list[object] = []
         self._surroundings: list[object] = []
@@ -120,16 +119,12 @@ class Pixels(Boxes):
         answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
         return answers
 
-    @compilable
-    def version(self) -> int:
-        return self._growths + self._tracings + self._pen.version
-
     def mark(self) -> None:
-        self._marked = self._growths, self._tracings
+        self._marked = self.growths, self.tracings
 
     def repeat_since_mark(self, times: int) -> bool:
         """A question can make a raster or an outline, which can change the next answer."""
-        return self._marked == (self._growths, self._tracings)
+        return self._marked == (self.growths, self.tracings)
 
     def stage_drawn(self) -> None:
         for body in self.layers:
@@ -144,20 +139,22 @@ class Pixels(Boxes):
         key = body.sprite, body.costume
         if abs(size) > self._largest_size.get(key, 0.0):
             self._largest_size[key] = abs(size)
-            self._growths += 1
+            self.growths += 1
 
     def _silhouette(self, body: Body) -> Silhouette:
-        skin = self._skins[body.sprite][body.costume]
         effects = geometry.new_tuple(Effects, body.effects)
         self._rasterise(body, max(abs(body.size), 100.0) if effects.pixelate else body.size)
-        largest = self._largest_size.get((body.sprite, body.costume), 0.0)
+        return self.largest_silhouette(body.sprite, body.costume, effects)
+
+    def largest_silhouette(self, sprite: Sprite, costume: int, effects: Effects) -> Silhouette:
+        skin, largest = self._skins[sprite][costume], self._largest_size.get((sprite, costume), 0.0)
         return geometry.new_tuple(Silhouette, (skin, skin.raster_scale(largest), effects))
 
     def _posed(self, body: Body) -> _View:
         view = body.view or _view(body)
         if view.posed_at != body.changes:
             view.posed_at, view.asked_at, view.look = body.changes, -1, None
-            pose, outline = self._pose(body), _outline(body)
+            pose, outline = self.pose(body), _outline(body)
             if pose is not view.pose or outline is not view.bounded:
                 view.pose, view.bounded = pose, outline
                 view.bounds = self._bounds(outline, pose)
@@ -173,9 +170,9 @@ class Pixels(Boxes):
 
     def _look(self, body: Body) -> Look:
         view = self._posed(body)
-        if view.look is None or view.look_at != self._growths:
+        if view.look is None or view.look_at != self.growths:
             view.look = self._look_of(self._silhouette(body), view.pose)
-            view.look_at = self._growths
+            view.look_at = self.growths
         return view.look
 
     def _trace_outline(self, body: Body) -> Silhouette | None:
@@ -185,7 +182,7 @@ class Pixels(Boxes):
             view.outline = Silhouette(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
-            self._tracings += 1
+            self.tracings += 1
             view.outline_at, view.posed_at, body.box = body.shape_changes, -1, None
         elif body.visible and view.outline and view.traced_size != body.size:
             # An outline of nothing is not kept, and a larger raster may have something.
@@ -209,15 +206,13 @@ class Pixels(Boxes):
     def bounds(self, body: Body) -> Bounds:
         self._before_bounds(body)
         if IN_MACHINE_CODE:
-            return self._bounds(_outline(body), self._pose(body))
+            return self.bounds_at_hand(body)
         return self._posed(body).bounds
 
     @compilable
-    def search_box(self, body: Body) -> Bounds:
-        if not self._has_raster(self._growths, body.sprite, body.costume, 100.0):
-            return _EVERYWHERE
-        left, right, bottom, top = self._bounds(_outline(body), self._pose(body))
-        return Bounds(floor(left), ceil(right), floor(bottom), ceil(top))
+    def bounds_at_hand(self, body: Body) -> Bounds:
+        """Tight only while the renderer has an outline."""
+        return self._bounds(_outline(body), self.pose(body))
 
     def _own_region(self, body: Body) -> Region | None:
         """The renderer starts each question by making the asker's raster at full size."""
@@ -225,8 +220,10 @@ class Pixels(Boxes):
         if view is None or not view.asked_at == view.posed_at == body.changes:
             self._rasterise(body, 100.0)
             view, skin = self._posed(body), self._skins[body.sprite][body.costume]
-            is_drawn = not skin.is_vector or min(skin.rectangle[:2]) >= 1
-            view.asked_at, view.on_stage = body.changes, on_stage(view.region) if is_drawn else None
+            view.asked_at, view.on_stage = (
+                body.changes,
+                on_stage(view.region) if skin.can_ask else None,
+            )
         region: Region | None = view.on_stage
         return region
 
@@ -279,7 +276,7 @@ class Pixels(Boxes):
             self._asker, self._surroundings = asker, []
             return self._touches_color(body, own_color, color)
         surroundings: list[object] = [each.changes for each in self.layers if each is not body]
-        surroundings += self._pen.version, self._growths, self._tracings, *self.layers
+        surroundings += self.pen.version, self.growths, self.tracings, *self.layers
         if surroundings != self._surroundings:
             self._surroundings = surroundings
             self._scan = Scan(
@@ -293,6 +290,7 @@ class Pixels(Boxes):
         return search is not None and self._answers.touching_color(*search, own_color, color)
 
     def palette(self, body: Body, own_color: Color | None) -> set[Color]:
+        """Each coarse colour that is touched. It may be wrong on white."""
         search = self._color_search(body, for_white=False)
         return self._answers.palette(*search, own_color) if search else set()
 
@@ -302,14 +300,14 @@ class Pixels(Boxes):
             return None
         near = self._near(body, region, self.layers)
         looks = list(map(self._look, near))
-        if self._pen.exists:
-            looks.insert(bool(near and near[0].sprite.is_stage), self._pen.look)
+        if self.pen.exists:
+            looks.insert(bool(near and near[0].sprite.is_stage), self.pen.look)
         # White is also found where there is nothing at all.
         elif not for_white:
             if not near:
                 return None
             region = _searched(region, near)
-        return self._look(body), Scene(tuple(reversed(looks)), self._pen.version), region
+        return self._look(body), Scene(tuple(reversed(looks)), self.pen.version), region
 
     def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
         # A click brings rasters up to date, which matters even if it starts no script.
@@ -343,16 +341,16 @@ class Pixels(Boxes):
     @compilable
     def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
         if self._keeps_pen:
-            self._pen.add_line(style, start, end)
+            self.pen.add_line(style, start, end)
 
     @compilable
     def pen_stamp(self, body: Body) -> None:
         size = max(abs(body.size), 100.0)
-        if self._keeps_pen or not self._has_raster(self._growths, body.sprite, body.costume, size):
+        if self._keeps_pen or not self.has_raster(self.growths, body.sprite, body.costume, size):
             self._stamp(body)
 
     @remembered
-    def _has_raster(self, growths: int, sprite: Sprite, costume: int, size: float) -> bool:
+    def has_raster(self, growths: int, sprite: Sprite, costume: int, size: float) -> bool:
         return size <= self._largest_size.get((sprite, costume), 0.0)
 
     def _stamp(self, body: Body) -> None:
@@ -365,10 +363,10 @@ class Pixels(Boxes):
             view = self._posed(body)
             skin = self._costumes.worn_by(body)
             look = Look(Silhouette(skin, 0.0, Effects(*body.effects)), view.pose)
-            self._pen.add_stamp(Stamp(look, _outline(body)))
+            self.pen.add_stamp(Stamp(look, _outline(body)))
 
     def pen_clear(self) -> None:
-        self._pen.clear()
+        self.pen.clear()
 
     def pixels(self) -> Picture:
         from throttlecheck.sensing.pixels.screenshot import draw_stage
@@ -378,17 +376,17 @@ class Pixels(Boxes):
             for body in self.layers
             if isinstance(body, Bubble) or body.visible
         ]
-        return draw_stage([layers[0], self._pen.look, *layers[1:]])
+        return draw_stage([layers[0], self.pen.look, *layers[1:]])
 
 
 class DrawnBoxes(Pixels):
     """Answers as boxes do, and keeps what a screenshot needs."""
 
+    reads_pixels = False
+
     bounds = Boxes.bounds
     _before_bounds = Boxes._before_bounds
-    search_box = Boxes.search_box
     touching = Boxes.touching
     touching_point = Boxes.touching_point
     touching_color = Boxes.touching_color
-    palette = Boxes.palette
     pick = Boxes.pick
