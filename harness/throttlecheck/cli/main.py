@@ -14,6 +14,7 @@ from throttlecheck import __version__
 from throttlecheck.cli.status import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
 from throttlecheck.report.words import printable
+from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import family, kill, kill_browsers
 
 _COMMANDS = (
@@ -73,6 +74,8 @@ def _stop(number: int, _: object) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's arrays here are small, and starting its threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments

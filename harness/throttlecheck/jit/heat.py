@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 JIT_SETTING = "THROTTLECHECK_JIT"
 _MODES = ("hot", "always", "never")
 _SEGMENTS_BETWEEN_LOOKS, _MOST_FRAMES_BETWEEN_LOOKS = 10_000, 16
-_LEAST_SEGMENTS = 1000
+_LEAST_SEGMENTS = 300
 """Until so many have run, there is nothing to see."""
 _FORESIGHT, _FIRST_FORESIGHT = 100, 4
 """How many times as long again a function is expected to run: if it is steady, and if not."""

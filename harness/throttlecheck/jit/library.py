@@ -105,6 +105,7 @@ class Library:
         self.sample: Runtime | None = None
         """While translating, a run whose objects show what they are like."""
         self._rules: dict[Hashable, _Rule] = {}
+        self._tight: set[str] = set()
         self._texts: dict[str, str] = {}
         self._names = (f"rule{number}" for number in itertools.count())
         self._addresses: dict[bool, dict[str, int]] = {False: {}, True: {}}
@@ -144,7 +145,9 @@ class Library:
                 parameters.append("ptr %result")
                 for at, each in enumerate(parts):
                     write.out.do(f"store {each.typed}, ptr {write.out.word('%result', at)}")
-            self._rules[key] = _Rule(self._define(write, parameters, result), result)
+            self._rules[key] = _Rule(name := self._define(write, parameters, result), result)
+            if hasattr(function, "is_tight"):
+                self._tight.add(name)
         return self._rules[key]
 
     def _define(self, write: Writer, parameters: list[str], result: Operand) -> str:
@@ -182,7 +185,8 @@ class Library:
         called = {*others, *_REFERENCE.findall("".join(best.values()))} - best.keys()
         rest = self._reached(called, _REFERENCE, plain | optimised)
         # A function in both is compiled twice, since neither module can wait for the other.
-        for texts, optimises in ((rest, False), (best, True)):
+        tight = {name: rest.pop(name) for name in sorted(self._tight.intersection(rest))}
+        for texts, optimises in ((tight, True), (rest, False), (best, True)):
             if texts:
                 known = {name: at for name, at in (plain | optimised).items() if name not in texts}
                 code = MachineCode(linked("".join(texts.values()), known), optimises)

@@ -199,6 +199,12 @@ def seldom(function: T) -> T:
     return apart(function)
 
 
+def tight(function: T) -> T:
+    """A kernel that is optimised even for a script that is not. It must call no other."""
+    vars(function)["is_tight"] = True
+    return apart(function)
+
+
 def small(function: T) -> T:
     """A kernel that an optimised script has a copy of at each use."""
     vars(function)["is_small"] = True

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
     from throttlecheck.engine.runtime import Runtime
 
-TO_START = 130e6
+TO_START = 150e6
 """Loading LLVM, and compiling the rules that most projects need."""
 FOR_A_BATCH, TO_OPTIMISE_RULES = 5e6, 30e6
 DETOUR = 1500
@@ -37,9 +37,10 @@ _SAVED = {
     **dict.fromkeys(("looks_switchcos", "looks_nextcos", "looks_set", "looks_change"), 400),
     **dict.fromkeys(("motion_gotoxy", "motion_set", "motion_change", "motion_move"), 600),
     **dict.fromkeys(("motion_ifonedgebounce", "sensing_touchingobject"), 3000),
-    "sensing_touchingcolor": 15_000,
+    "sensing_touchingcolor": 6000,
 }
 """By a block's plain machine code, for the longest prefix of its opcode."""
+_SAVED_IF_NEW = {"sensing_touchingobject": 4000, "sensing_touchingcolor": 40_000}
 _LOST_IN_PYTHON = -60
 _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"), 50
 
@@ -47,6 +48,8 @@ _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"),
 class _Size(NamedTuple):
     blocks: int
     saved: int
+    saved_if_new: int
+    """Besides, if its questions have no answers yet."""
     searches: list[Block]
 
 
@@ -78,12 +81,14 @@ class Worth:
             held = (sprite.walk(first) for key, first in inputs if not key.startswith("SUBSTACK"))
             blocks = [each for each in chain(stacked, *held) if not each.shadow]
             saved = sum(self._saving_of(each.opcode) for each in blocks)
+            if_new = sum(_SAVED_IF_NEW.get(each.opcode, 0) for each in blocks)
             searches = [each for each in blocks if each.opcode in _SEARCHES]
-            self._sizes[segment] = _Size(len(blocks), saved, searches)
+            self._sizes[segment] = _Size(len(blocks), saved, if_new, searches)
         return self._sizes[segment]
 
     def _saved(self, segment: int, runtime: Runtime) -> float:
-        _, saved, searches = self._size(segment)
+        _, usual, if_new, searches = self._size(segment)
+        saved = usual + (if_new and if_new * runtime.sensing.share_of_new_answers())
         stage, sprite = runtime.stage, self._sprites[self._program.segments[segment][0]]
         for field in (each.fields.get("LIST", Field(None)) for each in searches):
             if place := find(field.id, str(field.value), sprite.lists, stage.sprite.lists):

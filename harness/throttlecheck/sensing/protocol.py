@@ -88,6 +88,10 @@ class Sensing(ABC):
     is_own = reads_pixels = False
     """Whether it is `Boxes` or `Pixels`, which machine code knows; and which."""
 
+    def share_of_new_answers(self) -> float:
+        """Roughly how many questions have had to be worked out from pixels."""
+        return 0.0
+
     def watch(self, layers: Sequence[Body | Bubble]) -> None:
         """Hands over the engine's own list of what is on the stage, from the back."""
         self.layers = layers

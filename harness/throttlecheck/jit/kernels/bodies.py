@@ -25,7 +25,7 @@ from throttlecheck.sensing import geometry
 from throttlecheck.sensing.geometry import NO_EXTENT, Pose, Shape
 from throttlecheck.sensing.pixels import look
 from throttlecheck.sensing.protocol import Bounds
-from throttlecheck.values import ceil, floor
+from throttlecheck.values import ceil, floor, js_round
 
 MOST_NEAR = 128
 UNSURE = -1
@@ -71,7 +71,7 @@ class Seen(Struct):
     to_y: int
 
 
-_OWN_WORDS, _KEY_WORDS = len(fields_of(Seen)), 20
+_OWN_WORDS, _KEY_WORDS = len(fields_of(Seen)), 12
 
 
 @in_python
@@ -106,29 +106,42 @@ def _refresh(body: Target, seen: Seen) -> None:
         seen.left, seen.right, seen.bottom, seen.top = sensing.bounds(body)
         seen.is_ready = True
         return
+    effects, style = body.effects, body.rotation_style
+    pose = (
+        js_round(body.x),
+        js_round(body.y),
+        body.direction,
+        body.size,
+        style == "all around",
+        style == "left-right",
+    )
+    shape = body.shape_changes, sensing.growths, sensing.tracing_of(body)
+    if memos.swap(
+        at(Wholes, address(seen) + 8 * _OWN_WORDS),
+        *pose,
+        *shape,
+        effects[0],
+        effects[5],
+        effects[6],
+    ):
+        _look_again(body, seen)
+
+
+def _look_again(body: Target, seen: Seen) -> None:
+    sensing: Any = body.runtime.sensing
     left, right, bottom, top = sensing.bounds_at_hand(body)
-    box = seen.left, seen.right, seen.bottom, seen.top = (
+    seen.left, seen.right, seen.bottom, seen.top = (
         floor(left),
         ceil(right),
         floor(bottom),
         ceil(top),
     )
-    pose, effects = sensing.pose(body), body.effects
-    key = *box, *pose.shape[:4], pose.x, pose.y, pose.shape.direction, body.size, body.shape_changes
-    if memos.swap(
-        at(Wholes, address(seen) + 8 * _OWN_WORDS),
-        *key,
-        sensing.growths,
-        effects[0],
-        effects[5],
-        effects[6],
-    ):
-        seen.stamp = run.stamps = run.stamps + 1
-        has_raster = sensing.has_raster(sensing.growths, body.sprite, body.costume, abs(body.size))
-        seen.is_ready = has_raster and abs(left) + abs(right) + abs(bottom) + abs(top) < _FAR
-        aim(seen, pose)
-        if effects[1] or effects[2] or effects[3] or effects[4]:
-            seen.can_sample = False
+    seen.stamp = run.stamps = run.stamps + 1
+    has_raster = sensing.has_raster(sensing.growths, body.sprite, body.costume, abs(body.size))
+    seen.is_ready = has_raster and abs(left) + abs(right) + abs(bottom) + abs(top) < _FAR
+    aim(seen, sensing.pose(body))
+    if body.effects[1] or body.effects[2] or body.effects[3] or body.effects[4]:
+        seen.can_sample = False
 
 
 def seen_of(body: Target) -> Seen:

@@ -19,11 +19,12 @@ from throttlecheck.jit.memory import (
     from_bits,
     is_pointer,
     run,
+    small,
 )
 
 _ENTRY_WORDS, _ENTRY_BITS = 20, 8
 MEMO_WORDS = _ENTRY_WORDS << _ENTRY_BITS
-_SCATTER = 0x5851F42D4C957F2D
+_STEP, _SCATTER = 0x01000193, 0x5851F42D4C957F2D
 
 
 def word(given: Any) -> int:
@@ -32,28 +33,34 @@ def word(given: Any) -> int:
     return int(given) if type(given) is int or type(given) is bool else bits(given)
 
 
-def entry(memo: int, *keys: Any) -> Wholes:
+@small
+def entry(memo: int, *words: int) -> Wholes:
     mixed = 0
-    for index, key in enumerate(keys):
-        mixed += (word(key) ^ word(key) >> 32) * (_SCATTER >> 2 * index | 1)
-    place = mixed >> 64 - 2 * _ENTRY_BITS & (1 << _ENTRY_BITS) - 1
-    found: Wholes = at(Wholes, address(run.memos) + 8 * (memo * MEMO_WORDS + place * _ENTRY_WORDS))
+    for each in words:
+        mixed = mixed * _STEP + each
+    place = (mixed ^ mixed >> 32) * _SCATTER >> 64 - _ENTRY_BITS & (1 << _ENTRY_BITS) - 1
+    found: Wholes = at(
+        Wholes, address(run.memos) + 8 * memo * MEMO_WORDS + 8 * _ENTRY_WORDS * place
+    )
     return found
 
 
-def matches(found: Wholes, *keys: Any) -> bool:
+@small
+def matches(found: Wholes, *words: int) -> bool:
     differences = found[0] ^ run.epoch
-    for index, key in enumerate(keys):
-        differences |= found[1 + index] ^ word(key)
+    for index, each in enumerate(words):
+        differences |= found[1 + index] ^ each
     return differences == 0
 
 
+@small
 def swap(kept: Wholes, *keys: Any) -> bool:
     """Keeps the keys, and says whether they differ from those kept before."""
     differences = 0
     for index, key in enumerate(keys):
-        differences |= kept[index] ^ word(key)
-        kept[index] = word(key)
+        now = word(key)
+        differences |= kept[index] ^ now
+        kept[index] = now
     return differences != 0
 
 
@@ -65,11 +72,14 @@ def _retain(held: Object) -> None:
     spend(64)
 
 
-def keep(found: Wholes, keys: tuple[Any, ...], results: tuple[Any, ...]) -> None:
+@small
+def keep(
+    found: Wholes, words: tuple[int, ...], keys: tuple[Any, ...], results: tuple[Any, ...]
+) -> None:
     assert len(keys) + len(results) < _ENTRY_WORDS
-    found[0] = run.epoch
-    for index, each in enumerate((*keys, *results)):
-        found[1 + index] = word(each)
+    for index, each in enumerate((run.epoch, *words, *results)):
+        found[index] = word(each)
+    for each in keys:
         if is_pointer(each):
             _retain(at(Object, address(each)))
 

@@ -10,7 +10,18 @@ from typing import Any
 from throttlecheck.engine.target import Target
 from throttlecheck.jit.kernels import bodies, in_python
 from throttlecheck.jit.kernels.bodies import UNSURE, Seen
-from throttlecheck.jit.memory import Bytes, Digits, Object, address, apart, at, is_below, run, small
+from throttlecheck.jit.memory import (
+    Bytes,
+    Digits,
+    Object,
+    address,
+    apart,
+    at,
+    is_below,
+    run,
+    small,
+    tight,
+)
 from throttlecheck.rules import remembered
 from throttlecheck.sensing.geometry import single
 from throttlecheck.sensing.pixels import look, scans
@@ -105,6 +116,17 @@ def _covers(seen: Seen, x: int, y: int) -> bool:
     return is_inside and at(Bytes, seen.pixels)[row * width + column] != 0
 
 
+@tight
+def _both_cover(one: Seen, other: Seen, part: Region) -> bool:
+    """Some pixel of it."""
+    for y in range(part.bottom, part.top + 1):
+        for x in range(part.left, part.right + 1):
+            if _covers(one, x, y) and _covers(other, x, y):
+                return True
+    return False
+
+
+@small
 def _reaches(seen: Seen, x: int, y: int) -> bool:
     return (seen.from_x <= x <= seen.to_x) & (seen.from_y <= y <= seen.to_y)
 
@@ -127,7 +149,7 @@ def touching_point(body: Target, own: Seen, x: int, y: int) -> int:
         return UNSURE
     if not _reaches(own, x, y):
         return 0
-    return int(_covers(own, x, y)) if own.pixels else UNSURE
+    return int(_both_cover(own, own, Region(x, x, y, y))) if own.pixels else UNSURE
 
 
 def touching(body: Target, own: Seen, count: int, region: Region) -> int:
@@ -144,14 +166,12 @@ def touching(body: Target, own: Seen, count: int, region: Region) -> int:
             continue
         # Sprites that touch at all mostly touch in the middle of their overlap.
         x, y = part.left + part.right >> 1, part.bottom + part.top >> 1
-        if _covers(own, x, y) and _covers(seen, x, y):
+        if _both_cover(seen, own, Region(x, x, y, y)):
             return 1
         if (left := left - area) < 0:
             return UNSURE
-        for y in range(part.bottom, part.top + 1):
-            for x in range(part.left, part.right + 1):
-                if _covers(seen, x, y) and _covers(own, x, y):
-                    return 1
+        if _both_cover(seen, own, part):
+            return 1
     return 0
 
 
@@ -188,6 +208,7 @@ def _stack_layers(pen: Any, count: int) -> int:
     return layers
 
 
+@small
 def _blend(layers: int, x: int, y: int) -> Color:
     red, green, blue, showing = 0.0, 0.0, 0.0, 1.0
     while layers and showing:
@@ -210,6 +231,18 @@ def _blend(layers: int, x: int, y: int) -> Color:
     )
 
 
+@tight
+def _finds(place: int, layers: int, own: Seen, part: Region) -> bool:
+    """Without the asker's pixels, it searches all of the part."""
+    for y in range(part.bottom, part.top + 1):
+        for x in range(part.left, part.right + 1):
+            if (not own.pixels or _covers(own, x, y)) and scans.place_of(
+                _blend(layers, x, y)
+            ) == place:
+                return True
+    return False
+
+
 def touching_color(body: Target, own: Seen, count: int, region: Region, color: Color) -> int:
     sensing: Any = body.runtime.sensing
     has_pen = sensing.pen.exists
@@ -221,11 +254,6 @@ def touching_color(body: Target, own: Seen, count: int, region: Region, color: C
         return 0
     if (layers := _stack_layers(sensing.pen, count)) == UNSURE or run.failed:
         return UNSURE
-    wanted = scans.place_of(color)
-    for y in range(part.bottom, part.top + 1):
-        for x in range(part.left, part.right + 1):
-            if (not own.pixels or _covers(own, x, y)) and scans.place_of(
-                _blend(layers, x, y)
-            ) == wanted:
-                return 1 if own.pixels else UNSURE
-    return 0
+    if not _finds(scans.place_of(color), layers, own, part):
+        return 0
+    return 1 if own.pixels else UNSURE

@@ -99,6 +99,8 @@ def _field(write: Writer, struct: Operand, name: str) -> tuple[str, str]:
 def _element(write: Writer, items: Operand, index: Operand) -> tuple[str, str]:
     kind = items.about.element
     size = kind if kind in _NARROW else "i64"
+    if index.kind is STATIC and not index.about:
+        return items.text, kind
     return write.out.get(
         f"getelementptr {size}, ptr {items.text}, i64 {write.text(index, WHOLE)}"
     ), kind

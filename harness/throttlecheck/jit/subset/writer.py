@@ -302,15 +302,16 @@ class Writer:
         keys = [
             each for each in leaves(given) if each.kind is not OBJECT or each.about.path is None
         ]
-        entry = self.call(memos.entry, static(self.library.new_memo()), *keys)
+        words = [self.call(memos.word, each) for each in keys]
+        entry = self.call(memos.entry, Operand(WHOLE, str(self.library.new_memo())), *words)
         missed, found, join = self.out.new_block(), self.out.new_block(), self.out.new_block()
-        self.out.branch(self.call(memos.matches, entry, *keys).text, found, missed)
+        self.out.branch(self.call(memos.matches, entry, *words).text, found, missed)
         self.out.block = missed
         if self.is_compiled(function):
             result = self.dynamic(Statements.of_call(self, inspect.unwrap(function), given))
         else:
             result = self.call_python(function, given)
-        self.call(memos.keep, entry, group(keys), group(leaves([result])))
+        self.call(memos.keep, entry, group(words), group(keys), group(leaves([result])))
         self.out.jump(join)
         self.out.block = found
         self.out.jump(join)

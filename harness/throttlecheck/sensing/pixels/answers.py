@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import count_nonzero
@@ -15,6 +15,9 @@ from throttlecheck.sensing.pixels.look import Look, Region, Silhouette, shared
 from throttlecheck.sensing.pixels.patches import Patches
 
 T = TypeVar("T")
+
+_FEW = 200
+"""Questions. Most of a run's first are new."""
 
 
 def _remembered(function: Callable[..., T]) -> Callable[..., T]:
@@ -32,6 +35,11 @@ class Answers:
         color_test = ColorTest(self._masks, look_of)
         self.touching_color = _remembered(color_test.ask)
         self.palette = np.errstate(all="ignore")(color_test.palette)
+
+    def share_of_new(self) -> float:
+        memories: tuple[Any, ...] = self.touching, self.touching_color
+        hits, misses, *_ = map(sum, zip(*(each.cache_info() for each in memories), strict=True))
+        return float(misses / (hits + misses + _FEW))
 
     def _touching(self, look: Look, others: tuple[Look, ...], region: Region) -> bool:
         doubtful = []

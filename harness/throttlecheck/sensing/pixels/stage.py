@@ -49,7 +49,16 @@ class _View:
     """What the renderer remembers about one body, and what we worked out from it."""
 
     __slots__ = (
-        *("outline", "outline_at", "traced_size", "drawn_at", "posed_at", "asked_at", "pose"),
+        *(
+            "outline",
+            "outline_at",
+            "tracing",
+            "traced_size",
+            "drawn_at",
+            "posed_at",
+            "asked_at",
+            "pose",
+        ),
         *("bounded", "bounds", "region", "on_stage", "look", "look_at", "balloon"),
     )
 
@@ -57,7 +66,7 @@ class _View:
         self.outline: Silhouette | None = None
         self.outline_at = -1
         """The body's `shape_changes` when the outline was traced."""
-        self.traced_size = 0.0
+        self.tracing, self.traced_size = 0, 0.0
         self.drawn_at = self.posed_at = self.asked_at = -1
         """The body's `changes` when it was last drawn, posed and the asker of a question."""
         self.pose: geometry.Pose = _NO_POSE
@@ -118,6 +127,10 @@ class Pixels(Boxes):
         kept = self._costumes.derived
         answers: Answers = kept.get(Answers) or kept.setdefault(Answers, Answers(self._look_of))
         return answers
+
+    def share_of_new_answers(self) -> float:
+        answers = vars(self).get("_answers")
+        return answers.share_of_new() if answers else 0.0
 
     def mark(self) -> None:
         self._marked = self.growths, self.tracings
@@ -182,7 +195,7 @@ class Pixels(Boxes):
             view.outline = Silhouette(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
-            self.tracings += 1
+            view.tracing = self.tracings = self.tracings + 1
             view.outline_at, view.posed_at, body.box = body.shape_changes, -1, None
         elif body.visible and view.outline and view.traced_size != body.size:
             # An outline of nothing is not kept, and a larger raster may have something.
@@ -208,6 +221,12 @@ class Pixels(Boxes):
         if IN_MACHINE_CODE:
             return self.bounds_at_hand(body)
         return self._posed(body).bounds
+
+    @compilable
+    def tracing_of(self, body: Body) -> int:
+        """The number of the body's last outline in the run, or 0."""
+        view: _View = body.view
+        return view.tracing if view else 0
 
     @compilable
     def bounds_at_hand(self, body: Body) -> Bounds:
