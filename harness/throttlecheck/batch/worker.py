@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from throttlecheck.batch.tasks import attempt
 from throttlecheck.errors import SetupError
+from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import kill_browsers
 
 
@@ -23,6 +24,7 @@ def _receive(source: BinaryIO, received: "queue.SimpleQueue[bytes]") -> None:
 
 
 def main() -> None:
+    collect_rarely()
     sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
     # What the user's own code prints must not mix with the outcomes.
     outcomes = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

@@ -29,6 +29,7 @@ _SHARE = 0.01
 _STEP, _STEP_AHEAD, _MANY_ROUNDS = -120, 150, 8
 """What a segment of a script saves if Python steps it, and if a frame has so many rounds that
 machine code runs most of them."""
+_COLOR_QUESTIONS = "sensing_touchingcolor", "sensing_coloristouchingcolor"
 _SAVED = {
     **dict.fromkeys(("operator_", "data_", "control_if", "control_repeat", "argument_"), 45),
     **dict.fromkeys(("procedures_call", "motion_xposition", "motion_yposition"), 100),
@@ -37,10 +38,10 @@ _SAVED = {
     **dict.fromkeys(("looks_switchcos", "looks_nextcos", "looks_set", "looks_change"), 400),
     **dict.fromkeys(("motion_gotoxy", "motion_set", "motion_change", "motion_move"), 600),
     **dict.fromkeys(("motion_ifonedgebounce", "sensing_touchingobject"), 3000),
-    "sensing_touchingcolor": 6000,
+    **dict.fromkeys(_COLOR_QUESTIONS, 6000),
 }
 """By a block's plain machine code, for the longest prefix of its opcode."""
-_SAVED_IF_NEW = {"sensing_touchingobject": 4000, "sensing_touchingcolor": 40_000}
+_SAVED_IF_NEW = {"sensing_touchingobject": 4000, **dict.fromkeys(_COLOR_QUESTIONS, 40_000)}
 _LOST_IN_PYTHON = -60
 _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"), 50
 

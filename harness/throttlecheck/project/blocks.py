@@ -22,6 +22,7 @@ COMPACT_BLOCKS = {
     12.0: ("data_variable", "VARIABLE"),
     13.0: ("data_listcontents", "LIST"),
 }
+_NO_MEMBERS: dict[str, Any] = {}
 _REPORTERS = ("data_variable", "data_listcontents")
 
 
@@ -44,10 +45,11 @@ class BlockReader:
             return
         expect(saved, dict, "it")
         opcode = expect(saved.get("opcode"), str, "opcode")
+        fields = optional(saved, "fields", _NO_MEMBERS)
         block = self.blocks[block_id] = Block(
             block_id,
             opcode,
-            {name: _field(name, field) for name, field in members(optional(saved, "fields", {}))},
+            {name: _field(name, field) for name, field in members(fields)} if fields else {},
             self._read_inputs(opcode, optional(saved, "inputs", {})),
             optional(saved, "next", "") or None,
             optional(saved, "shadow", False),
@@ -60,7 +62,9 @@ class BlockReader:
         inputs = {}
         for name, saved in members(saved_inputs):
             # After the kind come the block in the input and the shadow that it may cover.
-            held = [self._held(part) for part in expect(saved, list, f"input {name}")[1:3]]
+            if type(saved) is not list:
+                expect(saved, list, f"input {name}")
+            held = list(map(self._held, saved[1:3]))
             if self._mends_shadows and held and self._has_lost_shadow(saved, held):
                 held[0] = self._held(self._value_like(opcode, name))
             if held and held[0]:
@@ -84,8 +88,10 @@ class BlockReader:
         return [10.0, ""]
 
     def _held(self, saved: Any) -> str | None:
+        if saved is None or type(saved) is str:
+            return saved
         if not isinstance(saved, list):
-            return None if saved is None else expect(saved, str, "a block id")
+            return expect(saved, str, "a block id")
         block_id = f"#{len(self.blocks)}"
         while block_id in self._saved:
             block_id += "#"
@@ -98,9 +104,8 @@ class BlockReader:
         # The kinds of number differ only in what the editor lets one type.
         opcode = "math_number" if name == "NUM" else opcode
         fields = {name: _field(name, saved[1:3])}
-        block = self.blocks[block_id] = Block(
-            block_id, opcode, fields, {}, shadow=opcode not in _REPORTERS
-        )
+        is_shadow = opcode not in _REPORTERS
+        block = self.blocks[block_id] = Block(block_id, opcode, fields, {}, None, is_shadow)
         return block
 
     def _check_shape(self) -> None:
@@ -121,12 +126,14 @@ class BlockReader:
                 count += not block.shadow or bool(block.inputs)
                 if count > limits.BLOCKS:
                     raise LimitError(f"it has over {limits.BLOCKS:,} blocks")
-                pending += [(held, depth + 1) for held in block.inputs.values()]
+                for held in block.inputs.values():
+                    pending.append((held, depth + 1))
                 block_id = block.next
 
 
 def _field(name: str, saved: object) -> Field:
-    value, saved_id = [*expect(saved, list, f"field {name}"), None, None][:2]
+    parts = saved if type(saved) is list else expect(saved, list, f"field {name}")
+    value, saved_id = parts if len(parts) == 2 else [*parts, None, None][:2]
     return Field(scalar(value, name), safe_id(saved_id) if isinstance(saved_id, str) else None)
 
 

@@ -126,9 +126,11 @@ class Sprite:
         """The blocks from `first` downwards, and all that they hold."""
         pending = [first]
         while pending:
-            for block in self.stack(pending.pop()):
+            first = pending.pop()
+            while first is not None and (block := self.blocks.get(first)):
                 yield block
-                pending.extend(block.inputs.values())
+                pending += block.inputs.values()
+                first = block.next
 
 
 @dataclass(frozen=True, eq=False)

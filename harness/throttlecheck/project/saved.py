@@ -1,6 +1,8 @@
 """Typed access to project.json, with the editor's habits of reading it."""
 
 import re
+from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from throttlecheck.errors import ProjectError
@@ -28,6 +30,8 @@ def expect(value: object, kind: type[T], what: str) -> T:
 def optional(saved: dict[str, Any], key: str, default: T) -> T:
     """The member `key`, which must be of the same kind as its default."""
     value = saved.get(key)
+    if type(value) is type(default):
+        return value
     return default if value is None else expect(value, type(default), key)
 
 
@@ -35,18 +39,19 @@ def listed(saved: dict[str, Any], key: str) -> list[Any]:
     return optional(saved, key, list[Any]())
 
 
-def members(saved: dict[str, Any]) -> list[tuple[str, Any]]:
+def members(saved: dict[str, Any]) -> Collection[tuple[str, Any]]:
     """In JavaScript's order, where keys that are whole numbers come first."""
-    numbered = [key for key in saved if key.isdigit() and _is_array_index(key)]
-    if not numbered:
-        return list(saved.items())
-    return list((dict.fromkeys(sorted(numbered, key=int)) | saved).items())
+    if not any(map(str.isdigit, saved)):
+        return saved.items()
+    numbered = sorted(filter(_is_array_index, saved), key=int)
+    return (dict.fromkeys(numbered) | saved).items()
 
 
 def _is_array_index(key: str) -> bool:
     return _ARRAY_INDEX.fullmatch(key) is not None and int(key) < 2**32 - 1
 
 
+@lru_cache(maxsize=4096)
 def safe_id(saved_id: str) -> str:
     """The editor rewrites the characters of an id that XML reserves."""
     return saved_id.translate(_SAFE_ID)
@@ -54,7 +59,7 @@ def safe_id(saved_id: str) -> str:
 
 def scalar(value: object, what: str) -> Value:
     if isinstance(value, str):
-        return to_units(value)
+        return value if value.isascii() else to_units(value)
     if value is None or isinstance(value, float | bool):
         return value
     raise ProjectError(f"{what} must be text, a number, true or false, not {value!r:.40}")

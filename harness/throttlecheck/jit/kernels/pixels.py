@@ -32,6 +32,8 @@ from throttlecheck.values import ceil, floor
 
 _MOST_SAMPLES = 20_000
 """Past so many, arrays that Python has kept are quicker."""
+ANY_COLOR = -1
+_OWN_COLOR_BITS = int.from_bytes(bytes(scans.OWN_COLOR_BITS), "little")
 _MASK, _CRISP_MASK, _COLORS = range(3)
 _PEN_SIZE, _PEN_SIDE = (STAGE.width, STAGE.height), PenLayer().look.silhouette.shorter_side
 
@@ -78,14 +80,14 @@ def _set_reach(seen: Seen, shorter_side: int) -> None:
 
 
 @apart
-def _prepare(body: Target, seen: Seen, wants_colors: bool) -> bool:
+def _prepare(body: Target, seen: Seen, wants_colors: bool, ghost: float) -> bool:
     """Whether its reach is known. Its pixels may still be missing."""
     sensing: Any = body.runtime.sensing
     if not seen.can_sample:
         return False
     wanted, tint = _CRISP_MASK if seen.is_upright else _MASK, (0.0, 0.0, 0.0)
     if wants_colors:
-        wanted, tint = _COLORS, (body.effects[0], body.effects[5], body.effects[6])
+        wanted, tint = _COLORS, (body.effects[0], body.effects[5], ghost)
     costume = body.sprite, body.costume, wanted, tint
     found = _pixels(sensing, run.retained, (sensing.growths, 0), *costume)
     if not found[0]:
@@ -145,7 +147,7 @@ def _area(region: Region) -> int:
 def touching_point(body: Target, own: Seen, x: int, y: int) -> int:
     """Each of these gives 0, 1 or `UNSURE`."""
     is_on_stage = STAGE.left <= x <= STAGE.right and STAGE.bottom <= y <= STAGE.top
-    if not (is_on_stage and own.is_ready and _prepare(body, own, False)):
+    if not (is_on_stage and own.is_ready and _prepare(body, own, False, 0.0)):
         return UNSURE
     if not _reaches(own, x, y):
         return 0
@@ -153,13 +155,13 @@ def touching_point(body: Target, own: Seen, x: int, y: int) -> int:
 
 
 def touching(body: Target, own: Seen, count: int, region: Region) -> int:
-    if not (_prepare(body, own, False) and own.pixels):
+    if not (_prepare(body, own, False, 0.0) and own.pixels):
         return UNSURE
     left = _MOST_SAMPLES
     for index in range(count):
         other: Target = at(Object, run.near[index])
         seen = bodies.seen_of(other)
-        if not (_prepare(other, seen, False) and seen.pixels):
+        if not (_prepare(other, seen, False, 0.0) and seen.pixels):
             return UNSURE
         part = _within(_within(region, own), seen)
         if not (area := _area(part)):
@@ -200,7 +202,7 @@ def _stack_layers(pen: Any, count: int) -> int:
             run.layers[layers], layers, lacks_pen = address(_pen_look(pen)), layers + 1, False
         if other.effects[6] < 100:
             seen = bodies.seen_of(other)
-            if not (_prepare(other, seen, True) and seen.pixels):
+            if not (_prepare(other, seen, True, other.effects[6]) and seen.pixels):
                 return UNSURE
             run.layers[layers], layers = address(seen), layers + 1
     if lacks_pen:
@@ -209,20 +211,37 @@ def _stack_layers(pen: Any, count: int) -> int:
 
 
 @small
+def _color_at(seen: Seen, x: int, y: int) -> int:
+    """Red is the lowest byte, and alpha the highest."""
+    u, v = _in_texture(seen, x, y)
+    if not (0 <= u <= 1) & (0 <= v <= 1):
+        return 0
+    place = int(v * (seen.rows - 1)) * seen.columns + int(u * (seen.columns - 1))
+    return int(at(Digits, seen.pixels)[place])
+
+
+@small
+def _asks(own: Seen, own_color: int, x: int, y: int) -> bool:
+    if own_color == ANY_COLOR:
+        return _covers(own, x, y)
+    packed = _color_at(own, x, y)
+    return (packed >> 24 != 0) & (packed & _OWN_COLOR_BITS == own_color)
+
+
+def packed_own_color(color: Color) -> int:
+    return (color[0] | color[1] << 8 | color[2] << 16) & _OWN_COLOR_BITS
+
+
+@small
 def _blend(layers: int, x: int, y: int) -> Color:
     red, green, blue, showing = 0.0, 0.0, 0.0, 1.0
     while layers and showing:
         seen, layers = at(Seen, run.layers[layers - 1]), layers - 1
-        if not _reaches(seen, x, y):
-            continue
-        u, v = _in_texture(seen, x, y)
-        if (0 <= u <= 1) & (0 <= v <= 1):
-            place = int(v * (seen.rows - 1)) * seen.columns + int(u * (seen.columns - 1))
-            if packed := at(Digits, seen.pixels)[place]:
-                red = float(round(red + (packed & 255) * showing))
-                green = float(round(green + (packed >> 8 & 255) * showing))
-                blue = float(round(blue + (packed >> 16 & 255) * showing))
-                showing *= 1 - (packed >> 24) / 255
+        if _reaches(seen, x, y) and (packed := _color_at(seen, x, y)):
+            red = float(round(red + (packed & 255) * showing))
+            green = float(round(green + (packed >> 8 & 255) * showing))
+            blue = float(round(blue + (packed >> 16 & 255) * showing))
+            showing *= 1 - (packed >> 24) / 255
     white = showing * 255
     return (
         round(min(red + white, 255.0)),
@@ -232,28 +251,30 @@ def _blend(layers: int, x: int, y: int) -> Color:
 
 
 @tight
-def _finds(place: int, layers: int, own: Seen, part: Region) -> bool:
+def _finds(place: int, layers: int, own: Seen, own_color: int, part: Region) -> bool:
     """Without the asker's pixels, it searches all of the part."""
     for y in range(part.bottom, part.top + 1):
         for x in range(part.left, part.right + 1):
-            if (not own.pixels or _covers(own, x, y)) and scans.place_of(
+            if (not own.pixels or _asks(own, own_color, x, y)) and scans.place_of(
                 _blend(layers, x, y)
             ) == place:
                 return True
     return False
 
 
-def touching_color(body: Target, own: Seen, count: int, region: Region, color: Color) -> int:
+def touching_color(
+    body: Target, own: Seen, count: int, region: Region, color: Color, own_color: int
+) -> int:
     sensing: Any = body.runtime.sensing
     has_pen = sensing.pen.exists
     samples = (region.right - region.left) * (region.top - region.bottom) * (count + has_pen + 1)
-    if samples >= look.CPU_SAMPLES or not _prepare(body, own, False):
+    if samples >= look.CPU_SAMPLES or not _prepare(body, own, own_color != ANY_COLOR, 0.0):
         return UNSURE
     part = _within(region, own)
     if not _area(part):
         return 0
     if (layers := _stack_layers(sensing.pen, count)) == UNSURE or run.failed:
         return UNSURE
-    if not _finds(scans.place_of(color), layers, own, part):
+    if not _finds(scans.place_of(color), layers, own, own_color, part):
         return 0
     return 1 if own.pixels else UNSURE

@@ -41,13 +41,13 @@ def _pointer(mouse: Any, moves: float) -> Point:
 
 
 @in_python
-def _in_python(question: Any, target: Target, about: Value) -> bool:
-    return bool(question(target, about))
+def _in_python(question: Any, target: Any, *about: Value) -> bool:
+    return bool(question(target, *about))
 
 
-def _ask(question: Any, about: Value) -> bool:
+def _ask(question: Any, *about: Value) -> bool:
     run.fallbacks += 1
-    return _in_python(question, run.target, about)  # type: ignore[arg-type]
+    return _in_python(question, run.target, *about)
 
 
 def _shared(one: Bounds | Region, other: Bounds | Region) -> Bounds:
@@ -122,43 +122,52 @@ def touching(target: Target, name: Value) -> bool:
 
 
 @in_python
-def _fill_palette(target: Any, start: int) -> None:
+def _fill_palette(target: Any, start: int, *about: Value) -> None:
     palette = (ctypes.c_uint8 * PALETTE_BYTES).from_address(start)
     ctypes.memset(start, 0, PALETTE_BYTES)
-    for color in target.runtime.sensing.palette(target, None):
+    own_color = colors.to_color(about[0]) if len(about) > 1 else None
+    for color in target.runtime.sensing.palette(target, own_color):
         palette[scans.place_of(color)] = 1
 
 
 @remembered
-def _touching_color(
-    scene: tuple[int, ...], count: int, region: Region, color: Color, given: Value
+def _color_in_pixels(
+    question: Any, scene: tuple[int, ...], region: Region, color: Color, *about: Value
 ) -> bool:
     target: Target = run.target  # type: ignore[assignment]
-    found = pixels.touching_color(target, bodies.seen_of(target), count, region, color)
-    return _ask(senses.touching_color, given) if found == UNSURE else found != 0
+    found = pixels.touching_color(target, bodies.seen_of(target), scene[0], region, color, scene[1])
+    return _ask(question, *about) if found == UNSURE else found != 0
 
 
-def touching_color(target: Target, given: Value) -> bool:
+def touching_color(target: Target, color: Value) -> bool:
+    return _color_question(senses.touching_color, target, pixels.ANY_COLOR, color)
+
+
+def color_touching_color(target: Target, own: Value, color: Value) -> bool:
+    own_color = pixels.packed_own_color(colors.to_color(own))
+    return _color_question(senses.color_touching_color, target, own_color, own, color)
+
+
+def _color_question(question: Any, target: Target, own_color: int, *about: Value) -> bool:
     sensing: Any = target.runtime.sensing
     if not sensing.reads_pixels:
-        return not sensing.is_own and senses.touching_color(target, given)
-    own, layers, color = bodies.seen_of(target), target.runtime.layers, colors.to_color(given)
+        return not sensing.is_own and _ask(question, *about)
+    own, layers, color = bodies.seen_of(target), target.runtime.layers, colors.to_color(about[-1])
     count, newest, span, region = _surroundings(
         target, own, at(Object, address(layers.drawn)), False
     )
     if count == UNSURE:
-        return _ask(senses.touching_color, given)
+        return _ask(question, *about)
     # White is also found where there is nothing at all.
     is_white = scans.place_of(color) == scans.place_of(scans.WHITE)
     is_everywhere = is_white or sensing.pen.exists
     if not newest or not (count or is_everywhere):
         return False
-    scene = own.stamp, newest, layers.shifts, sensing.pen.version
-    run.streak = 0 if memos.swap(run.scan, *scene, count) else run.streak + 1
+    scene = count, own_color, own.stamp, newest, layers.shifts, sensing.pen.version
+    run.streak = 0 if memos.swap(run.scan, *scene) else run.streak + 1
     if run.streak == scans.WORTH_A_PALETTE:
-        _fill_palette(target, address(run.palette))
+        _fill_palette(target, address(run.palette), *about)
     if run.streak >= scans.WORTH_A_PALETTE and not is_white:
         return run.palette[scans.place_of(color)] != 0
-    return _touching_color(
-        scene, count, _whole(region if is_everywhere else _shared(region, span)), color, given
-    )
+    searched = _whole(region if is_everywhere else _shared(region, span))
+    return _color_in_pixels(question, scene, searched, color, *about)

@@ -46,6 +46,7 @@ REPLACEMENTS: dict[Any, Any] = {
     Relay.fence: tape.fence,
     Relay.bounds: tape.bounds,
     TapedFunction.__call__: tape.maths,
+    senses.color_touching_color: questions.color_touching_color,
     senses.touching: questions.touching,
     senses.touching_color: questions.touching_color,
 }

@@ -21,11 +21,11 @@ from throttlecheck.sensing.pixels.look import (
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels, fragments
 from throttlecheck.sensing.pixels.patches import Patches, window
 from throttlecheck.sensing.pixels.sampling import Mask
-from throttlecheck.sensing.pixels.scans import WHITE
+from throttlecheck.sensing.pixels.scans import OWN_COLOR_BITS, WHITE
 from throttlecheck.sensing.protocol import Color
 
 _COMPARED_BITS = np.frombuffer(bytes((*WHITE, 0)), np.uint32)[0]
-_OWN_COLOR_BITS = np.frombuffer(bytes((0b11111100, 0b11111100, 0b11111100, 0)), np.uint32)[0]
+_OWN_COLOR_BITS = np.frombuffer(bytes((*OWN_COLOR_BITS, 0)), np.uint32)[0]
 _OWN_COLOR_TOLERANCE = 2 / 255
 
 

@@ -10,6 +10,8 @@ from throttlecheck.sensing.protocol import Color
 
 WHITE = _RED, _GREEN, _BLUE = 0b11111000, 0b11111000, 0b11110000
 """Its bits are those that the renderer compares."""
+OWN_COLOR_BITS = 0b11111100, 0b11111100, 0b11111100
+"""The same for the colour of the sprite that asks."""
 WORTH_A_PALETTE = 32
 
 
