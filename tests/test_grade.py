@@ -313,7 +313,7 @@ def test_an_unknown_block_that_is_reached_is_no_plain_verdict(runner, script, ou
 
 def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     odd = drawing(40, 40, '<text y="30" rotate="20">x</text>')
-    game = project(sprite("A", flag(UNKNOWN, bounce()), costumes=[odd]))
+    game = project(sprite("A", flag(UNKNOWN, go_to(240, 0), bounce()), costumes=[odd]))
     for name in ("a", "b"):
         (tmp_path / f"{name}.sb3").write_bytes(game + name.encode())
     (tmp_path / "rules.py").write_text("def test_it(game): game.step()")

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from itertools import zip_longest
+from math import inf
 from operator import add
 from typing import TYPE_CHECKING, Any
 
@@ -26,15 +27,13 @@ _MODES = ("hot", "always", "never")
 _SEGMENTS_BETWEEN_LOOKS, _MOST_FRAMES_BETWEEN_LOOKS = 10_000, 16
 _LEAST_SEGMENTS = 300
 """Until so many have run, there is nothing to see."""
-_FORESIGHT, _FIRST_FORESIGHT = 100, 4
-"""How many times as long again a function is expected to run: if it is steady, and if not."""
+_FORESIGHT, _FIRST_FORESIGHT = {False: 60, True: 15}, 4
+"""How many times as long again a function is expected to run: if it is steady, for each tier; and
+if it is not."""
 
 
 class Heat:
     """Of one run."""
-
-    to_start = worth.TO_START
-    """What the process's runs have yet to lose before it is worth loading LLVM."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._program = runtime, runtime.program
@@ -130,9 +129,9 @@ class Heat:
         expected = {key: known.so_far[key] * again for key in self._recent}
         if frames_done is not None and frames_done > self._last_frame:
             frames = frames_done - self._last_frame
-            ahead = min(left, _FORESIGHT * frames_done)
             rates = {key: saving / frames for key, saving in self._recent.items()}
             for key, rate in rates.items():
+                ahead = min(left, _FORESIGHT[key[1]] * frames_done)
                 steady = min(rate, self._rates.get(key, 0)) * ahead
                 expected[key] += max(steady, rate * min(ahead, _FIRST_FORESIGHT * frames))
             self._recent, self._rates, self._last_frame = {}, rates, frames_done
@@ -143,7 +142,7 @@ class Heat:
         self._note_savings()
         if not self._recent:
             return
-        known, link = self._program.worth, self._link
+        known, link, lately = self._program.worth, self._link, self._recent
         gains: tuple[dict[str, float], ...] = {}, {}
         for (name, tier), saving in self._expected(frames_done).items():
             is_left = link is None or link.units.can_improve(name, tier)
@@ -153,11 +152,19 @@ class Heat:
         if sum(optimised.values()) < worth.TO_OPTIMISE_RULES:
             optimised.clear()
         total = sum(plain.values()) + sum(optimised.values())
-        if total > worth.FOR_A_BATCH + Heat.to_start:
+        if total and total > known.to_prepare([*plain, *optimised]):
+            known.pay([*plain, *optimised], inf)
             for names, optimises in ((optimised.keys(), True), (plain.keys() - optimised, False)):
                 self._compile(sorted(names), optimises)
-        elif frames_done and self._next_frame >= self._runtime.settings.frames:
-            Heat.to_start = max(0.0, Heat.to_start - total)
+        elif frames_done:
+            # A batch of small games comes to use machine code, though no one of them would.
+            known.pay(
+                plain,
+                min(
+                    max(0.0, total - worth.FOR_A_BATCH),
+                    sum(lately.get((name, False), 0) for name in plain),
+                ),
+            )
         if self._link:
             for thread in self._runtime.sequencer.threads:
                 self._link.take_over(thread)
@@ -171,7 +178,7 @@ class Heat:
         from throttlecheck.jit.link import Link
         from throttlecheck.jit.units import Units
 
-        runtime, Heat.to_start = self._runtime, 0.0
+        runtime = self._runtime
         units = self._link.units if self._link else Units.of(runtime)
         if missing := [each for each in names if units.can_improve(each, optimises)]:
             units.compile(runtime, missing, optimises)

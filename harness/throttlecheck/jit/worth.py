@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from throttlecheck.project.model import Block, Field
 from throttlecheck.project.scope import find
@@ -15,18 +15,25 @@ if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
     from throttlecheck.engine.runtime import Runtime
 
-TO_START = 150e6
-"""Loading LLVM, and compiling the rules that most projects need."""
-FOR_A_BATCH, TO_OPTIMISE_RULES = 5e6, 30e6
+FOR_A_BATCH, TO_OPTIMISE_RULES = 10e6, 40e6
+_START = "start"
+_TO_PREPARE = {
+    _START: 70e6,
+    "motion_": 25e6,
+    "pen_": 20e6,
+    "sensing_touching": 60e6,
+    "sensing_colorist": 10e6,
+}
+"""Once in a process: loading LLVM, and compiling the rules for the opcodes with each prefix."""
 DETOUR = 1500
 
-_TO_COMPILE, _TO_OPTIMISE = 50e3, 350e3
+_TO_COMPILE, _TO_OPTIMISE = 70e3, 350e3
 """A block."""
 _BLOCKS_FOR_A_FUNCTION, _LONGEST_FUNCTION = 20, 20_000
 _SAVED_BY_OPTIMISING = 2.5
 _SHARE = 0.01
 """A segment that runs less often than this, against the hottest, is not worth optimising."""
-_STEP, _STEP_AHEAD, _MANY_ROUNDS = -120, 150, 8
+_STEP, _STEP_AHEAD, _MANY_ROUNDS = -250, 100, 8
 """What a segment of a script saves if Python steps it, and if a frame has so many rounds that
 machine code runs most of them."""
 _COLOR_QUESTIONS = "sensing_touchingcolor", "sensing_coloristouchingcolor"
@@ -37,10 +44,11 @@ _SAVED = {
     **dict.fromkeys(("pen_", "motion_turn", "motion_pointin", "sensing_of"), 300),
     **dict.fromkeys(("looks_switchcos", "looks_nextcos", "looks_set", "looks_change"), 400),
     **dict.fromkeys(("motion_gotoxy", "motion_set", "motion_change", "motion_move"), 600),
-    **dict.fromkeys(("motion_ifonedgebounce", "sensing_touchingobject"), 3000),
-    **dict.fromkeys(_COLOR_QUESTIONS, 6000),
+    **dict.fromkeys(("motion_ifonedgebounce", "sensing_touchingobject"), 500),
+    **dict.fromkeys(_COLOR_QUESTIONS, 200),
 }
 """By a block's plain machine code, for the longest prefix of its opcode."""
+_SAVED_WITH_PIXELS = {"sensing_touchingobject": 2000, **dict.fromkeys(_COLOR_QUESTIONS, 4000)}
 _SAVED_IF_NEW = {"sensing_touchingobject": 4000, **dict.fromkeys(_COLOR_QUESTIONS, 40_000)}
 _LOST_IN_PYTHON = -60
 _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"), 50
@@ -49,13 +57,18 @@ _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"),
 class _Size(NamedTuple):
     blocks: int
     saved: int
+    saved_with_pixels: int
     saved_if_new: int
     """Besides, if its questions have no answers yet."""
+    needs: set[str]
     searches: list[Block]
 
 
 class Worth:
     """Of one program's functions."""
+
+    unpaid: ClassVar = dict(_TO_PREPARE)
+    """What the process's runs have yet to lose before each preparation is worth it."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -82,14 +95,26 @@ class Worth:
             held = (sprite.walk(first) for key, first in inputs if not key.startswith("SUBSTACK"))
             blocks = [each for each in chain(stacked, *held) if not each.shadow]
             saved = sum(self._saving_of(each.opcode) for each in blocks)
-            if_new = sum(_SAVED_IF_NEW.get(each.opcode, 0) for each in blocks)
+            more = (
+                sum(table.get(each.opcode, 0) for each in blocks)
+                for table in (_SAVED_WITH_PIXELS, _SAVED_IF_NEW)
+            )
+            with_pixels, if_new = more
+            needs = {
+                prefix
+                for each in blocks
+                for prefix in _TO_PREPARE
+                if each.opcode.startswith(prefix)
+            }
             searches = [each for each in blocks if each.opcode in _SEARCHES]
-            self._sizes[segment] = _Size(len(blocks), saved, if_new, searches)
+            self._sizes[segment] = _Size(len(blocks), saved, with_pixels, if_new, needs, searches)
         return self._sizes[segment]
 
     def _saved(self, segment: int, runtime: Runtime) -> float:
-        _, usual, if_new, searches = self._size(segment)
-        saved = usual + (if_new and if_new * runtime.sensing.share_of_new_answers())
+        _, usual, with_pixels, if_new, _, searches = self._size(segment)
+        saved = float(usual)
+        if with_pixels and runtime.sensing.reads_pixels:
+            saved += with_pixels + if_new * runtime.sensing.share_of_new_answers()
         stage, sprite = runtime.stage, self._sprites[self._program.segments[segment][0]]
         for field in (each.fields.get("LIST", Field(None)) for each in searches):
             if place := find(field.id, str(field.value), sprite.lists, stage.sprite.lists):
@@ -130,3 +155,16 @@ class Worth:
         if blocks > _LONGEST_FUNCTION:
             return float("inf")
         return blocks * (_TO_OPTIMISE if optimises else _TO_COMPILE)
+
+    def _needs(self, names: Iterable[str]) -> set[str]:
+        segments = chain.from_iterable(self._program.routines[name].segments for name in names)
+        return {_START}.union(*(self._size(at).needs for at in segments))
+
+    def to_prepare(self, names: Iterable[str]) -> float:
+        return FOR_A_BATCH + sum(map(self.unpaid.__getitem__, self._needs(names)))
+
+    def pay(self, names: Iterable[str], amount: float) -> None:
+        """Towards the preparations that those functions need."""
+        for need in sorted(self._needs(names)):
+            paid = min(amount, self.unpaid[need])
+            self.unpaid[need], amount = self.unpaid[need] - paid, amount - paid

@@ -63,6 +63,7 @@ class Seen(Struct):
 
     pixels: int
     """A mask or colours, for the question under way."""
+    opacity: float
     columns: int
     rows: int
     from_x: int

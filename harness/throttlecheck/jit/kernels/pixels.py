@@ -52,7 +52,7 @@ def _pixels(
     """Their address, or 0 if they are not at hand; the raster's size, and its shorter side."""
     from throttlecheck.sensing.pixels import sampling
 
-    effects = Effects(color=tint[0], brightness=tint[1], ghost=tint[2])
+    effects = Effects(color=tint[0], brightness=tint[1])
     skin, scale, _ = silhouette = sensing.largest_silhouette(sprite, costume, effects)
     if scale not in skin.derived or silhouette.shorter_side < 2:
         return 0, 0, 0, silhouette.shorter_side
@@ -85,9 +85,10 @@ def _prepare(body: Target, seen: Seen, wants_colors: bool, ghost: float) -> bool
     sensing: Any = body.runtime.sensing
     if not seen.can_sample:
         return False
-    wanted, tint = _CRISP_MASK if seen.is_upright else _MASK, (0.0, 0.0, 0.0)
+    wanted, tint = _CRISP_MASK if seen.is_upright else _MASK, (0.0, 0.0)
     if wants_colors:
-        wanted, tint = _COLORS, (body.effects[0], body.effects[5], ghost)
+        wanted, tint = _COLORS, (body.effects[0], body.effects[5])
+    seen.opacity = look.opacity(ghost)
     costume = body.sprite, body.costume, wanted, tint
     found = _pixels(sensing, run.retained, (sensing.growths, 0), *costume)
     if not found[0]:
@@ -188,7 +189,7 @@ def _pen_look(pen: Any) -> Seen:
     seen: Seen = at(Seen, address(run.pen))
     bodies.aim(seen, PenLayer.pose)
     seen.pixels = _pen_pixels(pen, run.retained, pen.version)
-    seen.columns, seen.rows = _PEN_SIZE
+    (seen.columns, seen.rows), seen.opacity = _PEN_SIZE, 1.0
     _set_reach(seen, _PEN_SIDE)
     return seen
 
@@ -217,7 +218,11 @@ def _color_at(seen: Seen, x: int, y: int) -> int:
     if not (0 <= u <= 1) & (0 <= v <= 1):
         return 0
     place = int(v * (seen.rows - 1)) * seen.columns + int(u * (seen.columns - 1))
-    return int(at(Digits, seen.pixels)[place])
+    packed, opacity = int(at(Digits, seen.pixels)[place]), seen.opacity
+    if opacity == 1:
+        return packed
+    red, green, blue, alpha = (round((packed >> shift & 255) * opacity) for shift in (0, 8, 16, 24))
+    return red | green << 8 | blue << 16 | alpha << 24
 
 
 @small

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throttlecheck.sensing.geometry import Rectangle
-from throttlecheck.sensing.pixels.look import Effects
+from throttlecheck.sensing.pixels.look import Effects, opacity
 from throttlecheck.values import clamp, js_round, remainder
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -79,10 +79,6 @@ def _shift_hue(rgb: Floats, amount: float, epsilon: float) -> Floats:
     return shifted
 
 
-def _opacity(effects: Effects) -> float:
-    return 1 - clamp(effects.ghost, 0, 100) / 100
-
-
 def tint_bytes(pixels: NDArray[np.uint8], effects: Effects) -> NDArray[np.uint8]:
     """As touching sees premultiplied colours: rounded after every step."""
     colors: Floats = pixels.astype(np.float64)
@@ -94,7 +90,7 @@ def tint_bytes(pixels: NDArray[np.uint8], effects: Effects) -> NDArray[np.uint8]
         if effects.brightness:
             rgb = _bytes(rgb + clamp(effects.brightness, -100, 100) / 100 * 255)
         colors = np.concatenate([_bytes(rgb * alpha), colors[..., 3:]], -1)
-    return _bytes(colors * _opacity(effects)).astype(np.uint8)
+    return _bytes(colors * opacity(effects.ghost)).astype(np.uint8)
 
 
 def tint(colors: Floats, effects: Effects) -> Floats:
@@ -106,4 +102,4 @@ def tint(colors: Floats, effects: Effects) -> Floats:
             rgb = np.nan_to_num(_shift_hue(rgb, effects.color, _SHADER_EPSILON))
         rgb = np.clip(rgb + clamp(effects.brightness, -100, 100) / 100, 0, 1)
         colors = np.concatenate([rgb * alpha, colors[..., 3:]], -1)
-    return colors * _opacity(effects) if effects.ghost else colors
+    return colors * opacity(effects.ghost) if effects.ghost else colors

@@ -69,6 +69,11 @@ class Look:
 
 
 @compilable
+def opacity(ghost: float) -> float:
+    return 1 - clamp(ghost, 0, 100) / 100
+
+
+@compilable
 def is_upright(shape: Shape) -> bool:
     """And at its full size."""
     return shape.direction % 90 == 0 and 99 < shape.scale < 101

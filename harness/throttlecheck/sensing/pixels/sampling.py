@@ -13,6 +13,7 @@ from throttlecheck.sensing.pixels.look import BORDER, NEGLIGIBLE, NO_TURN, Look,
 Mask: TypeAlias = NDArray[np.bool_]
 
 _FEW_PIXELS = 10_000
+_MOST_LARGE_TINTS = 4
 
 
 def _grid(region: Region) -> tuple[Floats, Floats]:
@@ -98,14 +99,30 @@ def touches(look: Look, region: Region) -> Mask:
     )
 
 
+def _tinted_once_repaid(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
+    """A large raster is tinted whole once its samples have cost as much."""
+    skin, scale, effects = silhouette
+    kept = skin.derived.setdefault("large tints", {})
+    found = kept.pop((scale, effects), 0)
+    if (
+        isinstance(found, int)
+        and (found := found + samples + _FEW_PIXELS) > skin.raster(scale).size // 4
+    ):
+        found = tint_bytes(skin.raster(scale), effects)
+    kept[scale, effects] = found
+    if len(kept) > _MOST_LARGE_TINTS:
+        del kept[next(iter(kept))]
+    return None if isinstance(found, int) else found
+
+
 def tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | None:
-    """Clones share a tint, so a small raster is tinted whole and kept. None for a large one."""
+    """Clones share a tint, so a small raster is tinted whole and kept. None if it is too large."""
     skin, scale, effects = silhouette
     raster = skin.raster(scale)
     if not (effects.color or effects.brightness or effects.ghost):
         return raster
     if raster.size > 4 * (2 * samples + _FEW_PIXELS):
-        return None
+        return _tinted_once_repaid(silhouette, samples)
     if "tinted" not in skin.derived:
         skin.derived["tinted"] = lru_cache(256)(
             lambda size, tint: tint_bytes(skin.raster(size), tint)
