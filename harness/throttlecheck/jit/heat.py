@@ -89,12 +89,8 @@ class Heat:
 
     def before_frame(self) -> None:
         done = self._runtime.frame_number - 1
-        if not self._is_off and (
-            done >= self._next_frame or self._recent or self._is_python_busy()
-        ):
+        if not self._is_off and (done >= self._next_frame or self._is_python_busy()):
             self._next_frame = done + min(1 + done // 3, _MOST_FRAMES_BETWEEN_LOOKS)
-            if self._link is None and self._program.units:
-                self._compile((), optimises=False)
             self._look(done)
 
     def add(self, passes: int) -> None:
@@ -102,6 +98,7 @@ class Heat:
         if self._passes > _SEGMENTS_BETWEEN_LOOKS and not self._is_off:
             self._passes = 0
             if self._is_python_busy():
+                self._next_frame = 0
                 self._look(None)
 
     def _note_savings(self) -> None:
@@ -139,9 +136,16 @@ class Heat:
 
     def _look(self, frames_done: int | None) -> None:
         """Between two frames, or with None between two steps."""
+        if self._program.units and (self._link is None or self._link.is_behind):
+            self._compile((), optimises=False)
         self._note_savings()
-        if not self._recent:
-            return
+        if self._recent:
+            self._compile_what_repays(frames_done)
+        if self._link:
+            for thread in self._runtime.sequencer.threads:
+                self._link.take_over(thread)
+
+    def _compile_what_repays(self, frames_done: int | None) -> None:
         known, link, lately = self._program.worth, self._link, self._recent
         gains: tuple[dict[str, float], ...] = {}, {}
         for (name, tier), saving in self._expected(frames_done).items():
@@ -165,9 +169,6 @@ class Heat:
                     sum(lately.get((name, False), 0) for name in plain),
                 ),
             )
-        if self._link:
-            for thread in self._runtime.sequencer.threads:
-                self._link.take_over(thread)
 
     def _compile(self, names: Collection[str], optimises: bool) -> None:
         from throttlecheck.jit.layout import is_as_expected

@@ -66,6 +66,7 @@ class Link:
         self._run.stage = self._store_for(runtime.stage).address
         self._step = heap.export(exports.step)
         self._spare = Frames(heap)
+        self._batches = 0
         self._used: list[Frames] = []
         self.counts = zeros("q", 0)
         """How often each segment has run here."""
@@ -104,9 +105,15 @@ class Link:
                 )
                 namespace[f"stage_{kind}{slot}"] = found[slot]
 
+    @property
+    def is_behind(self) -> bool:
+        """Another run may have had more compiled."""
+        return self._batches != len(self.units.batches)
+
     def catch_up(self) -> None:
         """Puts what has been compiled in the place of its Python."""
         runtime, heap, units, program = self._runtime, self._heap, self.units, self._program
+        self._batches = len(units.batches)
         self._catch_up_tables()
         self.counts = heap.widen("counts", "q", len(program.segments))
         runtime.ran += [0] * (len(program.segments) - len(runtime.ran))

@@ -36,7 +36,7 @@ class Units:
         self.compiled: dict[str, Unit | None] = {}
         """None for a function that stays in Python."""
         self.detour = 0
-        self._code: list[MachineCode] = []
+        self.batches: list[MachineCode] = []
 
     @staticmethod
     def of(runtime: Runtime) -> Units:
@@ -79,7 +79,7 @@ class Units:
             needed = detour, *map(library.entrance, _ALWAYS_NEEDED)
             addresses = library.addresses_for(text, optimises, needed)
             self.detour = addresses[detour]
-            self._code.append(code := MachineCode(linked(text, addresses), optimises))
+            self.batches.append(code := MachineCode(linked(text, addresses), optimises))
             for name in names:
                 found = written.get(name)
                 self.compiled[name] = found and Unit(code.address_of(name), quick[name], *found[1:])

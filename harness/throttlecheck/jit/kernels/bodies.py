@@ -40,6 +40,8 @@ class Seen(Struct):
     version: int
     stamp: int
     """Higher than every other body's when its look changes."""
+    look: int
+    """The same again when it comes back to a recent look."""
     is_ready: int
     """The renderer could look at it without making a raster."""
     left: float
@@ -95,6 +97,11 @@ def _without_trace_of_turn(per_x: float, per_y: float) -> tuple[float, float]:
     return 0.0 if abs(per_x) < look.NO_TURN else per_x, per_y
 
 
+@remembered
+def _number_of_look(serial: int, key: tuple[Any, ...]) -> int:
+    return run.stamps
+
+
 def _version(sensing: Any) -> int:
     return int(sensing.growths + sensing.tracings) if sensing.reads_pixels else 0
 
@@ -117,15 +124,10 @@ def _refresh(body: Target, seen: Seen) -> None:
         style == "left-right",
     )
     shape = body.shape_changes, sensing.growths, sensing.tracing_of(body)
-    if memos.swap(
-        at(Wholes, address(seen) + 8 * _OWN_WORDS),
-        *pose,
-        *shape,
-        effects[0],
-        effects[5],
-        effects[6],
-    ):
+    key = *pose, *shape, effects[0], effects[5], effects[6]
+    if memos.swap(at(Wholes, address(seen) + 8 * _OWN_WORDS), *key):
         _look_again(body, seen)
+        seen.look = _number_of_look(body.serial, key)
 
 
 def _look_again(body: Target, seen: Seen) -> None:

@@ -163,7 +163,7 @@ def is_same_text(left: Object, right: Object) -> bool:
 
 @in_python
 def _lengthen(numbers: Any) -> None:
-    numbers.frombytes(bytes(8 * (len(numbers) + 1024)))
+    numbers.frombytes(bytes(8 * (len(numbers) + 2048)))
 
 
 def extend(numbers: Object, *more: float) -> None:

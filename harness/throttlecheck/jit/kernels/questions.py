@@ -62,7 +62,7 @@ def _whole(region: Bounds) -> Region:
 def _surroundings(
     target: Target, own: Seen, others: Object, of_sprites: bool
 ) -> tuple[int, int, Bounds, Bounds]:
-    """What `gather` gives, and the asker's region. There is a stamp unless that is empty."""
+    """What `gather` gives, and the asker's region. The stamp is 0 only if that is empty."""
     sensing: Any = target.runtime.sensing
     region = _shared(Bounds(own.left, own.right, own.bottom, own.top), STAGE)
     if not (
@@ -76,7 +76,7 @@ def _surroundings(
     ):
         return 0, 0, region, region
     count, newest, span = bodies.gather(target, region, others, of_sprites)
-    return count, max(newest, own.stamp), span, region
+    return count, newest + 1, span, region
 
 
 @remembered
@@ -118,7 +118,7 @@ def touching(target: Target, name: Value) -> bool:
         return _ask(senses.touching, name)
     if not (count and target.visible):
         return False
-    return _touching_pixels((own.stamp, newest), count, _whole(_shared(region, span)), name)
+    return _touching_pixels((own.look, newest), count, _whole(_shared(region, span)), name)
 
 
 @in_python
@@ -163,7 +163,7 @@ def _color_question(question: Any, target: Target, own_color: int, *about: Value
     is_everywhere = is_white or sensing.pen.exists
     if not newest or not (count or is_everywhere):
         return False
-    scene = count, own_color, own.stamp, newest, layers.shifts, sensing.pen.version
+    scene = count, own_color, own.look, newest, layers.shifts, sensing.pen.version
     run.streak = 0 if memos.swap(run.scan, *scene) else run.streak + 1
     if run.streak == scans.WORTH_A_PALETTE:
         _fill_palette(target, address(run.palette), *about)

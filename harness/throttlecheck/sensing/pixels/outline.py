@@ -90,6 +90,7 @@ def extent(silhouette: Silhouette, shape: Shape) -> Bounds:
     return new_tuple(Bounds, (min(x), max(x), min(y), max(y))) if x else NO_EXTENT
 
 
+@_kept_with_skin(32)
 def corners(silhouette: Silhouette) -> Floats:
     """The hull's, a row each, as `extent` turns them."""
     return np.column_stack(_hull(silhouette)) if silhouette.scale else np.zeros((0, 2))

@@ -113,6 +113,9 @@ class Pixels(Boxes):
         super().__init__(costumes, follows_clicks)
         self._keeps_pen = self.wants_lines = keeps_pen
         self._look_of = costumes.derived.setdefault(Look, lru_cache(_MOST_LOOKS)(Look))
+        self._outline_of = costumes.derived.setdefault(
+            Silhouette, lru_cache(_MOST_LOOKS)(Silhouette)
+        )
         self.pen = PenLayer()
         self.growths = self.tracings = 0
         self._largest_size: dict[tuple[Sprite, int], float] = {}
@@ -192,7 +195,7 @@ class Pixels(Boxes):
         view: _View = body.view or _view(body)
         if body.visible and view.outline_at != body.shape_changes:
             skin, scale, effects = self._silhouette(body)
-            view.outline = Silhouette(
+            view.outline = self._outline_of(
                 skin, scale, effects._replace(color=0.0, brightness=0.0, ghost=0.0)
             )
             view.tracing = self.tracings = self.tracings + 1
