@@ -345,7 +345,8 @@ def machine_code(folders, work):
     def measure():
         script = sys.executable, HERE.parent / "tests/machine_code.py"
         corpora = (folders[name] for name in ("games", "stories", "odd", "more", "unseen"))
-        calls = {"generated": [2_000], "corpora": [0, *corpora]}
+        heavy = folders["games"].with_name("heavy")
+        calls = {"generated": [0, 10_000], "corpora": [0, 0, *corpora, heavy]}
         runs = {
             name: subprocess.Popen([*script, *map(str, call)], stdout=subprocess.PIPE)
             for name, call in calls.items()

@@ -1,16 +1,19 @@
 """Runs projects in Python alone and with machine code forced on, and compares the traces.
 
-python tests/machine_code.py COUNT [FOLDER...]
+python tests/machine_code.py FIRST LAST [FOLDER...]
 
-COUNT is how many generated projects to run, beside those in the folders.
+The generated projects from FIRST up to LAST are run, and then those in the folders.
 """
 
 import io
 import json
+import math
 import os
 import sys
 import zipfile
+import zlib
 from collections import Counter
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -21,23 +24,66 @@ from throttlecheck.authoring.projects import pack
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.errors import OverrunError, ThrottleCheckError
 from throttlecheck.jit.heat import JIT_SETTING
+from throttlecheck.jit.units import Units
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.players import script_for
 from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
 
 
-def outcome(mode, content, settings, script=None):
-    """Every frame and the blocks that ran, or the error; and how many blocks were compiled."""
+def _half(worth, name, optimises):
+    return math.inf if optimises or zlib.crc32(name.encode()) % 3 == 2 else -1.0
+
+
+_compile = Units.compile
+_OFTEN = {f"heap.{name}": 64 for name in ("_LEAST_ALLOWANCE", "_BYTES_FOR_AN_OWNER")} | {
+    "heap._FIRST_HANDLES": 270
+}
+WAYS = {
+    "never": ("never", {}),
+    "plain": ("always", {}),
+    "optimised": (
+        "always",
+        {
+            "units.Units.compile": lambda *given: _compile(*given[:3], optimises=True),
+            "worth.TO_OPTIMISE_RULES": math.inf,
+        },
+    ),
+    # Some functions stay in Python, the rest are taken over midway, and texts are often collected.
+    "mixed": (
+        "hot",
+        {
+            "heat._SEGMENTS_BETWEEN_LOOKS": 5,
+            "heat._LEAST_SEGMENTS": 1,
+            "worth._STEP": 1e6,
+            "worth._STEP_AHEAD": 1e6,
+            "worth.Worth.cost": _half,
+            "worth.Worth.to_prepare": lambda *_: 0,
+            "worth.Worth.pay": lambda *_: None,
+            **_OFTEN,
+        },
+    ),
+}
+
+
+@contextmanager
+def running(way):
+    mode, patches = WAYS[way]
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, {JIT_SETTING: mode}))
+        for name, value in patches.items():
+            stack.enter_context(mock.patch(f"throttlecheck.jit.{name}", value))
+        yield
+
+
+def outcome(way, content, settings, script=None, media=False):
+    """Every frame and the blocks that ran, or the error; and how many functions were compiled."""
     loaded, seen = throttlecheck.load(content), []
     script = script_for(loaded, settings) if script is None else script
-    with (
-        mock.patch.dict(os.environ, {JIT_SETTING: mode}),
-        ENGINE.start(loaded, settings, script, media=True, counts=True) as run,
-    ):
+    with running(way), ENGINE.start(loaded, settings, script, media=media, counts=True) as run:
         try:
             seen += (hash(encoded_line(frame, last=True)) for frame in run.frames(settings.frames))
-            seen.append(run.blocks_run())
+            seen += run.blocks_run(), sorted(run.notes())
         except ThrottleCheckError as error:
             seen.append(str(error))
         kept = run.runtime.program.units.values()
@@ -45,7 +91,7 @@ def outcome(mode, content, settings, script=None):
 
 
 def in_custom_blocks(content):
-    """Only custom blocks become machine code, so this moves every script into one."""
+    """Moves every script into a custom block. Half of them run in warp mode."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         assets = {name: archive.read(name) for name in archive.namelist()}
     document = json.loads(assets.pop("project.json"))
@@ -67,37 +113,42 @@ def in_custom_blocks(content):
     return pack(document, assets)
 
 
-def moved(seed):
+def generated_case(seed):
     case = generated(f"machine {seed}")
-    return case._replace(content=in_custom_blocks(case.content))
+    return case._replace(content=in_custom_blocks(case.content)) if seed % 2 else case
 
 
-def compare(*case):
-    forced, compiled = outcome("always", *case)
-    return not compiled or forced == outcome("never", *case)[0], compiled
+def compare(*case, ways=("plain",), media=False):
+    """The ways that differ from Python, and the fewest functions that any compiled."""
+    expected, _ = outcome("never", *case, media=media)
+    found = {way: outcome(way, *case, media=media) for way in ways}
+    return [way for way in ways if found[way][0] != expected], min(
+        each[1] for each in found.values()
+    )
 
 
-def long_run(count, folders):
+def long_run(seeds, folders):
     paths = [path for folder in folders for path in sorted(folder.rglob("*.sb3"))]
-    tally = Counter(projects=0, with_machine_code=0, custom_blocks=0, differ=0, too_long=0)
-    for at, each in enumerate((*range(count), *paths)):
-        case = moved(each) if each in range(count) else (each, Settings(frames=100))
+    tally = Counter(projects=0, also_optimised=0, differ=0, too_long=0)
+    for at, each in enumerate((*seeds, *paths)):
+        is_generated = isinstance(each, int)
+        case = generated_case(each) if is_generated else (each, Settings(frames=100))
+        ways = ("plain", "mixed", "optimised")[: 2 if at % 7 else 3]
         try:
-            with within(Limits(seconds=3 if at < count else 15)):
-                is_same, compiled = compare(*case)
+            with within(Limits(seconds=5 if is_generated else 40)):
+                differing, _ = compare(*case, ways=ways, media=at % 3 == 0)
         except OverrunError:
             tally["too_long"] += 1
             continue
         except ThrottleCheckError:
             continue
-        tally.update(projects=1, with_machine_code=bool(compiled), custom_blocks=compiled)
-        if not is_same:
-            tally["differ"] += 1
-            print(each, "differs", file=sys.stderr)
+        tally.update(projects=1, also_optimised="optimised" in ways, differ=bool(differing))
+        if differing:
+            print(each, "differs:", *differing, file=sys.stderr)
     return tally
 
 
 if __name__ == "__main__":
-    found = long_run(int(sys.argv[1]), list(map(Path, sys.argv[2:])))
+    found = long_run(range(*map(int, sys.argv[1:3])), list(map(Path, sys.argv[3:])))
     print(json.dumps(found))
     sys.exit(bool(found["differ"]))

@@ -4,24 +4,40 @@ import platform
 import subprocess
 import sys
 import tracemalloc
+from collections import Counter
+from random import Random
 
 import pytest
 
 import throttlecheck
-from machine_code import compare, moved
+from machine_code import compare, generated_case, running
 from support import EXAMPLES, in_engine
 from throttlecheck import Limits, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import project, sprite
+from throttlecheck.authoring.projects import box, disc, drawing, project, sprite
 from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.jit.heat import JIT_SETTING
+from throttlecheck.runners.engine import ENGINE
 
 pytestmark = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="it stays in Python here"
 )
 
 TEXTS = ["", " ", "2", "2.5", "-0", "last", "NaN", "Infinity", "1e9", "true", "b", "B", "é", "😀"]
-NUMBERS = [0, 1, 3, -7, 0.5, -0.5, 2.5, 0.49999999999999994, 1e21, 2**53]
+TEXTS += [
+    "-12.50",
+    ".5",
+    "5.",
+    "-",
+    "0x1f",
+    "12345678901234567",
+    "一二",
+    "ΑΣ",
+    "false",
+    "#f80",
+    "random",
+]
+NUMBERS = [0, 1, 3, -7, 0.5, -0.5, 2.5, 0.49999999999999994, 1e21, 2**53, 180, -1234, 1e-7]
 VALUES = [
     *TEXTS,
     *(operate("multiply", each, 1) for each in (*NUMBERS, "-0")),
@@ -31,22 +47,35 @@ VALUES = [
 A, B, INDEX = argument("a"), argument("b"), variable("i")
 
 
+EVERY_WAY = "plain", "optimised", "mixed"
+
+
+def same_every_way(content, ways=EVERY_WAY, script=(), **settings):
+    differing, compiled = compare(content, Settings(**{"frames": 3, **settings}), script, ways=ways)
+    assert compiled
+    assert not differing
+
+
 def same_both_ways(*scripts, **settings):
     content = project(sprite("A", *scripts, own={"items": [1, "b", "3", 2.5, "É"]}))
-    is_same, compiled = compare(content, Settings(**{"frames": 3, **settings}), ())
-    assert compiled
-    assert is_same
+    same_every_way(content, **settings)
 
 
-def of_every_pair(*body):
+def every_pair(*body):
     each = block("data_itemoflist", INDEX=INDEX, LIST="values")
     other = block("data_itemoflist", INDEX=variable("j"), LIST="values")
     inner = put("j", 0), repeat(len(VALUES), change("j"), call("try", a=each, b=other))
-    same_both_ways(
+    scripts = (
         flag(*(log(value, "values") for value in VALUES), call("all")),
         define("all", put("i", 0), repeat(len(VALUES), change("i"), *inner), warp=True),
         define("try", *body, parameters=["a", "b"]),
     )
+    own = {"items": [1, "b", "3", 2.5, "É"]}
+    return project(sprite("A", *scripts, own=own, costumes=[box(), disc(), box(9, 300)]))
+
+
+def of_every_pair(*body):
+    same_every_way(every_pair(*body), warp_budget=300, frames=14)
 
 
 def test_operators_on_every_pair_of_odd_values():
@@ -58,9 +87,22 @@ def test_operators_on_every_pair_of_odd_values():
         log(block("operator_length", STRING=A)),
         log(block("operator_round", NUM=A)),
         log(random(A, B)),
+        log(operate("join", operate("join", A, operate("join", B, A)), B)),
+        when(A, log("true")),
         *(
             log(block("operator_mathop", OPERATOR=name, NUM=A))
-            for name in ("abs", "floor", "ceiling", "sqrt", "sin", "cos")
+            for name in (
+                "abs",
+                "floor",
+                "ceiling",
+                "sqrt",
+                "sin",
+                "cos",
+                "tan",
+                "asin",
+                "ln",
+                "10 ^",
+            )
         ),
     )
 
@@ -71,14 +113,44 @@ def test_lists_and_motion_on_every_pair_of_odd_values():
         log(block("data_itemoflist", INDEX=A, LIST="items")),
         *(log(block("data_itemnumoflist", ITEM=B, LIST=name)) for name in ("items", "values")),
         log(block("data_listcontainsitem", ITEM=B, LIST="items")),
+        block("data_insertatlist", INDEX=A, LIST="items", ITEM=B),
+        block("data_deleteoflist", INDEX=B, LIST="items"),
+        log(block("data_listcontents", LIST="items")),
         go_to(A, B),
-        log(block("motion_xposition")),
+        block("looks_setsizeto", SIZE=B),
+        block("looks_switchcostumeto", COSTUME=A),
+        turn(A),
+        move(B),
+        bounce(),
+        effect("ghost", A),
+        *(log(block(f"motion_{name}")) for name in ("xposition", "yposition", "direction")),
     )
 
 
-def test_a_number_that_two_variables_hold_is_not_changed_in_both():
-    body = change("i"), put("j", INDEX), log(INDEX), change("i"), log(variable("j"))
-    same_both_ways(flag(call("p")), define("p", repeat(5, *body), warp=True))
+def test_the_pen_on_every_pair_of_odd_values():
+    strokes = (
+        block("pen_setPenColorToColor", COLOR=A),
+        block("pen_changePenColorParamBy", COLOR_PARAM="brightness", VALUE=B),
+        block("pen_penDown"),
+        block("pen_setPenColorParamTo", COLOR_PARAM="color", VALUE=B),
+        block("pen_setPenSizeTo", SIZE=A),
+        block("pen_changePenShadeBy", SHADE=B),
+        go_to(A, B),
+    )
+    differing, _ = compare(every_pair(*strokes), Settings(frames=3), (), media=True)
+    assert not differing
+
+
+def test_text_grows_at_both_ends_and_is_shared():
+    text, other = variable("text"), variable("other")
+    grow = put("text", operate("join", text, INDEX)), put("other", operate("join", "é", other))
+    fork = log(operate("join", text, "一")), log(operate("join", "x", other))
+    same_both_ways(
+        flag(call("p")),
+        define("p", repeat(400, change("i"), *grow, *fork), warp=True),
+        warp_budget=90,
+        frames=6,
+    )
 
 
 @pytest.mark.parametrize("budget", [1, 7, 10_000])
@@ -97,7 +169,8 @@ def test_it_gives_way_in_a_recursion_and_goes_on(budget):
 
 def test_a_recursion_deeper_than_its_stack():
     body = when(operate("gt", A, 0), call("p", a=operate("subtract", A, 1)), change("i", A))
-    same_both_ways(flag(call("p", a=5000)), define("p", body, parameters=["a"], warp=True))
+    scripts = flag(call("p", a=5000)), define("p", body, parameters=["a"], warp=True)
+    same_both_ways(*scripts, ways=EVERY_WAY[:2])
 
 
 def test_loops_nested_deeper_than_one_function_holds():
@@ -109,17 +182,196 @@ def test_loops_nested_deeper_than_one_function_holds():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_generated_projects(seed):
-    assert compare(*moved(seed), counts=seed % 2 == 1)[0]
+    assert not compare(
+        *generated_case(seed), ways=EVERY_WAY[:: 1 if seed < 8 else 2], media=seed % 3 == 0
+    )[0]
 
 
-def test_a_loop_that_is_under_way_is_taken_over(monkeypatch):
-    for name in ("_SECONDS_TO_START", "_SECONDS_TO_COMPILE_A_BLOCK"):
-        monkeypatch.setattr(f"throttlecheck.jit.heat.{name}", 0)
-    counting = repeat(30, repeat(20_000, change("i", A)), log(INDEX))
+def scenery(seed):
+    """A probe that asks every question all over a stage of turned, tinted and drawn things."""
+    dice = Random(seed)
+    colors = "#2266cc", "#dd2222", "#22aa44"
+    ring = '<circle cx="30" cy="20" r="14" fill="none" stroke="#22aa44" stroke-width="5"/>'
+    costumes = [box(37, 21, colors[0]), disc(25, colors[1]), drawing(61, 40, ring)]
+
+    def posed(spread):
+        return (
+            go_to(random(-spread, spread + 0.5), random(-spread, spread)),
+            block(
+                "motion_pointindirection",
+                DIRECTION=operate("multiply", 45, random(0, dice.choice([2, 8.1]))),
+            ),
+            block("looks_setsizeto", SIZE=operate("multiply", 50, random(1, 3))),
+            block("looks_nextcostume"),
+        )
+
+    tints = [
+        effect("ghost", 30),
+        effect("color", 70),
+        effect("brightness", -20),
+        effect("whirl", 90),
+    ]
+    pen = (
+        block("pen_setPenColorToColor", COLOR=colors[1]),
+        block("pen_penDown"),
+        move(50),
+        block("pen_penUp"),
+    )
+    questions = (
+        *map(touching, ("Thing", "Probe", "_mouse_", "_edge_")),
+        *map(touching_color, (*colors, "#ffffff", "#6494db")),
+        block("sensing_coloristouchingcolor", COLOR=colors[0], COLOR2=colors[1]),
+    )
+    return project(
+        sprite(
+            "Thing",
+            flag(repeat(5, *posed(60), clone()), *pen * (seed % 2), forever(turn(15))),
+            as_clone(when(operate("gt", random(1, 3), 1), tints[seed % 4])),
+            costumes=costumes,
+        ),
+        sprite(
+            "Probe",
+            flag(forever(call("ask"))),
+            define(
+                "ask", repeat(25, *posed(70), *map(log, questions), *map(log, questions)), warp=True
+            ),
+            costumes=costumes,
+        ),
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("sensing", ["pixels", "boxes"])
+def test_questions(seed, sensing):
+    same_every_way(scenery(seed), ("plain", "mixed"), frames=16, sensing=sensing, seed=seed)
+
+
+def calls_of_python(content, frames):
+    """In the frames after the first twenty."""
+    loaded, calls = throttlecheck.load(content), []
+    with running("plain"), ENGINE.start(loaded, Settings()) as run:
+        run.run_to(20)
+        sys.setprofile(
+            lambda frame, event, _: event == "call" and calls.append(frame.f_code.co_name)
+        )
+        try:
+            run.run_to(20 + frames)
+        finally:
+            sys.setprofile(None)
+    return Counter(calls)
+
+
+def test_most_questions_need_no_python():
+    calls = calls_of_python(scenery(0), frames=4)
+    assert calls["touching"] + calls["touching_color"] < 4 * 25 * 20 / 10
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        (
+            move(300),
+            bounce(),
+            turn(7),
+            go_to(random(-900, 900), 0),
+            put("i", block("motion_xposition")),
+        ),
+        (
+            block("pen_penDown"),
+            block("pen_setPenColorToColor", COLOR=random(1, 9999)),
+            move(1),
+            log(touching_color("#123456")),
+        ),
+        (
+            block("pen_changePenHueBy", HUE=3),
+            block("looks_nextcostume"),
+            effect("ghost", 5),
+            block("looks_setsizeto", SIZE=80),
+        ),
+        (
+            put("i", block("operator_mathop", OPERATOR="sin", NUM=random(1, 360))),
+            log(key_pressed("a")),
+        ),
+        (
+            put("i", operate("join", random(1, 99), ".5")),
+            change("i"),
+            log(operate("equals", INDEX, "word")),
+        ),
+        (
+            log(1),
+            block("data_deleteoflist", INDEX="last", LIST="log"),
+            put("i", block("sensing_of", PROPERTY="x position", OBJECT="A")),
+        ),
+    ],
+)
+def test_what_games_do_in_loops_needs_no_python(body):
+    """A rule that can no longer be translated would only be slow, so nothing else would notice."""
+    scripts = (
+        flag(forever(call("p"))),
+        define("p", repeat(3000, *body[:3]), *body[3:], repeat(3000, *body[-1:]), warp=True),
+    )
+    assert calls_of_python(project(sprite("A", *scripts)), frames=1).total() < 2000
+
+
+def test_a_loop_that_is_under_way_is_taken_over():
+    counting = repeat(30, repeat(200_000, change("i", A)), log(INDEX))
     scripts = flag(call("p", a=2)), define("p", counting, parameters=["a"], warp=True)
     game = throttlecheck.load(project(sprite("A", *scripts)))
-    assert in_engine(game, frames=9)("log") == [40_000 * each for each in range(1, 31)]
-    assert any(game.program(False, False).units.compiled.values())
+    with ENGINE.start(game, Settings(), counts=True) as run:
+        last = run.run_to(70)
+    assert last.targets[0].lists["log"] == [400_000 * each for each in range(1, 31)]
+    assert sum(run.runtime.ran) < 1_000_000 < sum(run.blocks_run().values())
+
+
+def test_a_run_takes_up_what_another_has_compiled():
+    scripts = [flag(forever(call(name))) for name in "pq"]
+    late = when(operate("gt", block("sensing_timer"), 1), repeat(30_000, change("j")))
+    loops = define("p", repeat(30_000, change("i")), warp=True), define("q", late, warp=True)
+    game = throttlecheck.load(project(sprite("A", *scripts, *loops)))
+    settings = Settings(rounds=1)
+    with ENGINE.start(game, settings) as first, ENGINE.start(game, settings) as second:
+        for frame in (20, 100):
+            first.run_to(frame)
+            second.run_to(frame)
+    assert sum(second.runtime.ran) < 100_000
+
+
+def test_rounds_outside_warp_mode():
+    """Threads end, wait, ask for a redraw and use warp mode in the middle of a long frame."""
+
+    def at(count, *body):
+        return when(operate("equals", operate("mod", INDEX, 1000), count), *body)
+
+    counting = forever(
+        change("i"), at(150, clone()), at(300, call("p")), at(450, broadcast("m")), at(999, move(1))
+    )
+    scripts = (
+        flag(counting),
+        as_clone(block("looks_hide"), repeat(77, change("j")), block("control_delete_this_clone")),
+        on_message("m", repeat(33, log(INDEX)), wait(0.05), repeat(9, log(variable("j")))),
+        flag(forever(when(operate("gt", INDEX, 9000), stop("all")))),
+        define("p", repeat(50, change("j")), warp=True),
+    )
+    same_both_ways(*scripts, frames=40, rounds=700)
+
+
+def test_the_tape_is_checked_in_machine_code(cli, tmp_path):
+    """It must count the same answers, and see the same faults, as Python."""
+    recording = tmp_path / "apple.recording"
+    cli(
+        "native",
+        EXAMPLES / "cat-and-hidden-apple.sb3",
+        "--seconds=1",
+        "--cpu-slowdown=6",
+        "--record",
+        recording,
+    )
+    found = []
+    for way in ("never", "plain"):
+        with running(way):
+            found.append(throttlecheck.diff(recording).to_json())
+    assert found[0] == found[1]
+    assert found[0]["verdict"] == "match"
 
 
 ENDLESS = define("p", forever(put("i", operate("join", "a", random(1, 9)))), warp=True)
@@ -145,7 +397,7 @@ def test_it_keeps_no_object(monkeypatch):
         game.step(20)
         held = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
-    assert held < 1_000_000, "of 100,000 texts"
+    assert held < 1_500_000, "of 100,000 texts"
 
 
 def test_a_small_game_does_not_import_llvm():

@@ -230,7 +230,7 @@ class Operations:
         values = [Operand(VALUE, self.boxed(side)) for side in sides]
         has_word = any(map(ir.is_word, sides))
         if has_word and symbol == "==":
-            return write.call(texts.is_word, *values)
+            return write.call(texts.is_word, *values[:: 1 if ir.is_word(sides[1]) else -1])
         numbers = [
             Operand(
                 NUMBER,

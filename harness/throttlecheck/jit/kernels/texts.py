@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from throttlecheck import values
@@ -250,15 +251,18 @@ def _is_ascii_letter(value: Value) -> bool:
 
 @small
 def is_word(value: Value, word: Value) -> bool:
-    """Whether they compare as equal, where at least one is no number."""
+    """Whether they compare as equal, where `word` is no number."""
     if _is_ascii_letter(value) & _is_ascii_letter(word):
         return _lower(handle_of(value) - FIRST_LETTER) == _lower(handle_of(word) - FIRST_LETTER)
-    return order(value, word) == 0
+    return not math.isfinite(as_number(value)) and order(value, word) == 0
 
 
 @apart
 def _is_same_word(left: Value, right: Value) -> bool:
-    return is_word(left, right)
+    """Either may be a number whose text has not been parsed."""
+    if not is_ordered(comparable(right), 0.0):
+        return is_word(left, right)
+    return order(left, right) == 0 if is_ordered(comparable(left), 0.0) else is_word(right, left)
 
 
 @apart
