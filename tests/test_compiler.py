@@ -106,3 +106,10 @@ def test_endless_recursion_and_endless_text_are_refused(monkeypatch):
         in_engine(flag(call("down")), define("down", call("down"), warp=True))
     with pytest.raises(LimitError, match="text grows past"):
         in_engine(flag(forever(put("t", operate("join", variable("t"), variable("t"))))))
+
+
+def test_a_custom_block_draws_for_a_side_that_cannot_change_the_answer():
+    pick = block("data_itemoflist", INDEX="random", LIST="log")
+    both = operate("and", operate("lt", 2, 1), pick)
+    seen = in_engine(flag(log(1), call("p")), define("p", put("both", both)), frames=1)
+    assert seen.frames[-1].random_draws == 1

@@ -151,11 +151,9 @@ class _Writer:
                 return self._cast(operand, wanted)
             case ir.Comparison():
                 return self._comparison(expr)
-            case ir.Logic(is_and, left, right):
+            case ir.Logic(is_and, is_lazy, left, right):
                 lazy, eager = ("and", "&") if is_and else ("or", "|")
-                return (
-                    f"({write(left)} {eager if ir.is_noticeable(right) else lazy} {write(right)})"
-                )
+                return f"({write(left)} {lazy if is_lazy else eager} {write(right)})"
             case ir.Hold(local, value):
                 return f"({local.name} := {write(value)})"
             case ir.After(first, result):

@@ -78,10 +78,11 @@ class Comparison(NamedTuple):
 
 
 class Logic(NamedTuple):
-    """Both sides are booleans. Scratch always evaluates both, so only a right side that cannot be
-    noticed may be skipped."""
+    """Both sides are booleans."""
 
     is_and: bool
+    is_lazy: bool
+    """Scratch always evaluates both sides, so only one that cannot be noticed may be skipped."""
     left: "Expr"
     right: "Expr"
 
@@ -263,7 +264,7 @@ def is_noticeable(expr: Expr) -> bool:
     match expr:
         case Cast(operand) | Apart(operand) | Hold(_, operand):
             return is_noticeable(operand)
-        case Comparison(_, left, right) | Logic(_, left, right):
+        case Comparison(_, left, right) | Logic(_, _, left, right):
             return is_noticeable(left) or is_noticeable(right)
         case After(first, result):
             return any(map(is_noticeable, (*first, result)))

@@ -52,10 +52,11 @@ class Routine(NamedTuple):
 
     function: ir.Function
     """Before tuning."""
-    sprite: Sprite
     segments: range
+    sprite: Sprite
     source: Source
     callees: set[str]
+    is_script: bool
 
 
 class Program:
@@ -148,10 +149,14 @@ class Program:
         for callee in routine.callees:
             namespace.setdefault(callee, partial(first_call, callee))
         # What is there already may be machine code.
-        new = {key: each for key, each in defined.items() if key == name or key not in namespace}
+        new = {
+            key: each
+            for key, each in defined.items()
+            if isinstance(namespace.get(key), partial | None)
+        }
         namespace |= new
         namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
-        for each in new.keys() & self._named:
+        for each in new.keys() & self.routines:
             namespace["heat"].defined(each)
 
     def source(self, script: Script) -> str:
@@ -164,7 +169,7 @@ class Program:
     def _routine(self, name: str) -> Routine:
         if name not in self.routines:
             with room_to_nest(), collecting_rarely():
-                self._lower(name.removesuffix("_test"))
+                self._lower(name)
         return self.routines[name]
 
     def _lower(self, name: str) -> None:
@@ -173,18 +178,16 @@ class Program:
         lowering = self.lowering_type(self, owner.sprite, procedure)
         if isinstance(owner, Procedure):
             function = lowering.procedure(name, owner)
+            written = [tune(function) if self.is_plain else function]
         else:
-            function = lowering.script(name, owner.hat)
+            written = [function := lowering.script(name, owner.hat)]
             if owner.is_edge_triggered:
-                lowering.helpers.append(lowering.hat_test(owner.test_name, owner.hat))
-        source = emit(
-            tune(function) if procedure and self.is_plain else function, *lowering.helpers
-        )
-        for each in (*lowering.helpers, function):
-            segments = range(first, len(self.segments) if each is function else first)
-            self.routines[each.name] = Routine(
-                each, owner.sprite, segments, source, lowering.callees
-            )
+                written.append(lowering.hat_test(owner.test_name, owner.hat))
+        shared = owner.sprite, emit(*written, *lowering.helpers), lowering.callees
+        for helper in lowering.helpers:
+            self.routines[helper.name] = Routine(helper, range(0), *shared, is_script=False)
+        segments = range(first, len(self.segments))
+        self.routines[name] = Routine(function, segments, *shared, is_script=procedure is None)
 
 
 @contextmanager

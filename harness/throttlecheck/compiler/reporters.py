@@ -309,4 +309,4 @@ def _comparison(opcode: str, left: Expr, right: Expr) -> Expr:
 
 
 def _logic(opcode: str, left: Expr, right: Expr) -> Expr:
-    return ir.Logic(opcode == "operator_and", left, right)
+    return ir.Logic(opcode == "operator_and", not is_noticeable(right), left, right)

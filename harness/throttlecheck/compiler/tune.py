@@ -126,8 +126,8 @@ class _Tuner:
         if isinstance(expr, ir.Comparison):
             return self._comparison(expr)
         match expr:
-            case ir.Logic(is_and, left, right):
-                return ir.Logic(is_and, self._expression(left), self._expression(right))
+            case ir.Logic(is_and, is_lazy, left, right):
+                return ir.Logic(is_and, is_lazy, self._expression(left), self._expression(right))
             case ir.Hold(local, value):
                 return ir.Hold(local, self._expression(value))
             case ir.After(first, result):

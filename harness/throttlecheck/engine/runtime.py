@@ -191,8 +191,10 @@ class Runtime:
         return bool(now and not before)
 
     def _function(self, script: Script, name: str) -> Any:
-        """For a subclass that notes which scripts start."""
-        return self.function(name)
+        """The script's own, or its hat's test."""
+        if name not in self.namespace:
+            self.program.define(script.name, self.namespace)
+        return self.namespace[name]
 
     def function(self, name: str) -> Any:
         """Scripts are compiled when they first start, since many never do."""

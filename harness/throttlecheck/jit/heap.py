@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import struct
 from array import array
 from collections.abc import Callable
 from functools import cache
+from mmap import ACCESS_COPY, mmap
 from typing import Any, Protocol
 from weakref import WeakSet
 
@@ -54,7 +56,8 @@ class Heap:
         self.run = run = view_of(Run)()
         self.export = cache(entrance)
         self._memory: dict[str, array[Any]] = {}
-        self._outgrown: list[array[Any]] = []
+        self._scratch: dict[str, mmap] = {}
+        self._outgrown: list[object] = []
         """Machine code may still be reading these."""
         self._held: list[object] = list(FIXED_VALUES)
         self._retained: list[object] = []
@@ -110,13 +113,21 @@ class Heap:
         self.widen("records", "B", capacity * RECORD_BYTES)
         self.run.capacity = capacity
 
+    def scratch(self, field: str, size: int) -> int:
+        """Points a field at so many bytes or more, and returns their address. They are zeros if
+        they are new, and take no memory until they are used."""
+        old = self._scratch.get(field)
+        if old is None or len(old) < size:
+            self._outgrown.append(old)
+            old = self._scratch[field] = mmap(-1, max(size, 1), access=ACCESS_COPY)
+        setattr(self.run, field, start := ctypes.addressof(ctypes.c_char.from_buffer(old)))
+        return start
+
     def _new_arena(self, size: int) -> None:
-        arena = self._memory.get("arena")
-        if arena is None or not size <= len(arena) <= 4 * size:
-            arena = self._memory["arena"] = zeros("B", size)
-        self.run.gap = self.run.gap_end = 0
+        run = self.run
+        run.arena_end = self.scratch("arena", size) + size
         # No object's letters can end at this start.
-        self.run.arena, self.run.arena_end = start_of(arena) + 1, start_of(arena) + len(arena)
+        run.arena, run.gap, run.gap_end = run.arena + 1, 0, 0
 
     def collect_if_due(self) -> None:
         run = self.run

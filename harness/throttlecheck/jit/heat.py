@@ -13,13 +13,12 @@ from math import inf
 from operator import add
 from typing import TYPE_CHECKING, Any
 
-from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.engine.thread import Steps
 from throttlecheck.errors import SettingsError
 from throttlecheck.jit import worth
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
-    from throttlecheck.engine.target import Target
     from throttlecheck.jit.link import Link
 
 JIT_SETTING = "THROTTLECHECK_JIT"
@@ -65,24 +64,25 @@ class Heat:
         self._ran_in_python += count
 
     def defined(self, name: str) -> None:
-        """The run has defined a function in Python, and is about to call it."""
+        """The run has defined a function in Python."""
         if not self._is_forced or self._is_off:
             return
         namespace = self._runtime.namespace
         in_python = namespace[name]
 
-        def compiled() -> Any:
-            namespace[name] = in_python
-            self._compile([name], optimises=False)
-            return namespace[name]
+        def first_call(*given: object) -> Any:
+            if namespace[name] is stand_in:
+                namespace[name] = in_python
+                self._compile([name], optimises=False)
+            return namespace[name](*given)
 
-        # A script can be defined while machine code is running, when nothing may be compiled.
-        def script(target: Target, thread: Thread) -> Steps:
-            yield from (compiled() if namespace[name] is script else namespace[name])(
-                target, thread
-            )
+        # A script can be started while machine code is running, when nothing may be compiled.
+        def first_step(*given: object) -> Steps:
+            yield from first_call(*given)
 
-        namespace[name] = script if name.startswith("script") else compiled()
+        stand_in = namespace[name] = (
+            first_step if self._program.routines[name].is_script else first_call
+        )
 
     def _is_python_busy(self) -> bool:
         return sum(self._runtime.ran) - self._ran_in_python > _SEGMENTS_BETWEEN_LOOKS
@@ -162,13 +162,8 @@ class Heat:
                 self._compile(sorted(names), optimises)
         elif frames_done:
             # A batch of small games comes to use machine code, though no one of them would.
-            known.pay(
-                plain,
-                min(
-                    max(0.0, total - worth.FOR_A_BATCH),
-                    sum(lately.get((name, False), 0) for name in plain),
-                ),
-            )
+            lost = sum(lately.get((name, False), 0) for name in plain)
+            known.pay(plain, min(lost, max(0.0, total - worth.FOR_A_BATCH)))
 
     def _compile(self, names: Collection[str], optimises: bool) -> None:
         from throttlecheck.jit.layout import is_as_expected

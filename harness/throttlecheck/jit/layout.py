@@ -1,7 +1,7 @@
 """Where CPython keeps what machine code reads. Each place is checked before it is trusted."""
 
 import ctypes
-import os
+import platform
 import sys
 from array import array
 from functools import cache
@@ -17,7 +17,7 @@ def _word(holder: object, offset: int) -> int:
     return ctypes.c_size_t.from_address(id(holder) + offset).value
 
 
-ONE_DIGIT = _word(1000, 16)
+ONE_DIGIT = 1 if sys.version_info < (3, 12) else 8
 """The size of a positive whole number of one digit."""
 
 
@@ -37,7 +37,7 @@ def is_as_expected() -> bool:
     number, whole, buffer = float("1.5"), int("70000"), ctypes.c_int64()
     items, numbers = [number], array("d", (number,) * 3)
     return bool(
-        os.uname().machine == "x86_64"
+        platform.machine() == "x86_64"
         and sys.getsizeof(number) == NUMBER + 8
         and _word(number, 8) == id(float)
         and 0 < (holders := _word(number, 0)) < 9

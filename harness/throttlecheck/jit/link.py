@@ -83,7 +83,7 @@ class Link:
     def _catch_up_tables(self) -> None:
         for table in self._tables:
             table.catch_up(self._runtime)
-        self._heap.widen("memos", "q", self.units.library.memos * MEMO_WORDS)
+        self._heap.scratch("memos", 8 * self.units.library.memos * MEMO_WORDS)
 
     def _store_for(self, target: Target) -> Store:
         store = Store(self._heap, target.sprite, target.variables)
@@ -126,14 +126,15 @@ class Link:
                 routine = program.routines[name]
                 self._move_to_stores(routine.sprite, unit.places)
                 functions[program.number(name)] = self.linked[name] = unit.address
-                runtime.namespace[name] = self._starter(name, routine.function.is_generator)
+                runtime.namespace[name] = self._starter(name)
         # Some memos know where variables are.
         self._run.epoch += 1
         if runtime.sequencer.steps_every_thread:
             runtime.sequencer.run_ahead = self.run_ahead
 
-    def _starter(self, name: str, is_generator: bool) -> Callable[..., Any]:
-        number = self._program.number(name)
+    def _starter(self, name: str) -> Callable[..., Any]:
+        number, routine = self._program.number(name), self._program.routines[name]
+        is_generator = routine.function.is_generator
 
         def start(target: Target, thread: Thread, *given: object) -> Any:
             store, frames = target.variables.store or self._store_for(target), self._spare
@@ -143,7 +144,7 @@ class Link:
                 frames.length = 0
                 raise
             if not why:
-                return _NO_STEPS
+                return _NO_STEPS if is_generator else None
             self._spare = self._used.pop() if self._used else Frames(self._heap)
             steps = self._go_on(thread, frames, why)
             # A function that cannot give way can still pause, or make a detour.
@@ -152,7 +153,7 @@ class Link:
         def script(target: Target, thread: Thread) -> Steps:
             yield from start(target, thread)
 
-        return script if name.startswith("script") else start
+        return script if routine.is_script else start
 
     def _go_on(self, thread: Thread, frames: Frames, why: int) -> Steps:
         heap, run = self._heap, self._run

@@ -254,7 +254,7 @@ class Operations:
 
     def _logic(self, logic: ir.Logic) -> Operand:
         out, left = self._out, self.flag(logic.left)
-        if ir.is_noticeable(logic.right):
+        if not logic.is_lazy:
             return Operand(
                 FLAG,
                 out.get(f"{'and' if logic.is_and else 'or'} i1 {left}, {self.flag(logic.right)}"),

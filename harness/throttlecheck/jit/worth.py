@@ -135,7 +135,9 @@ class Worth:
         often = max(run.values(), default=0) * _SHARE
         self._often[name].update(at for at, count in run.items() if count >= often)
         rounds = runtime.sequencer.rounds_run
-        step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * name.startswith("script")
+        step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * self._program.routines[
+            name
+        ].is_script
         return (
             sum(count * (self._saved(at, runtime) + step) for at, count in run.items()),
             sum(run[at] * self._size(at).blocks for at in run if at not in quick)

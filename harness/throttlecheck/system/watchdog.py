@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_LOOKING = 0.6
 """Most runs are over by then, and never pay for importing psutil."""
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS, _SECONDS_TO_STOP = 0.1, 3
 _LOOKS_BETWEEN_LISTINGS = 20
 """Listing a process's children is slow."""
 
@@ -67,6 +67,9 @@ class Watchdog:
                 self.breach = f"it passed the memory limit of {mebibytes} MiB"
             if self.breach:
                 self._stop()
+                # Python ignores an exception that comes in a finaliser.
+                while not self._finished.wait(_SECONDS_TO_STOP):
+                    self._stop()
                 return
 
 
