@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import throttlecheck
-from machine_code import compare, generated_case, running
+from machine_code import compare, generated_case, outcome, running
 from support import EXAMPLES, in_engine
 from throttlecheck import Limits, Settings
 from throttlecheck.authoring.blocks import *
@@ -171,6 +171,11 @@ def test_a_recursion_deeper_than_its_stack():
     body = when(operate("gt", A, 0), call("p", a=operate("subtract", A, 1)), change("i", A))
     scripts = flag(call("p", a=5000)), define("p", body, parameters=["a"], warp=True)
     same_both_ways(*scripts, ways=EVERY_WAY[:2])
+
+
+def test_an_endless_recursion_is_refused():
+    content = project(sprite("A", flag(call("p")), define("p", call("p"), warp=True)))
+    assert outcome("plain", content, Settings(frames=20))[0][-1].endswith("1,000,000 deep")
 
 
 def test_loops_nested_deeper_than_one_function_holds():

@@ -21,7 +21,7 @@ RUN = """async ([encoded, frames]) => {
   const opened = performance.now();
   await player.loadProject(bytes);
   const { runtime } = player.vm;
-  const started = performance.now();
+  const loading = performance.now() - opened;
   let now = Date.now();
   let rounds = 0;
   if (frames) {
@@ -29,15 +29,33 @@ RUN = """async ([encoded, frames]) => {
     Date.now = () => now;
     runtime.sequencer.timer.start = () => (rounds = 0);
     runtime.sequencer.timer.timeElapsed = () => (rounds++ < 24 ? 0 : 1e9);
-    runtime.renderer.draw = () => {};
+    const { renderer } = runtime;
+    renderer.draw = () => {};
+    // Like ours, its pen is painted only when a question about colour reads it.
+    const readsPen = /sensing_(coloris)?touchingcolor/.test(player.vm.toJSON());
+    const { penLine, penStamp, penClear, isTouchingColor } = renderer;
+    const lines = [];
+    const paint = () => lines.splice(0).forEach((line) => penLine.apply(renderer, line));
+    const afterPainting = (method) => (...given) => (paint(), method.apply(renderer, given));
+    Object.assign(renderer, {
+      penLine: (skin, pen, ...ends) => {
+        if (readsPen) lines.push([skin, { ...pen, color4f: [...pen.color4f] }, ...ends]);
+      },
+      penPoint: (skin, pen, x, y) => renderer.penLine(skin, pen, x, y, x, y),
+      penStamp: readsPen ? afterPainting(penStamp) : () => {},
+      penClear: (skin) => readsPen && ((lines.length = 0), penClear.call(renderer, skin)),
+      isTouchingColor: afterPainting(isTouchingColor),
+    });
   }
+  const started = performance.now();
   runtime.greenFlag();
   for (let frame = 0; frames ? frame < frames : runtime.threads.length; frame++) {
     now += 33;
     runtime._step();
     await null;
   }
-  const [seconds, with_load] = [started, opened].map((at) => (performance.now() - at) / 1000);
+  const seconds = (performance.now() - started) / 1000;
+  const with_load = seconds + loading / 1000;
   const variables = Object.values(runtime.getTargetForStage().variables);
   const values = variables.filter(({ type }) => type === "").map((v) => [v.name, v.value]);
   return { ...Object.fromEntries(values), seconds, with_load };

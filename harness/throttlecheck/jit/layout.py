@@ -7,7 +7,7 @@ from array import array
 from functools import cache
 from types import MemberDescriptorType
 
-NUMBER, DIGIT, TUPLE_ITEMS = 16, 24, 24
+NUMBER, DIGIT, TUPLE_ITEMS = 16, 24, tuple.__basicsize__
 ASCII_LETTERS, OTHER_LETTERS = sys.getsizeof("") - 1, sys.getsizeof("\xe9" * 99) - 100
 ASCII_FLAG, WIDTH_SHIFT = 0x40, 2
 LARGEST_SHARED_WHOLE, LARGEST_DIGIT = 256, 2**30 - 1
