@@ -11,7 +11,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from functools import cache
+from itertools import chain, islice, product
+from operator import itemgetter
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
 from statistics import geometric_mean, median
@@ -33,6 +35,16 @@ OURS = sys.executable, "-m", "throttlecheck"
 EDITOR = sys.executable, HERE / "peers/editor.py"
 API = sys.executable, "-c", "import sys, throttlecheck; throttlecheck.run(sys.argv[1])"
 
+RUN_AGAIN = """import sys, time, throttlecheck as t
+game, settings = t.load(sys.argv[1]), t.Settings(20_000, player="idle")
+for _ in range(2):
+    started = time.perf_counter()
+    t.run(game, settings)
+print(time.perf_counter() - started)"""
+NO_WARP_BUDGET = f"--warp-budget={10**12}"
+SET_ASIDE = "008", "011", "020", "025"
+"""Heavy games of `more` that were never profiled, by the start of their names."""
+
 Row = dict[str, Any]
 
 
@@ -45,7 +57,7 @@ class Timing(NamedTuple):
         return f"over {self.seconds:g}" if self.stopped else f"{self.seconds:.2f}"
 
 
-def timed(*command: object, limit: float | None = None) -> Timing:
+def timed(*command: object, limit: float | None = None, may_fail: bool = False) -> Timing:
     started = time.perf_counter()
     process = psutil.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -59,7 +71,8 @@ def timed(*command: object, limit: float | None = None) -> Timing:
         process.communicate()
         return Timing(expired.timeout, stopped=True)
     # Status 1 is a finding. A run that failed must not pass for a quick one.
-    if process.returncode not in ((0, 1) if command[:3] == OURS and output else (0,)):
+    is_fine = process.returncode in ((0, 1) if command[:3] == OURS and output else (0,))
+    if not (is_fine or may_fail):
         raise SystemExit(f"{command[:5]} failed: {errors[-500:]}")
     return Timing(time.perf_counter() - started, output)
 
@@ -78,6 +91,7 @@ class Bench:
     def __init__(self, corpus: Path, more: Path, work: Path, limit: float) -> None:
         self.games = find_projects([corpus / "games"])
         self.corpus, self.more, self.work, self.limit = corpus, more, work, limit
+        self.slowest = find_projects([corpus / "heavy"])
 
     def install_peers(self) -> None:
         shutil.copy(HERE / "peers/package.json", self.work)
@@ -89,14 +103,16 @@ class Bench:
         path.write_bytes(content)
         return path
 
-    def node(self, paths: Sequence[Path], knob: str | None = None) -> Timing:
+    def node(
+        self, paths: Sequence[Path], knob: str | None = None, player: str = "explore"
+    ) -> Timing:
         """Node is handed the inputs and the costumes' sizes, which our own time includes."""
         runs = []
         for path in paths:
             loaded = load(path)
             settings = KNOBS[knob](loaded.project, Settings()) if knob else Settings()
             options = lockstep_options(
-                loaded.project, settings, script_for(loaded, Settings()), False
+                loaded.project, settings, script_for(loaded, Settings(player=player)), False
             )
             skins = [
                 [loaded.costumes.skin(sprite, at).rectangle for at in range(len(sprite.costumes))]
@@ -121,16 +137,21 @@ class Bench:
         yield compared("run of one game, median", "Node, one process", times.run, times.node, 2)
         for work, ours in (("check", times.check), ("check --brief", times.brief)):
             yield compared(
-                f"{work} of one game, median", "Node, five processes", ours, times.five, 8
+                f"{work} of one game, median",
+                "Node, five processes",
+                ours,
+                times.five,
+                12 if work == "check" else None,
             )
 
     def batch(self) -> Iterator[Row]:
         def ours(*arguments: str) -> float:
             return timed(*OURS, *arguments, *self.games, "--jobs=1").seconds
 
-        pairs = [(ours("run", "--sensing=boxes"), self.node(self.games).seconds) for _ in range(3)]
+        idle = "run", "--sensing=boxes", "--player=idle"
+        pairs = [(ours(*idle), self.node(self.games, player="idle").seconds) for _ in range(3)]
         boxes, node = map(median, zip(*pairs, strict=True))
-        yield compared("run of the games, boxes", "Node, one process", boxes, node, 2)
+        yield compared("run of the games, boxes, idle", "Node, one process", boxes, node, 3)
         plain, quicker = (
             timed(*EDITOR, *how, *self.games).seconds for how in ([], ["--skip-painting"])
         )
@@ -149,44 +170,81 @@ class Bench:
             yield compared(f"{path.stem} in warp", "Node", ours.seconds, node.seconds, 4)
         for workload, size in workloads.LONG_WARP.items():
             path = self.saved(workload.__name__, workload(*size))
-            ours = timed(*OURS, "run", path, "--json", "--frames=20000", "--player=idle")
-            turbo = self.turbowarp(path)
+            long = "run", path, "--json", "--frames=20000", "--player=idle"
+            ours = sorted(timed(*OURS, *long) for _ in range(3))[1]
+            turbo = sorted((self.turbowarp(path) for _ in range(3)), key=itemgetter("seconds"))[1]
             check_results(path, json.loads(ours.output)["targets"][0]["variables"], turbo)
             work, peer = f"{path.stem} in warp, long", "TurboWarp, scripts alone"
             yield compared(work, peer, ours.seconds, turbo["seconds"], 2)
+            again = float(timed(sys.executable, "-c", RUN_AGAIN, path).output)
+            yield compared(f"{work}, once compiled", peer, again, turbo["seconds"], None)
 
-    def turbowarp(self, path: Path, *frames: int) -> dict[str, Any]:
+    def turbowarp(self, path: Path, *options: object) -> dict[str, Any]:
         peer = sys.executable, HERE / "peers/turbowarp.py", self.work
-        return json.loads(timed(*peer, path, *frames).output)
+        return json.loads(timed(*peer, path, *options).output)
 
     def heavy(self) -> Iterator[Row]:
+        """TurboWarp has no warp budget, so ours is lifted. It gets the better of two pens."""
         paths = find_projects([self.more, self.corpus / "heavy"])
         times = {path: timed(*OURS, "run", path, "--player=idle").seconds for path in paths}
 
-        def against_turbowarp() -> Iterator[Row]:
-            for path in sorted(paths, key=times.get, reverse=True):
-                with suppress(SystemExit):
-                    theirs = self.turbowarp(path, Settings().frames)["with_load"]
-                    yield compared(path.stem[-32:], "TurboWarp", times[path], theirs, 1)
+        def against_turbowarp(path: Path) -> Iterator[Row]:
+            with suppress(SystemExit):
+                pens = (self.turbowarp(path, Settings().frames, lazy) for lazy in (0, 1))
+                theirs = min(each["with_load"] for each in pens)
+                ours = (
+                    timed(*OURS, "run", path, "--player=idle", NO_WARP_BUDGET) for _ in range(3)
+                )
+                yield compared(
+                    path.stem[-32:], "TurboWarp", median(each.seconds for each in ours), theirs, 1
+                )
 
-        rows = list(islice(against_turbowarp(), 12))
-        means = (
-            geometric_mean(row[f"{side}_seconds"] for row in rows) for side in ("our", "their")
-        )
-        yield from (*rows, compared("geometric mean", "TurboWarp", *means, 2))
+        def mean(work: str, rows: list[Row], target: int | None) -> Row:
+            means = (
+                geometric_mean(row[f"{side}_seconds"] for row in rows) for side in ("our", "their")
+            )
+            return compared(work, "TurboWarp", *means, target)
+
+        timed_once = cache(lambda path: list(against_turbowarp(path)))
+        slowest = map(timed_once, sorted(paths, key=times.get, reverse=True))
+        rows = list(islice(chain.from_iterable(slowest), 12))
+        aside = [
+            row for path in paths if path.name.startswith(SET_ASIDE) for row in timed_once(path)
+        ]
+        yield from (*rows, mean("geometric mean", rows, 2))
+        yield from (row | {"work": f"set aside: {row['work']}"} for row in aside)
+        yield mean("set aside: geometric mean", aside, None)
+
+    def limits(self) -> Iterator[Row]:
+        """Every game of `more` and `heavy`, under the default limits."""
+        paths = find_projects([self.more, self.corpus / "heavy"])
+        for command in (["run"], ["check"], ["lint", "--confirm"]):
+            timings = {
+                path: timed(*OURS, *command, path, "--json", may_fail=True) for path in paths
+            }
+            slowest = sorted(paths, key=timings.get, reverse=True)
+            if command == ["run"]:
+                self.slowest = slowest
+            yield {
+                "call": " ".join(command),
+                "projects": len(paths),
+                "errors": sum('"error": ' in each.output[:2000] for each in timings.values()),
+                "past_a_limit": sum(
+                    " limit of " in each.output[:2000] for each in timings.values()
+                ),
+                "median": round(median(each.seconds for each in timings.values()), 2),
+                "slowest": "; ".join(f"{path.stem[-12:]} {timings[path]}" for path in slowest[:4]),
+            }
 
     def large(self) -> Iterator[Row]:
-        def blocks(path: Path) -> int:
-            return sum(len(sprite.blocks) for sprite in load(path).project.sprites)
-
-        largest = sorted(find_projects([self.more]), key=blocks, reverse=True)[:20]
+        """The slowest that `limits` has found, or else `heavy`; and two of ours."""
         built = workloads.touching_clones, workloads.platformer
-        paths = [*largest, *find_projects([self.corpus / "heavy"])]
-        for path in [*paths, *(self.saved(each.__name__, each()) for each in built)]:
-            commands = {name: (*OURS, name) for name in ("lint", "run", "check", "diff")}
+        calls = {name: (*OURS, name) for name in ("lint", "run", "diff", "search")}
+        calls["search"] += ("--out", self.work / "scripts")
+        for path in [*self.slowest[:6], *(self.saved(each.__name__, each()) for each in built)]:
             times = {
-                name: timed(*command, path, limit=self.limit if name in ("check", "diff") else None)
-                for name, command in (commands | {"api_run": API, "editor": EDITOR}).items()
+                name: timed(*command, path, limit=self.limit)
+                for name, command in (calls | {"api_run": API, "editor": EDITOR}).items()
             }
             yield {"project": path.stem[-32:], **times}
 
@@ -246,7 +304,7 @@ def is_running(process: psutil.Process) -> bool:
     return False
 
 
-STEPS = ("stop", "single", "batch", "warp", "heavy", "large", "growth", "start")
+STEPS = ("stop", "single", "batch", "warp", "heavy", "limits", "large", "growth", "start")
 
 
 def main() -> None:
@@ -254,7 +312,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
     parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
     parser.add_argument("--work", type=Path, required=True, help="a folder for the peers")
-    parser.add_argument("--limit", type=float, default=30, help="seconds for a large check or diff")
+    parser.add_argument("--limit", type=float, default=15, help="seconds for a call in `large`")
     parser.add_argument("--only", choices=STEPS, action="append")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

@@ -55,6 +55,7 @@ WAYS = {
         {
             "heat._SEGMENTS_BETWEEN_LOOKS": 5,
             "heat._LEAST_SEGMENTS": 1,
+            "link._SLICE": 5,
             "worth._STEP": 1e6,
             "worth._STEP_AHEAD": 1e6,
             "worth.Worth.cost": _half,

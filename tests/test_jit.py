@@ -416,3 +416,30 @@ def test_an_unknown_mode_is_refused(monkeypatch):
     monkeypatch.setenv(JIT_SETTING, "sometimes")
     with pytest.raises(SettingsError, match="hot, always, never"):
         in_engine(flag(change("i")))
+
+
+def test_one_long_step_is_compiled_midway():
+    scripts = flag(call("p")), define("p", repeat(20_000_000, change("i")), warp=True)
+    game = throttlecheck.load(project(sprite("A", *scripts)))
+    with ENGINE.start(game, Settings(frames=1, warp_budget=10**9)) as run:
+        assert run.run_to(1).targets[0].variables["i"] == 20_000_000
+    assert sum(run.runtime.ran) < 5_000_000
+
+
+@pytest.mark.parametrize("way", ["never", "plain"])
+def test_slices_of_fuel_change_nothing(monkeypatch, way):
+    down = when(operate("gt", A, 0), log(A), call("q", a=operate("subtract", A, 1)), call("q", a=0))
+    scripts = (
+        flag(call("p"), log("done")),
+        flag(forever(log("other"))),
+        define("p", repeat(9, call("q", a=8)), wait(0.1), repeat(40, change("i")), warp=True),
+        define("q", down, parameters=["a"]),
+    )
+    cases = [
+        (project(sprite("A", *scripts)), Settings(20, warp_budget=budget), ())
+        for budget in range(9, 25)
+    ]
+    expected = [outcome("never", *case)[0] for case in cases]
+    monkeypatch.setattr("throttlecheck.engine.sequencer._FIRST_SLICE", 2)
+    monkeypatch.setattr("throttlecheck.jit.link._SLICE", 3)
+    assert [outcome(way, *case)[0] for case in cases] == expected

@@ -1,6 +1,6 @@
 """TurboWarp in Chromium, for some frames or until the scripts end. Prints its global variables.
 
-Usage: python turbowarp.py FOLDER_WITH_NODE_MODULES PROJECT [FRAMES]
+Usage: python turbowarp.py FOLDER_WITH_NODE_MODULES PROJECT [FRAMES LAZY_PEN]
 """
 
 import base64
@@ -13,7 +13,7 @@ from playwright.sync_api import ViewportSize
 from throttlecheck.editor.chromium import chromium
 
 SCAFFOLDING = "node_modules/@turbowarp/packager/dist/scaffolding/scaffolding-min.js"
-RUN = """async ([encoded, frames]) => {
+RUN = """async ([encoded, frames, isPenLazy]) => {
   const player = new Scaffolding.Scaffolding();
   player.setup();
   player.appendTo(document.body);
@@ -31,13 +31,13 @@ RUN = """async ([encoded, frames]) => {
     runtime.sequencer.timer.timeElapsed = () => (rounds++ < 24 ? 0 : 1e9);
     const { renderer } = runtime;
     renderer.draw = () => {};
-    // Like ours, its pen is painted only when a question about colour reads it.
+    // Like ours, a lazy pen is painted only when a question about colour reads it.
     const readsPen = /sensing_(coloris)?touchingcolor/.test(player.vm.toJSON());
     const { penLine, penStamp, penClear, isTouchingColor } = renderer;
     const lines = [];
     const paint = () => lines.splice(0).forEach((line) => penLine.apply(renderer, line));
     const afterPainting = (method) => (...given) => (paint(), method.apply(renderer, given));
-    Object.assign(renderer, {
+    Object.assign(renderer, isPenLazy && {
       penLine: (skin, pen, ...ends) => {
         if (readsPen) lines.push([skin, { ...pen, color4f: [...pen.color4f] }, ...ends]);
       },

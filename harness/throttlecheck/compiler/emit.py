@@ -106,10 +106,11 @@ class _Writer:
                 yield f"if not {write(warp)} or thread.fuel < 0: yield{_SITE}{site}"
             case ir.ReadTimer(warp, otherwise):
                 yield f"if {write(warp)}: thread.fuel -= 1"
-                yield f"if {write(warp)} and thread.fuel < 0: yield"
-                yield from ("else:", *self._body(otherwise)) if otherwise else ()
+                is_up = f"{write(warp)} and thread.fuel < 0"
+                yield f"if not ({is_up}) or (yield) or thread.was_paused:"
+                yield from self._body(otherwise)
             case ir.Exhaust():
-                yield "thread.fuel = 0"
+                yield "thread.fuel = EXHAUSTED"
             case ir.Wait(steps):
                 yield f"yield from {write(steps)}"
             case ir.Call():

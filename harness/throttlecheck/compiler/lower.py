@@ -262,8 +262,8 @@ class Lowering:
         body = (*before, *body, give_way, *after)
         yield ir.Loop(body) if times is None else ir.Repeat(counter, times, body)
 
-    def _give_way(self) -> ir.GiveWay:
-        return ir.GiveWay(next(self._sites), self._warp_mode)
+    def _give_way(self, warp: Expr | None = None) -> ir.GiveWay:
+        return ir.GiveWay(next(self._sites), warp or self._warp_mode)
 
     def _stop(self, block: Block) -> Iterator[Statement]:
         leave: Body = (ir.Return(),)
@@ -361,8 +361,9 @@ class Lowering:
         recursion: Body = () if repeated is None else (ir.If(repeated, (self._give_way(),)),)
         if self._warp is False:
             return recursion
-        if self._warp and not recursion:
-            return (self._give_way(),)
+        if not recursion:
+            give_way = (self._give_way(Const(True)),)
+            return give_way if self._warp else (ir.If(_WARP, give_way),)
         return (ir.ReadTimer(self._warp_mode, recursion),)
 
 

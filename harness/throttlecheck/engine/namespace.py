@@ -20,7 +20,7 @@ from throttlecheck.engine.blocks import (
     waits,
 )
 from throttlecheck.engine.shared import SharedReporters
-from throttlecheck.engine.thread import ThreadEndedError
+from throttlecheck.engine.thread import EXHAUSTED, ThreadEndedError
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
@@ -36,6 +36,7 @@ _FUNCTIONS = (
 SHARED_NAMES: dict[str, Any] = {
     **{each.__name__.rpartition(".")[2]: each for each in (*_MODULES, *_FUNCTIONS)},
     "parsed": values.parsed,
+    "EXHAUSTED": EXHAUSTED,
     "INFINITY": math.inf,
     "NAN": math.nan,
     "MOST_ITEMS": lists.MOST_ITEMS,

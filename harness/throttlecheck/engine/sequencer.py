@@ -17,7 +17,7 @@ from throttlecheck.engine.thread import (
 )
 from throttlecheck.settings import Settings
 
-_FIRST_JUDGED_ROUND = 2
+_FIRST_JUDGED_ROUND, _FIRST_SLICE = 2, 2**14
 MOST_FUEL = 2**53
 """No step lasts long enough to spend more."""
 
@@ -46,8 +46,10 @@ class Sequencer:
         self._budget = settings.rounds
         self._fuel = min(settings.warp_budget, MOST_FUEL)
         """What the next step of a thread starts with."""
+        self.slice = _FIRST_SLICE
+        """A step gets its fuel in slices, so that a long one can be compiled or stopped midway."""
         self.on_work: Callable[[int], None] = lambda passes: None
-        """Hears, between steps, of many passes of loops: in warp mode, or in a long frame."""
+        """Hears of many passes of loops, in warp mode or in a long frame. No script is running."""
         self.run_ahead: Callable[[list[Thread], int, int], Progress] | None = None
         """Runs threads that are all in machine code, with that fuel and for at most that many
         rounds."""
@@ -101,7 +103,9 @@ class Sequencer:
                 stillness.mark()
             if self.run_ahead and rounds and (most := min(budget, judged - 1) - rounds - 1) > 0:
                 threads = self.threads
-                done, position, was_running = self.run_ahead(threads, self._fuel, most)
+                done, position, was_running = self.run_ahead(
+                    threads, min(self._fuel, self.slice), most
+                )
                 rounds += done
                 any_running = self._finish_round(threads, False, position, was_running)
             else:
@@ -124,6 +128,23 @@ class Sequencer:
                 judged *= 4
         return rounds, "idle"
 
+    def _use_other_slices(self, thread: Thread, given: int) -> int:
+        """Goes on with a step in warp mode that has had its first. Returns the fuel left."""
+        left = self._fuel
+        while True:
+            left -= (spent := given - thread.fuel)
+            is_paused = thread.fuel < 0 <= left
+            self.on_work(spent)
+            if not is_paused:
+                return left
+            thread.fuel = given = min(left, self.slice)
+            thread.was_paused = True
+            try:
+                thread.follow(next(thread.steps, RETURNED))
+            except ThreadEndedError:
+                thread.status = DONE
+            thread.was_paused = False
+
     def _fuel_after(self, left: int) -> int:
         """Takes what a step in warp mode has left."""
         self._warp_spent |= left < 0
@@ -141,7 +162,7 @@ class Sequencer:
         self, threads: list[Thread], first: bool, start: int, any_running: bool
     ) -> bool | None:
         any_done = False
-        fuel = self._fuel
+        fuel = self._fuel if self._fuel < self.slice else self.slice
         for position, thread in self._turns(threads, start):
             if first:
                 if thread.status == RESTING:
@@ -157,8 +178,8 @@ class Sequencer:
                 except ThreadEndedError:
                     thread.status = DONE
                 if thread.fuel != fuel:
-                    self.on_work(fuel - thread.fuel)
-                    fuel = self._fuel = self._fuel_after(thread.fuel)
+                    self._fuel = self._fuel_after(self._use_other_slices(thread, fuel))
+                    fuel = min(self._fuel, self.slice)
                 if not thread.killed or threads[position] is thread:
                     break
                 # The editor looks at a killed thread's place again, and finds its restart there.

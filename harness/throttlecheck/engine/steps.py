@@ -7,7 +7,7 @@ from throttlecheck.engine.blocks import bubbles, motion, sounds
 from throttlecheck.engine.blocks.waits import Again, evaluate
 from throttlecheck.engine.clock import Clock
 from throttlecheck.engine.target import Target
-from throttlecheck.engine.thread import Steps, Thread
+from throttlecheck.engine.thread import EXHAUSTED, Steps, Thread
 from throttlecheck.project.sounds import sound_milliseconds
 from throttlecheck.sensing.protocol import Point
 from throttlecheck.values import Value
@@ -30,7 +30,7 @@ def _hold(
     while True:
         if warp and is_still:
             # Warp mode would only spin until its budget is spent.
-            thread.fuel = 0
+            thread.fuel = EXHAUSTED
         if thread.gives_way(warp):
             yield
         if again:

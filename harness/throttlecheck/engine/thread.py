@@ -17,6 +17,9 @@ RUNNING, PARKED, RESTING, THREW, DONE = range(5)
 editor's own code throws an error: the frame ends on the spot, and the thread goes on in the next.
 """
 
+EXHAUSTED = -(2**60)
+"""As fuel: the warp timer's next read will say that time is up, whatever slices are left."""
+
 RETURNED: Any = object()
 _NO_STEPS: Any = None
 
@@ -36,6 +39,7 @@ class Thread:
         "status",
         "steps",
         "target",
+        "was_paused",
         "woke",
     )
 
@@ -46,7 +50,9 @@ class Thread:
         self.position = 0
         """Its index in the sequencer's list, if it is still there."""
         self.fuel = 0
-        """How many more reads of the warp timer will say that there is time."""
+        """How many more reads of the warp timer will say that there is time, in this slice."""
+        self.was_paused = False
+        """It last yielded only because a slice of its fuel was spent."""
         self.woke = False
         """Nothing has run since it was parked. The editor skips a loop's yield then."""
         self.sleeping = False

@@ -13,6 +13,7 @@ from throttlecheck import limits
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import Const, Nesting
 from throttlecheck.compiler.program import Routine
+from throttlecheck.engine.thread import EXHAUSTED
 from throttlecheck.jit import memory
 from throttlecheck.jit.kernels import threads
 from throttlecheck.jit.library import PARAMETERS, Library, Table
@@ -29,6 +30,7 @@ from throttlecheck.jit.subset.operands import (
 from throttlecheck.jit.subset.primitives import passing
 from throttlecheck.jit.subset.writer import Place, Writer
 
+_WAS_PAUSED = ir.Operation("thread.was_paused", type=ir.Type.BOOLEAN)
 _CHECK_DEPTH = ir.If(
     ir.Comparison("<", ir.DEPTH, Const(float(limits.CALL_DEPTH))),
     (),
@@ -222,8 +224,7 @@ class FunctionWriter:
             case ir.ReadTimer():
                 self._read_timer(statement)
             case ir.Exhaust():
-                write.set_field("fuel", static(0))
-                write.set_field("reserve", static(0))
+                write.set_field("fuel", static(EXHAUSTED))
             case ir.Wait(steps):
                 out.do(f"store double {values.boxed(steps)}, ptr {self._passed(0)}")
                 self._suspend(memory.WAITS, self._new_site(after := out.new_block()))
@@ -290,13 +291,15 @@ class FunctionWriter:
 
     def _read_timer(self, statement: ir.ReadTimer) -> None:
         out, write = self._out, self._write
-        in_warp, empty, otherwise, after = (out.new_block() for _ in range(4))
+        in_warp, empty, spent, otherwise, after = (out.new_block() for _ in range(5))
         out.branch(self._values.flag(statement.warp), in_warp, otherwise)
         out.block = in_warp
         out.branch(self._burn(), otherwise, empty, is_usual=True)
         out.block = empty
         is_spent = out.get(f"icmp sle i64 {write.field('reserve').text}, 0")
-        out.branch(is_spent, self._new_site(after), self._new_site(otherwise))
+        out.branch(is_spent, self._new_site(spent), self._new_site(otherwise))
+        out.block = spent
+        out.branch(self._values.flag(_WAS_PAUSED), otherwise, after)
         out.block = otherwise
         self._body(statement.otherwise)
         out.jump(after)

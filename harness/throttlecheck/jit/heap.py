@@ -20,7 +20,7 @@ from throttlecheck.jit.kernels.questions import PALETTE_BYTES
 from throttlecheck.jit.memory import FIXED_VALUES, MOST_LOCALS, Run, view_of
 from throttlecheck.values import Value, comparable
 
-_FIRST_HANDLES = 2**12
+_FIRST_HANDLES, _WORTH_OPTIMISING = 2**12, 2**21
 _LEAST_ALLOWANCE = 2**18
 """New texts then stay in the processor's cache."""
 _BYTES_FOR_A_ROOT, _BYTES_FOR_AN_OWNER, _MOST_ARENA = 16, 4096, 2**25
@@ -51,8 +51,8 @@ def _fixed_records() -> bytes:
 
 
 class Heap:
-    def __init__(self, entrance: Callable[[Any], Any]) -> None:
-        """`entrance` gives one of the exports, bound to `run`."""
+    def __init__(self, entrance: Callable[..., Any]) -> None:
+        """`entrance` gives one of the exports, bound to `run`, and optimised if it is told to."""
         self.run = run = view_of(Run)()
         self.export = cache(entrance)
         self._memory: dict[str, array[Any]] = {}
@@ -61,6 +61,7 @@ class Heap:
         """Machine code may still be reading these."""
         self._held: list[object] = list(FIXED_VALUES)
         self._retained: list[object] = []
+        self._swept = 0
         self._texts: dict[str, float] = {}
         self.roots: WeakSet[Roots] = WeakSet()
         run.heap, run.held, run.retained = id(self), id(self._held), id(self._retained)
@@ -135,7 +136,8 @@ class Heap:
             return
         owners = list(self.roots)
         spans = [number for each in owners for number in each.span()]
-        kept = self.export(exports.collect)(spans)
+        kept = self.export(exports.collect, self._swept > _WORTH_OPTIMISING)(spans)
+        self._swept += run.used + sum(spans[1::2])
         self._retained.clear()
         self._outgrown.clear()
         # A collection's work is then a small share of the work between two.

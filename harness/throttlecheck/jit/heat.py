@@ -44,7 +44,7 @@ class Heat:
         self._program.worth.runs += 1
         self._link: Link | None = None
         self._next_frame, self._last_frame = 0, 0
-        self._passes = self._ran_in_python = 0
+        self._passes = self._all_passes = self._next_passes = self._ran_in_python = 0
         self._seen: list[int] = []
         self._recent: dict[tuple[str, bool], float] = {}
         """The savings since the last look between frames."""
@@ -95,10 +95,11 @@ class Heat:
 
     def add(self, passes: int) -> None:
         self._passes += passes
+        self._all_passes += min(passes, self._runtime.sequencer.slice)
         if self._passes > _SEGMENTS_BETWEEN_LOOKS and not self._is_off:
             self._passes = 0
-            if self._is_python_busy():
-                self._next_frame = 0
+            if self._is_python_busy() or self._all_passes > self._next_passes:
+                self._next_frame, self._next_passes = 0, 2 * self._all_passes
                 self._look(None)
 
     def _note_savings(self) -> None:
@@ -122,7 +123,7 @@ class Heat:
         """The past counts too, since a project that has run long is likely to run again."""
         known, done = self._program.worth, self._runtime.frame_number
         left = max(0, self._runtime.settings.frames - done)
-        again = 1 if known.runs > 1 else min(1, left / done)
+        again = 1 if known.runs > 1 or frames_done is None else min(1, left / done)
         expected = {key: known.so_far[key] * again for key in self._recent}
         if frames_done is not None and frames_done > self._last_frame:
             frames = frames_done - self._last_frame

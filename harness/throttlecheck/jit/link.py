@@ -24,7 +24,7 @@ from throttlecheck.jit.units import Units
 from throttlecheck.project.model import Sprite
 
 _NO_STEPS: Any = iter(())
-_WITH_LONG_LOOPS = exports.collect, exports.run_rounds, exports.position_of
+_SLICE = 2**17
 _ENDLESS = 2**62
 _MOST_ROUNDS_AHEAD = 2**12
 
@@ -74,9 +74,9 @@ class Link:
         self.linked: dict[str, int] = {}
         """The address of each function that the run uses."""
 
-    def _entrance(self, function: Any) -> Any:
+    def _entrance(self, function: Any, optimises: bool = False) -> Any:
         """Machine code may be on the stack, so this only adds to what that can be using."""
-        address = self.units.entrance(self._runtime, function, function in _WITH_LONG_LOOPS)
+        address = self.units.entrance(self._runtime, function, optimises)
         self._catch_up_tables()
         return self.units.library.builtin(address, self._heap.run)
 
@@ -129,6 +129,7 @@ class Link:
                 runtime.namespace[name] = self._starter(name)
         # Some memos know where variables are.
         self._run.epoch += 1
+        runtime.sequencer.slice = _SLICE
         if runtime.sequencer.steps_every_thread:
             runtime.sequencer.run_ahead = self.run_ahead
 
@@ -217,7 +218,7 @@ class Link:
             return Progress(0, 0, False)
         requests = [] if self._runtime.settings.turbo else self._runtime.gate.heard
         try:
-            self._heap.export(exports.run_rounds)(
+            self._heap.export(exports.run_rounds, True)(
                 threads, requests, fuel, min(most, _MOST_ROUNDS_AHEAD)
             )
         except ThreadEndedError:

@@ -92,7 +92,7 @@ class StoredList(Stretch):
         self[length] = value
 
     def position_of(self, wanted: Value) -> float:
-        found: float = self._heap.export(exports.position_of)(self._header, wanted)
+        found: float = self._heap.export(exports.position_of, True)(self._header, wanted)
         self._heap.collect_if_due()
         return found
 

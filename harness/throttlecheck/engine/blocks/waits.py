@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import GeneratorType
 from typing import Any, TypeAlias
 
-from throttlecheck.engine.thread import PARKED, RESTING, RUNNING, THREW, Steps, Thread
+from throttlecheck.engine.thread import EXHAUSTED, PARKED, RESTING, RUNNING, THREW, Steps, Thread
 from throttlecheck.values import clamp
 
 Again: TypeAlias = Callable[[], Any] | None
@@ -47,7 +47,7 @@ def _for(thread: Thread, warp: bool, again: Again, milliseconds: float, by_date:
             return
         if warp and is_still:
             # Warp mode would only spin until its budget is spent.
-            thread.fuel = 0
+            thread.fuel = EXHAUSTED
 
 
 def seconds(thread: Thread, warp: bool, again: Again, duration: float) -> Steps:
@@ -69,7 +69,7 @@ def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread])
     while remaining := [each for each in started if holds(each)]:
         if any(each.status == RUNNING for each in remaining):
             if warp and not again:
-                thread.fuel = 0
+                thread.fuel = EXHAUSTED
             if thread.gives_way(warp):
                 yield
         else:

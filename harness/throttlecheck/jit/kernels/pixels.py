@@ -10,6 +10,7 @@ from typing import Any
 from throttlecheck.engine.target import Target
 from throttlecheck.jit.kernels import bodies, in_python
 from throttlecheck.jit.kernels.bodies import UNSURE, Seen
+from throttlecheck.jit.kernels.pausing import spend
 from throttlecheck.jit.memory import (
     Bytes,
     Digits,
@@ -173,6 +174,7 @@ def touching(body: Target, own: Seen, count: int, region: Region) -> int:
             return 1
         if (left := left - area) < 0:
             return UNSURE
+        spend(area >> 3)
         if _both_cover(seen, own, part):
             return 1
     return 0
@@ -280,6 +282,7 @@ def touching_color(
         return 0
     if (layers := _stack_layers(sensing.pen, count)) == UNSURE or run.failed:
         return UNSURE
+    spend(samples >> 3)
     if not _finds(scans.place_of(color), layers, own, own_color, part):
         return 0
     return 1 if own.pixels else UNSURE

@@ -202,6 +202,9 @@ def order(left: Value, right: Value) -> int:
     one, other = comparable(left), comparable(right)
     if is_ordered(one, other):
         return int(one > other) - int(one < other)
+    is_left_empty, is_right_empty = bits(left) == bits(""), bits(right) == bits("")
+    if is_left_empty | is_right_empty:
+        return int(is_right_empty) - int(is_left_empty)
     left, right = to_text(left), to_text(right)
     first, second = record_of(left), record_of(right)
     for index in range(min(first.length, second.length)):

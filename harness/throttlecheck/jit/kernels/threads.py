@@ -26,8 +26,6 @@ from throttlecheck.jit.memory import (
 )
 from throttlecheck.values import Value
 
-_SLICE = 2**17
-"""The fuel between two of Python's turns, in which it can notice Ctrl-C and the limits."""
 _STACK_BYTES = 2**17
 """A chain of calls that needs more is suspended, and goes on from an empty stack."""
 
@@ -76,8 +74,7 @@ def call_numbered(function: int) -> bool:
 def step(stack: Stack, thread: Object, fuel: int, function: int) -> int:
     """Starts that function, or with 0 goes on. Leaves the thread's fuel in `stack.fuel`."""
     run.target, run.own, run.thread, run.frames = stack.target, stack.own, thread, address(stack)
-    run.fuel = min(fuel, _SLICE)
-    run.reserve, run.why = fuel - run.fuel, ENDED
+    run.fuel, run.reserve, run.why = fuel, 0, ENDED
     run.stack_end = address(on_stack(Wholes, 1)) - _STACK_BYTES
     run.is_running = 1
     kept, stops = 0, function != 0 and call_numbered(function)
