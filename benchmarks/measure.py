@@ -5,6 +5,7 @@ Each step keeps its raw rows in the work folder and skips what is there, so a ru
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import zipfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -32,6 +34,7 @@ from searching import neatest, search, search_and_check, search_in_editor
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.editor.pins import known_pins, pinned_release
+from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.native.run import run_natively
 from throttlecheck.runners.choice import EditorChoice
@@ -357,9 +360,10 @@ def machine_code(folders, work):
 
 
 def damaged(folders, work):
-    halves = fuzzed(
-        "damaged", work, 5_000, *(folders[name] for name in ("games", "stories", "odd"))
-    )
+    with mock.patch.dict(os.environ, {JIT_SETTING: "always"}):
+        halves = fuzzed(
+            "damaged", work, 2_000, *(folders[name] for name in ("games", "stories", "odd"))
+        )
     save("damaged", [pd.DataFrame(halves).sum()])
 
 

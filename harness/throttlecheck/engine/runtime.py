@@ -74,6 +74,7 @@ class Runtime:
             self.target_type(self, sprite, Family(sprite, program.hats[sprite]))
             for sprite in project.sprites
         ]
+        """The originals come first, in the project's order."""
         self.stage = self.targets[0]
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
         self.layers = Layers(self.targets)

@@ -1,6 +1,6 @@
-"""The second back end: turns hot custom blocks into machine code, through LLVM.
+"""The second back end: turns hot scripts into machine code, through LLVM.
 
-It reads the Python that the first back end writes, and works on the engine's own objects. So it
-states no rule about blocks or threads. Whatever it has no quick way for, it leaves to Python.
-Only `heat.py` is imported before something is hot.
+It is written from the same IR as the Python, and from the engine's own rules. Whatever it has no
+quick way for, it leaves to Python.
+Only `heat.py` and `worth.py` are imported before something is hot.
 """

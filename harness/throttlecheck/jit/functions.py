@@ -28,7 +28,7 @@ from throttlecheck.jit.subset.operands import (
     static,
 )
 from throttlecheck.jit.subset.primitives import passing
-from throttlecheck.jit.subset.writer import Place, Writer
+from throttlecheck.jit.subset.writer import Context, Writer
 
 _WAS_PAUSED = ir.Operation("thread.was_paused", type=ir.Type.BOOLEAN)
 _CHECK_DEPTH = ir.If(
@@ -59,7 +59,7 @@ class FunctionWriter:
         """The `quick` segments are written to run quickly, and the others to be short."""
         optimises, self._quick = bool(quick), quick
         self._function, self._number_of, self._optimises = routine.function, number_of, optimises
-        self._write = Writer(library, Place(None, optimises))
+        self._write = Writer(library, Context(None, optimises))
         self._out = self._write.out
         self._values = Operations(self._write, table, routine.sprite)
         self._assigned = dict.fromkeys(self._function.parameters)
@@ -159,15 +159,15 @@ class FunctionWriter:
         self._out.jump(suspending)
 
     def _body(self, body: ir.Body) -> None:
-        around = self._write.place
+        around = self._write.context
         for statement in body:
             self._statement(statement)
-        self._write.place = around
+        self._write.context = around
 
     def _enter_segment(self, segment: int) -> None:
         if self._optimises:
             is_hot = segment in self._quick
-            self._write.place = Place(None, optimises=is_hot, is_seldom=not is_hot)
+            self._write.context = Context(None, optimises=is_hot, is_seldom=not is_hot)
 
     def _leave_for(self, block: Block) -> None:
         self._out.jump(block)
@@ -255,13 +255,13 @@ class FunctionWriter:
         self._loop_ends.append(end)
         # Its test comes before its first segment, and runs as often.
         around, counted = (
-            self._write.place,
+            self._write.context,
             (each for each in loop.body if isinstance(each, ir.Count)),
         )
         if first_count := next(counted, None):
             self._enter_segment(first_count.segment)
         self._body(loop.body)
-        self._write.place = around
+        self._write.context = around
         self._loop_ends.pop()
         out.jump(head)
         out.block, values.copies, values.known = end, outer, {}

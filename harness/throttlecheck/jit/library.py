@@ -30,7 +30,7 @@ from throttlecheck.jit.subset.operands import (
     shape_of,
     with_leaves,
 )
-from throttlecheck.jit.subset.writer import Place, Writer
+from throttlecheck.jit.subset.writer import Context, Writer
 
 LOCK = threading.RLock()
 """Held while anything is being compiled."""
@@ -134,10 +134,8 @@ class Library:
     def function(self, function: Any, given: Sequence[Operand]) -> _Rule:
         key = function, *map(shape_of, given)
         if key not in self._rules:
-            write, names = (
-                Writer(self, Place(function)),
-                (f"%given{at}" for at in itertools.count()),
-            )
+            write = Writer(self, Context(function))
+            names = (f"%given{at}" for at in itertools.count())
             inside = [with_leaves(each, names) for each in given]
             result = write.expand(function, inside)
             parameters = ["ptr %run", *(each.typed for each in leaves(inside))]
@@ -161,7 +159,7 @@ class Library:
     def entrance(self, function: Any) -> str:
         """Names a function that Python can call. Its `self` is the run's structure."""
         if function not in self._rules:
-            write = Writer(self, Place(function))
+            write = Writer(self, Context(function))
             write.out.do(f"%run = load ptr, ptr {write.out.word('%self', 2)}")
             given = Operand(POINTER, "%given", memory.Objects), Operand(WHOLE, "%count")
             result = write.call(exports.finished, write.call(function, *given))
@@ -172,7 +170,7 @@ class Library:
     def stand_in(self, function: Any) -> str:
         """Names a kernel that takes what a compiled script takes."""
         if function not in self._rules:
-            write = Writer(self, Place(function))
+            write = Writer(self, Context(function))
             result = write.dynamic(write.call(function, *PARAMETERS))
             name = self._define(write, ["ptr %run", *(each.typed for each in PARAMETERS)], result)
             self._rules[function] = _Rule(name, result)
@@ -183,8 +181,8 @@ class Library:
         plain, optimised = self._addresses[False], self._addresses[True]
         best = self._reached(hot, _USUAL_REFERENCE, optimised)
         called = {*others, *_REFERENCE.findall("".join(best.values()))} - best.keys()
+        # One that both need is compiled twice, since neither module can wait for the other.
         rest = self._reached(called, _REFERENCE, plain | optimised)
-        # A function in both is compiled twice, since neither module can wait for the other.
         tight = {name: rest.pop(name) for name in sorted(self._tight.intersection(rest))}
         for texts, optimises in ((tight, True), (rest, False), (best, True)):
             if texts:
@@ -222,9 +220,7 @@ _new_builtin = ctypes.PYFUNCTYPE(
 
 
 def linked(text: str, addresses: dict[str, int]) -> str:
-    return _REFERENCE.sub(
-        lambda found: (
-            f"{address_text(addresses[found[1]])}(" if found[1] in addresses else found[0]
-        ),
-        text,
-    )
+    def called(found: re.Match[str]) -> str:
+        return f"{address_text(addresses[found[1]])}(" if found[1] in addresses else found[0]
+
+    return _REFERENCE.sub(called, text)

@@ -100,10 +100,8 @@ class Link:
             for store in [each for each in self._stores if each.sprite is owner] if new else ():
                 store.take(new)
             for is_list, _, slot in new if on_stage else ():
-                kind, found = (
-                    ("list", stage.variables.lists) if is_list else ("cell", stage.variables.cells)
-                )
-                namespace[f"stage_{kind}{slot}"] = found[slot]
+                found = stage.variables.lists if is_list else stage.variables.cells
+                namespace[f"stage_{'list' if is_list else 'cell'}{slot}"] = found[slot]
 
     @property
     def is_behind(self) -> bool:
@@ -175,6 +173,7 @@ class Link:
         self._used.append(frames)
 
     def _detour(self, thread: Thread) -> Any:
+        """Calls a function in Python. Returns what to yield, so that the thread runs its steps."""
         name = self._program.names[self._run.callee]
         self.detours[name] += 1
         given = self._heap.unbox_all(self._run.passed, self._program.arity(name))
@@ -187,25 +186,18 @@ class Link:
         while steps is not None and getattr(steps, "gi_yieldfrom", None):
             steps = steps.gi_yieldfrom
         frame = getattr(steps, "gi_frame", None)
-        if (
-            frame is None
-            or (name := frame.f_code.co_name) not in self.linked
-            or not steps.gi_suspended
-        ):
+        name = frame.f_code.co_name if frame and steps.gi_suspended else ""
+        if frame is None or name not in self.linked:
             return
-        site, unit = (
-            self._program.routines[name].source.site_on(frame.f_lineno),
-            self.units.compiled[name],
-        )
+        site = self._program.routines[name].source.site_on(frame.f_lineno)
+        unit = self.units.compiled[name]
         if site is None or unit is None:
             return
         known, target, frames = frame.f_locals, thread.target, Frames(self._heap)
         saved = [_plain(known.get(each, 0.0)) for each in reversed(unit.saved)]
         frames.saved.extend([*saved, len(saved), unit.sites[site], self._program.number(name)])
-        frames.target, frames.own = (
-            id(target),
-            (target.variables.store or self._store_for(target)).address,
-        )
+        store = target.variables.store or self._store_for(target)
+        frames.target, frames.own = id(target), store.address
         # To what called it, the closed generator has returned.
         steps.close()
         thread.call(self._go_on(thread, frames, memory.PAUSED))

@@ -217,7 +217,7 @@ class Operations:
     def _cast(self, operand: Expr, wanted: Type) -> Operand:
         found = self.value(operand)
         if wanted is Type.NUMBER and found.kind is NUMBER:
-            if self._write.place.optimises:
+            if self._write.context.optimises:
                 return self._write.call(texts.without_nan, found)
             is_number = self._out.get(f"fcmp ord {found.typed}, 0.0")
             return Operand(

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from throttlecheck.project.model import Block, Field
 from throttlecheck.project.scope import find
-from throttlecheck.values import to_units
 
 if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
@@ -95,11 +94,8 @@ class Worth:
             held = (sprite.walk(first) for key, first in inputs if not key.startswith("SUBSTACK"))
             blocks = [each for each in chain(stacked, *held) if not each.shadow]
             saved = sum(self._saving_of(each.opcode) for each in blocks)
-            more = (
-                sum(table.get(each.opcode, 0) for each in blocks)
-                for table in (_SAVED_WITH_PIXELS, _SAVED_IF_NEW)
-            )
-            with_pixels, if_new = more
+            with_pixels = sum(_SAVED_WITH_PIXELS.get(each.opcode, 0) for each in blocks)
+            if_new = sum(_SAVED_IF_NEW.get(each.opcode, 0) for each in blocks)
             needs = {
                 prefix
                 for each in blocks
@@ -115,29 +111,25 @@ class Worth:
         saved = float(usual)
         if with_pixels and runtime.sensing.reads_pixels:
             saved += with_pixels + if_new * runtime.sensing.share_of_new_answers()
-        stage, sprite = runtime.stage, self._sprites[self._program.segments[segment][0]]
+        sprites, sprite = runtime.project.sprites, self._sprites[self._program.segments[segment][0]]
         for field in (each.fields.get("LIST", Field(None)) for each in searches):
-            if place := find(field.id, str(field.value), sprite.lists, stage.sprite.lists):
-                owner = (
-                    stage if place.on_stage else runtime.sprites.get(to_units(sprite.name), stage)
-                )
-                lengths = [len(each) for each in owner.variables.lists[place.slot :][:1]]
-                saved += sum(lengths) * _SAVED_FOR_AN_ITEM
+            if place := find(field.id, str(field.value), sprite.lists, sprites[0].lists):
+                owner = runtime.targets[0 if place.on_stage else sprites.index(sprite)]
+                saved += len(owner.variables.lists[place.slot]) * _SAVED_FOR_AN_ITEM
         return saved
 
     def note(
         self, name: str, counts: Sequence[int], runtime: Runtime, quick: Collection[int]
     ) -> tuple[float, float]:
-        """Takes how often the segments have run lately. Returns what
-        plain machine code would have saved, and what optimising all but the `quick` ones would."""
-        segments = self._program.routines[name].segments
+        """Takes how often the segments have run lately. Returns what plain machine code would have
+        saved, and what optimising all but the `quick` ones would."""
+        routine = self._program.routines[name]
+        segments = routine.segments
         run = {at: counts[at] for at in segments if at < len(counts) and counts[at]}
         often = max(run.values(), default=0) * _SHARE
         self._often[name].update(at for at, count in run.items() if count >= often)
         rounds = runtime.sequencer.rounds_run
-        step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) * self._program.routines[
-            name
-        ].is_script
+        step = (_STEP_AHEAD if rounds > _MANY_ROUNDS else _STEP) if routine.is_script else 0
         return (
             sum(count * (self._saved(at, runtime) + step) for at, count in run.items()),
             sum(run[at] * self._size(at).blocks for at in run if at not in quick)

@@ -73,6 +73,9 @@ class Seen(Struct):
     from_y: int
     to_y: int
 
+    def box(self) -> Bounds:
+        return Bounds(self.left, self.right, self.bottom, self.top)
+
 
 _OWN_WORDS, _KEY_WORDS = len(fields_of(Seen)), 12
 
@@ -182,7 +185,7 @@ def gather(
         seen = seen_of(other)
         if not seen.is_ready or count == MOST_NEAR - 1:
             return UNSURE, 0, region
-        if geometry.overlap(region, Bounds(seen.left, seen.right, seen.bottom, seen.top)):
+        if geometry.overlap(region, seen.box()):
             run.near[count], count, newest = address(other), count + 1, max(newest, seen.stamp)
             left, right = min(left, seen.left), max(right, seen.right)
             bottom, top = min(bottom, seen.bottom), max(top, seen.top)

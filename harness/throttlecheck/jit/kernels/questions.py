@@ -64,7 +64,7 @@ def _surroundings(
 ) -> tuple[int, int, Bounds, Bounds]:
     """What `gather` gives, and the asker's region. The stamp is 0 only if that is empty."""
     sensing: Any = target.runtime.sensing
-    region = _shared(Bounds(own.left, own.right, own.bottom, own.top), STAGE)
+    region = _shared(own.box(), STAGE)
     if not (
         own.is_ready and sensing.has_raster(sensing.growths, target.sprite, target.costume, 100.0)
     ):
@@ -90,9 +90,7 @@ def _touching_pointer(target: Target, own: Seen, name: Value) -> bool:
     mouse = target.runtime.mouse
     x, y = _pointer(mouse, mouse.moves)
     if not target.runtime.sensing.reads_pixels:
-        return geometry.overlap(
-            Bounds(own.left, own.right, own.bottom, own.top), Bounds(x, x, y, y)
-        )
+        return geometry.overlap(own.box(), Bounds(x, x, y, y))
     found = pixels.touching_point(target, own, int(x), int(y))
     return _ask(senses.touching, name) if found == UNSURE else found != 0
 
@@ -110,7 +108,7 @@ def touching(target: Target, name: Value) -> bool:
         return False
     own = bodies.seen_of(target)
     if not sensing.reads_pixels:
-        box = Bounds(own.left, own.right, own.bottom, own.top)
+        box = own.box()
         count = bodies.gather(target, box, members, True)[0]
         return _ask(senses.touching, name) if count == UNSURE else count != 0
     count, newest, span, region = _surroundings(target, own, members, True)

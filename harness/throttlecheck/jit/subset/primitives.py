@@ -237,6 +237,15 @@ def _call_function(write: Writer, number: Operand, *rest: Operand) -> Operand:
     return Operand(FLAG, write.out.get(f"call i1 {callee}({passing(write, number, *rest)})"))
 
 
+def _at(write: Writer, kind: Operand, address: Operand) -> Operand:
+    pointer = write.out.get(f"inttoptr i64 {write.text(address, WHOLE)} to ptr")
+    return Operand(POINTER, pointer, kind.about)
+
+
+def _on_stack(write: Writer, kind: Operand, count: Operand) -> Operand:
+    return Operand(POINTER, write.out.on_entry(f"alloca i64, i64 {count.about}"), kind.about)
+
+
 _TABLE: dict[Any, Any] = {
     abs: _intrinsic("fabs"),
     math.sqrt: _intrinsic("sqrt"),
@@ -264,12 +273,8 @@ _TABLE: dict[Any, Any] = {
         WHOLE, _instruction(write, "sdiv", WHOLE, *given)
     ),
     memory.address: _cast("ptrtoint ptr {} to i64", POINTER, WHOLE),
-    memory.at: lambda write, kind, address: _cast("inttoptr i64 {} to ptr", WHOLE, POINTER)(
-        write, address
-    )._replace(about=kind.about),
-    memory.on_stack: lambda write, kind, count: Operand(
-        POINTER, write.out.on_entry(f"alloca i64, i64 {count.about}"), kind.about
-    ),
+    memory.at: _at,
+    memory.on_stack: _on_stack,
     memory.is_pointer: lambda write, given: static(given.kind in (POINTER, OBJECT)),
     memory.is_a: lambda write, given, kind: static(
         given.kind is POINTER and issubclass(given.about, kind.about)

@@ -10,6 +10,7 @@ from functools import cache
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
+from throttlecheck.errors import SetupError
 from throttlecheck.jit.kernels import cpython
 from throttlecheck.jit.subset import objects
 from throttlecheck.jit.subset.expressions import Arm, Expressions
@@ -36,7 +37,9 @@ def _definition(function: FunctionType) -> ast.FunctionDef:
     lines = linecache.getlines(code.co_filename, function.__globals__)[code.co_firstlineno - 1 :]
     lines = list(itertools.dropwhile(lambda line: line.lstrip().startswith("@"), lines))
     if not lines or not lines[0].lstrip().startswith(f"def {code.co_name}("):
-        raise UnsupportedError(f"the source of {code.co_name} is missing, or has changed")
+        raise SetupError(
+            f"{code.co_filename} is missing or has changed; install ThrottleCheck again"
+        )
     indent = lines[0].index("def")
     rest = itertools.takewhile(
         lambda line: line[indent : indent + 1] in " )\n" and not line[:indent].strip(), lines[1:]

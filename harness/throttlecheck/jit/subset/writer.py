@@ -53,15 +53,13 @@ RUN = Operand(POINTER, "%run", memory.Run)
 _FIXED_HANDLES: dict[object, int] = {
     (type(value), value): at for at, value in enumerate(memory.FIXED_VALUES)
 }
+_TRUE, _FALSE = handle_text(memory.TRUE), handle_text(memory.FALSE)
 _CONVERSIONS = {
     (WHOLE, NUMBER): "sitofp i64 {} to double",
     (WHOLE, VALUE): "sitofp i64 {} to double",
     (FLAG, WHOLE): "zext i1 {} to i64",
     (FLAG, NUMBER): "uitofp i1 {} to double",
-    (
-        FLAG,
-        VALUE,
-    ): f"select i1 {{}}, double {handle_text(memory.TRUE)}, double {handle_text(memory.FALSE)}",
+    (FLAG, VALUE): f"select i1 {{}}, double {_TRUE}, double {_FALSE}",
 }
 _SAME_BITS = ((NUMBER, VALUE), (OBJECT, POINTER), (POINTER, OBJECT))
 
@@ -80,8 +78,12 @@ def _hints(function: Any) -> list[str]:
     return [getattr(each, "__name__", each) for each in hints]
 
 
+def _module_of(function: object) -> str:
+    return getattr(function, "__module__", None) or ""
+
+
 def is_kernel(function: object) -> bool:
-    return (getattr(function, "__module__", None) or "").startswith(kernels.__name__)
+    return _module_of(function).startswith(kernels.__name__)
 
 
 _SHORT, _LONG = 12, 45
@@ -89,7 +91,7 @@ _SHORT, _LONG = 12, 45
 _Body: TypeAlias = Callable[["Writer", Sequence[Operand]], Operand]
 
 
-class Place(NamedTuple):
+class Context(NamedTuple):
     """Where code is being written."""
 
     function: object = None
@@ -99,9 +101,9 @@ class Place(NamedTuple):
 
 
 class Writer:
-    def __init__(self, library: Library, place: Place, is_fragment: bool = False) -> None:
+    def __init__(self, library: Library, context: Context, is_fragment: bool = False) -> None:
         self.out, self.library, self.run = Builder(is_fragment), library, RUN
-        self.place = place
+        self.context = context
 
     def field(self, name: str) -> Operand:
         return objects.attribute(self, RUN, name)
@@ -122,11 +124,10 @@ class Writer:
         if kind in (POINTER, OBJECT):
             return address_text(self.library.address_of(value))
         if kind is VALUE and (value is None or isinstance(value, float | int | str)):
-            place = fixed_value(value) is None and self.library.table.constant(value)
-            return (
-                fixed_value(value)
-                or objects.item(self, self.field("rule_values"), static(place)).text
-            )
+            if text := fixed_value(value):
+                return text
+            place = self.library.table.constant(value)
+            return objects.item(self, self.field("rule_values"), static(place)).text
         if kind is NUMBER and isinstance(value, float | int):
             return number_text(float(value))
         if kind in (WHOLE, FLAG) and isinstance(value, int):
@@ -169,13 +170,10 @@ class Writer:
             return PRIMITIVES[function](self, *given)
         if isinstance(function, type) and issubclass(function, tuple):
             return group(given, function)
-        # A kernel that calls what it stands in for means the Python.
-        if getattr(REPLACEMENTS.get(function), "__module__", "") != getattr(
-            self.place.function, "__module__", None
-        ):
-            function = REPLACEMENTS.get(function, function)
-            if function in PRIMITIVES:
-                return PRIMITIVES[function](self, *given)
+        # Beside a kernel, the function that it stands in for means the Python.
+        kernel = REPLACEMENTS.get(function)
+        if kernel and _module_of(kernel) != _module_of(self.context.function):
+            function = kernel
         marks = getattr(function, "__dict__", {})
         if "is_foreign" in marks:
             return self._call_foreign(function, given)
@@ -189,9 +187,9 @@ class Writer:
                 for each, kind in zip(given, kinds, strict=False)
             )
         fragment, result = self._translation(function, given)
-        if self.place.function is None:
+        if self.context.function is None:
             is_apart = not (
-                self.place.optimises and ("is_small" in marks or fragment.size < _SHORT)
+                self.context.optimises and ("is_small" in marks or fragment.size < _SHORT)
             )
         else:
             is_apart = "is_apart" in marks or ("is_small" not in marks and fragment.size > _LONG)
@@ -211,15 +209,15 @@ class Writer:
                 return write._recall(function, inputs)
             return Statements.of_call(write, inspect.unwrap(function), inputs)
 
-        return self._fragment(function, Place(function), write_body, given)
+        return self._fragment(function, Context(function), write_body, given)
 
     def _fragment(
-        self, name: Hashable, place: Place, write_body: _Body, given: Sequence[Operand]
+        self, name: Hashable, context: Context, write_body: _Body, given: Sequence[Operand]
     ) -> tuple[Fragment, Operand]:
         """Translating is slow, so what `write_body` writes is kept for like operands."""
         key, kept = (name, *map(shape_of, given)), self.library.fragments
         if key not in kept:
-            write, names = Writer(self.library, place, True), map(input_name, itertools.count())
+            write, names = Writer(self.library, context, True), map(input_name, itertools.count())
             try:
                 result = write_body(write, [with_leaves(each, names) for each in given])
             except UnsupportedError:
@@ -241,14 +239,14 @@ class Writer:
     def reuse(self, name: Hashable, write_body: _Body, given: Sequence[Operand]) -> Operand:
         """Writes here what `write_body` writes, which is only called once for a name."""
         return self._splice(
-            *self._fragment((name, self.place), self.place, write_body, given), given
+            *self._fragment((name, self.context), self.context, write_body, given), given
         )
 
     def _call_apart(self, function: Any, given: Sequence[Operand]) -> Operand:
         """A tuple comes back through the stack."""
         out, (name, result) = self.out, self.library.function(function, given)
         passed = "".join(f", {each.typed}" for each in leaves(given))
-        seldom = " cold" * (self.place.is_seldom or hasattr(function, "is_seldom"))
+        seldom = " cold" * (self.context.is_seldom or hasattr(function, "is_seldom"))
         if result.kind in LLVM_TYPES:
             call = f"call {LLVM_TYPES[result.kind]} @{name}(ptr %run{passed}){seldom}"
             return result._replace(text=out.get(call))
@@ -278,7 +276,7 @@ class Writer:
         self, function: Callable[..., Any], given: Sequence[Operand], method: str | None = None
     ) -> Operand:
         """A `method` is looked up on the first operand. `function` then only tells its type."""
-        if self.place.function is None:
+        if self.context.function is None:
             raise UnsupportedError(function)
         wrapper, result = wrappers.wrapper_for(function, given, method)
         entry = Operand(POINTER, self.text(static(wrapper), POINTER), memory.Object)
