@@ -443,3 +443,11 @@ def test_slices_of_fuel_change_nothing(monkeypatch, way):
     monkeypatch.setattr("throttlecheck.engine.sequencer._FIRST_SLICE", 2)
     monkeypatch.setattr("throttlecheck.jit.link._SLICE", 3)
     assert [outcome(way, *case)[0] for case in cases] == expected
+
+
+@pytest.mark.parametrize("and_wait", [False, True])
+def test_a_script_that_restarts_itself_in_a_long_frame(and_wait):
+    again = on_message(
+        "m", log("start"), repeat(4, change("i")), broadcast("m", and_wait), repeat(2, log(INDEX))
+    )
+    same_both_ways(flag(broadcast("m"), forever(change("j"), log(variable("j")))), again, rounds=60)

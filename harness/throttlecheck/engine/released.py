@@ -121,8 +121,8 @@ class _ReleasingSequencer(Sequencer):
         super().replace(old, new)
         self._adopt(new)
 
-    def _turns(self, threads: list[Thread], start: int) -> Iterator[tuple[int, Thread]]:
-        for position, thread in super()._turns(threads, start):
+    def _turns(self, threads: list[Thread]) -> Iterator[tuple[int, Thread]]:
+        for position, thread in enumerate(threads):
             visits = self._visits_of.get(thread, {}).values()
             if self._is_releasing and not any(map(self._takes_part, visits)):
                 continue

@@ -1,7 +1,7 @@
 """The list of threads, and the rounds over it that make a frame."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from throttlecheck.engine.gate import Gate
@@ -30,6 +30,8 @@ class Progress(NamedTuple):
     """Of the thread that is next in the round after those."""
     any_running: bool
     """Among the threads before it."""
+    under_way: Thread | None = None
+    """That thread, if its step has begun. It may have been replaced in the list since."""
 
 
 class Sequencer:
@@ -103,11 +105,13 @@ class Sequencer:
                 stillness.mark()
             if self.run_ahead and rounds and (most := min(budget, judged - 1) - rounds - 1) > 0:
                 threads = self.threads
-                done, position, was_running = self.run_ahead(
+                done, start, was_running, under_way = self.run_ahead(
                     threads, min(self._fuel, self.slice), most
                 )
                 rounds += done
-                any_running = self._finish_round(threads, False, position, was_running)
+                turns = islice(enumerate(threads), start + bool(under_way), None)
+                begun = [(start, under_way)] if under_way else []
+                any_running = self._finish_round(threads, chain(begun, turns), False, was_running)
             else:
                 any_running = self._run_round(first=rounds == 0)
             self.rounds_run = rounds = rounds + 1
@@ -150,20 +154,24 @@ class Sequencer:
         self._warp_spent |= left < 0
         return self._fuel
 
-    def _turns(self, threads: list[Thread], start: int) -> Iterator[tuple[int, Thread]]:
+    def _turns(self, threads: list[Thread]) -> Iterator[tuple[int, Thread]]:
         """For a subclass that chooses among the threads."""
-        return islice(enumerate(threads), start, None) if start else enumerate(threads)
+        return enumerate(threads)
 
     def _run_round(self, first: bool) -> bool | None:
         """Whether any thread is still running, or None if the round was cut short."""
-        return self._finish_round(self.threads, first, 0, False)
+        return self._finish_round(self.threads, self._turns(self.threads), first, False)
 
     def _finish_round(
-        self, threads: list[Thread], first: bool, start: int, any_running: bool
+        self,
+        threads: list[Thread],
+        turns: Iterator[tuple[int, Thread]],
+        first: bool,
+        any_running: bool,
     ) -> bool | None:
         any_done = False
         fuel = self._fuel if self._fuel < self.slice else self.slice
-        for position, thread in self._turns(threads, start):
+        for position, thread in turns:
             if first:
                 if thread.status == RESTING:
                     thread.status = RUNNING

@@ -209,17 +209,18 @@ class Link:
         if first is None or first.frames is None:
             return Progress(0, 0, False)
         requests = [] if self._runtime.settings.turbo else self._runtime.gate.heard
+        stepped, run_rounds = [first], self._heap.export(exports.run_rounds, True)
         try:
-            self._heap.export(exports.run_rounds, True)(
-                threads, requests, fuel, min(most, _MOST_ROUNDS_AHEAD)
-            )
+            run_rounds(threads, requests, stepped, fuel, min(most, _MOST_ROUNDS_AHEAD))
         except ThreadEndedError:
             # Its own steps must raise that, so the sequencer must come to them.
-            thread = threads[int(self._heap.results[1])]
-            assert thread.frames is not None
-            thread.status, thread.frames.pending = RUNNING, 1 + memory.STOPPED_ITSELF
+            assert stepped[0].frames is not None
+            stepped[0].status, stepped[0].frames.pending = RUNNING, 1 + memory.STOPPED_ITSELF
         rounds, position, any_running = self._heap.results[:3]
-        return Progress(int(rounds), int(position), bool(any_running))
+        is_under_way = stepped[0].frames is not None and stepped[0].frames.pending
+        return Progress(
+            int(rounds), int(position), bool(any_running), stepped[0] if is_under_way else None
+        )
 
 
 def _plain(local: object) -> object:

@@ -88,7 +88,9 @@ def step(given: Objects, count: int) -> Object:
 
 def run_rounds(given: Objects, count: int) -> Object:
     """The progress goes to `run.results`."""
-    progress = threads.run_rounds(given[0], given[1], whole_in(given[2]), whole_in(given[3]))
+    progress = threads.run_rounds(
+        given[0], given[1], given[2].items, whole_in(given[3]), whole_in(given[4])
+    )
     for index, number in enumerate(progress):
         run.results[index] = float(number)
     return cpython.shared(None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from throttlecheck.engine.thread import DONE, RUNNING, THREW, Thread
+from throttlecheck.jit.kernels import cpython
 from throttlecheck.jit.kernels.lists import Items
 from throttlecheck.jit.memory import (
     DETOURS,
@@ -14,6 +15,7 @@ from throttlecheck.jit.memory import (
     PAUSED,
     Floats,
     Object,
+    Objects,
     Values,
     Wholes,
     address,
@@ -106,8 +108,13 @@ def _is_asking(requests: Object) -> bool:
     return False
 
 
-def run_rounds(threads: Object, requests: Object, fuel: int, most: int) -> tuple[int, int, bool]:
-    """As `Sequencer.run_ahead`. It stops at any step that does more than give way."""
+def run_rounds(
+    threads: Object, requests: Object, stepped: Objects, fuel: int, most: int
+) -> tuple[int, int, bool]:
+    """As `Sequencer.run_ahead`. It stops at any step that does more than give way.
+
+    `stepped` holds the thread of the latest step, since a thread can take itself off the list.
+    """
     rounds = 0
     while True:
         position, any_running = 0, False
@@ -120,7 +127,8 @@ def run_rounds(threads: Object, requests: Object, fuel: int, most: int) -> tuple
                 if thread.frames is None:
                     return rounds, position, any_running
                 stack = _stack_of(thread)
-                why = step(stack, threads.items[position], fuel, 0)
+                cpython.put(stepped, threads.items[position])
+                why = step(stack, stepped[0], fuel, 0)
                 if (
                     (why != GAVE_WAY)
                     | (stack.fuel != fuel)
