@@ -228,9 +228,9 @@ class Bench:
             yield {
                 "call": " ".join(command),
                 "projects": len(paths),
-                "errors": sum('"error": ' in each.output[:2000] for each in timings.values()),
-                "past_a_limit": sum(
-                    " limit of " in each.output[:2000] for each in timings.values()
+                "failed": sum(
+                    not each.output or "error" in json.loads(each.output)
+                    for each in timings.values()
                 ),
                 "median": round(median(each.seconds for each in timings.values()), 2),
                 "slowest": "; ".join(f"{path.stem[-12:]} {timings[path]}" for path in slowest[:4]),

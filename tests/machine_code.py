@@ -26,6 +26,7 @@ from throttlecheck.errors import OverrunError, ThrottleCheckError
 from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.jit.units import Units
 from throttlecheck.runners.engine import ENGINE
+from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import script_for
 from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
@@ -65,6 +66,8 @@ WAYS = {
         },
     ),
 }
+# The project has had a run already, so its machine code is there from the start.
+WAYS["again"] = WAYS["plain"]
 
 
 @contextmanager
@@ -79,8 +82,13 @@ def running(way):
 
 def outcome(way, content, settings, script=None, media=False):
     """Every frame and the blocks that ran, or the error; and how many functions were compiled."""
-    loaded, seen = throttlecheck.load(content), []
+    loaded, seen = (
+        content if isinstance(content, LoadedProject) else throttlecheck.load(content),
+        [],
+    )
     script = script_for(loaded, settings) if script is None else script
+    if way == "again":
+        outcome("plain", loaded, settings, script, media)
     with running(way), ENGINE.start(loaded, settings, script, media=media, counts=True) as run:
         try:
             seen += (hash(encoded_line(frame, last=True)) for frame in run.frames(settings.frames))
@@ -134,7 +142,7 @@ def long_run(seeds, folders):
     for at, each in enumerate((*seeds, *paths)):
         is_generated = isinstance(each, int)
         case = generated_case(each) if is_generated else (each, Settings(frames=100))
-        ways = ("plain", "mixed", "optimised")[: 2 if at % 7 else 3]
+        ways = ("plain", "mixed", "again", "optimised")[: 3 if at % 7 else 4]
         try:
             with within(Limits(seconds=5 if is_generated else 40)):
                 differing, _ = compare(*case, ways=ways, media=at % 3 == 0)

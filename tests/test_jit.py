@@ -451,3 +451,16 @@ def test_a_script_that_restarts_itself_in_a_long_frame(and_wait):
         "m", log("start"), repeat(4, change("i")), broadcast("m", and_wait), repeat(2, log(INDEX))
     )
     same_both_ways(flag(broadcast("m"), forever(change("j"), log(variable("j")))), again, rounds=60)
+
+
+def test_a_variable_of_another_sprite_is_followed_when_it_moves():
+    """In a second run, the owner's variables move when it first runs its machine code."""
+    read = block("sensing_of", PROPERTY="own", OBJECT="B")
+    count = on_message("m", forever(change("own"), move(0)))
+    content = project(
+        sprite(
+            "A", flag(repeat(3, log(read), move(0)), broadcast("m"), forever(log(read), move(0)))
+        ),
+        sprite("B", count, own={"own": 5}),
+    )
+    same_every_way(content, ("plain", "again"), frames=8)

@@ -90,6 +90,8 @@ class Link:
         store.take(self._places[target.sprite])
         self._stores.add(store)
         target.variables.store = store
+        # The memos of `of` know where an original's variables were.
+        self._run.epoch += not target.is_clone
         return store
 
     def _move_to_stores(self, sprite: Sprite, places: set[ir.Place]) -> None:
