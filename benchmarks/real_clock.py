@@ -136,7 +136,7 @@ def recording_cost(folders: dict[str, Path], work: Path) -> None:
     def replay() -> Iterator[Row]:
         started = time.perf_counter()
         verdict = throttlecheck.diff(work / "hidden apple.recording").verdict
-        yield {"replay": verdict, "seconds_to_replay": round(time.perf_counter() - started)}
+        yield {"replay": verdict, "seconds_to_replay": round(time.perf_counter() - started, 1)}
 
     last = rows[rows.recorded].iloc[-1]
     cost = {"count_unrecorded": int(plain), "count_recorded": int(recorded)}

@@ -223,15 +223,13 @@ class Bench:
                 path: timed(*OURS, *command, path, "--json", may_fail=True) for path in paths
             }
             slowest = sorted(paths, key=timings.get, reverse=True)
+            errors = [json.loads(each.output).get("error", "") for each in timings.values()]
             if command == ["run"]:
                 self.slowest = slowest
             yield {
                 "call": " ".join(command),
                 "projects": len(paths),
-                "failed": sum(
-                    not each.output or "error" in json.loads(each.output)
-                    for each in timings.values()
-                ),
+                "past_a_limit": sum(" limit of " in each for each in errors),
                 "median": round(median(each.seconds for each in timings.values()), 2),
                 "slowest": "; ".join(f"{path.stem[-12:]} {timings[path]}" for path in slowest[:4]),
             }
@@ -241,7 +239,7 @@ class Bench:
         built = workloads.touching_clones, workloads.platformer
         calls = {name: (*OURS, name) for name in ("lint", "run", "diff", "search")}
         calls["search"] += ("--out", self.work / "scripts")
-        for path in [*self.slowest[:6], *(self.saved(each.__name__, each()) for each in built)]:
+        for path in [*self.slowest[:4], *(self.saved(each.__name__, each()) for each in built)]:
             times = {
                 name: timed(*command, path, limit=self.limit)
                 for name, command in (calls | {"api_run": API, "editor": EDITOR}).items()

@@ -25,6 +25,8 @@ _TO_PREPARE = {
 }
 """Once in a process: loading LLVM, and compiling the rules for the opcodes with each prefix."""
 DETOUR = 1500
+_DOUBT = 3
+"""A project's later runs save less than they seem to: they share answers, and many stop early."""
 
 _TO_COMPILE, _TO_OPTIMISE = 70e3, 350e3
 """A block."""
@@ -155,7 +157,8 @@ class Worth:
         return {_START}.union(*(self._size(at).needs for at in segments))
 
     def to_prepare(self, names: Iterable[str]) -> float:
-        return FOR_A_BATCH + sum(map(self.unpaid.__getitem__, self._needs(names)))
+        unpaid = sum(map(self.unpaid.__getitem__, self._needs(names)))
+        return FOR_A_BATCH + unpaid * (_DOUBT if self.runs > 1 else 1)
 
     def pay(self, names: Iterable[str], amount: float) -> None:
         """Towards the preparations that those functions need."""
