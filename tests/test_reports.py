@@ -16,7 +16,8 @@ from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, project, sprite
 from throttlecheck.report import reel, sweep_index
 from throttlecheck.report.rendering import write_page
-from throttlecheck.report.words import caveat_words, grade_words
+from throttlecheck.report.words.grade import grade_words
+from throttlecheck.report.words.run import caveat_words
 
 HOSTILE = "<script>alert(1)</script>'\"&"
 PHONE, PAPER = 390, 700

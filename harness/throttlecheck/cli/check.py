@@ -16,7 +16,9 @@ from throttlecheck.cli.options import (
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.report.words import check_words, counted, indented
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.check import check_words
+from throttlecheck.report.words.terminal import indented
 from throttlecheck.runners.choice import runner_for
 from throttlecheck.system.files import write_whole
 

@@ -25,8 +25,10 @@ from throttlecheck.cli.real_clock import (
     settle_real_clock,
 )
 from throttlecheck.errors import SettingsError
+from throttlecheck.phrases import counted
 from throttlecheck.recordings import is_recording
-from throttlecheck.report.words import against_words, counted, diff_words, under_project
+from throttlecheck.report.words.diff import against_words, diff_words
+from throttlecheck.report.words.terminal import under_project
 from throttlecheck.runners.choice import runner_for
 from throttlecheck.system.files import write_whole
 

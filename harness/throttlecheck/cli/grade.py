@@ -24,7 +24,9 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import exit_status
 from throttlecheck.limits import Limits
-from throttlecheck.report.words import GRADE_MARKS, caveat_words, grade_words, indented, printable
+from throttlecheck.report.words.grade import GRADE_MARKS, grade_words
+from throttlecheck.report.words.run import caveat_words
+from throttlecheck.report.words.terminal import indented, printable
 from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 from throttlecheck.system.files import write_whole
 

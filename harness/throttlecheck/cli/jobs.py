@@ -18,8 +18,9 @@ from throttlecheck.batch.submissions import Search, Submission
 from throttlecheck.batch.tasks import Failure, Outcome, Row, Task
 from throttlecheck.cli.options import limits_for
 from throttlecheck.errors import ProjectError
+from throttlecheck.phrases import counted
 from throttlecheck.recordings import is_recording, read_header
-from throttlecheck.report.words import counted, printable
+from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.files import write_whole
 from throttlecheck.system.plugins import user_sources
 

@@ -21,7 +21,8 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
-from throttlecheck.report.words import caveat_words, indented
+from throttlecheck.report.words.run import caveat_words
+from throttlecheck.report.words.terminal import indented
 
 if TYPE_CHECKING:
     from throttlecheck.runners.loading import LoadedProject

@@ -13,7 +13,7 @@ from importlib import import_module
 from throttlecheck import __version__
 from throttlecheck.cli.status import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
-from throttlecheck.report.words import printable
+from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import family, kill, kill_browsers
 

@@ -18,7 +18,9 @@ from throttlecheck.cli.options import (
 )
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.cli.real_clock import USUAL_TIME_LIMIT, add_real_clock_options, settle_real_clock
-from throttlecheck.report.words import counted, native_words, under_project
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.native import native_words
+from throttlecheck.report.words.terminal import under_project
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from throttlecheck.batch.progress import write_line
 from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, Job
 from throttlecheck.cli.status import exit_status
-from throttlecheck.report.words import printable
+from throttlecheck.report.words.terminal import printable
 
 
 def print_error(row: Row) -> None:

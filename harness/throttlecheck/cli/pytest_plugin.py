@@ -44,7 +44,8 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     from throttlecheck.api import grade
     from throttlecheck.grading.python_rules import PythonRule
     from throttlecheck.grading.rules import usual_settings
-    from throttlecheck.report.words import caveat_words, grade_words
+    from throttlecheck.report.words.grade import grade_words
+    from throttlecheck.report.words.run import caveat_words
     from throttlecheck.runners.choice import EditorChoice
 
     given = {name: pyfuncitem.funcargs[name] for name in signature(pyfuncitem.obj).parameters}

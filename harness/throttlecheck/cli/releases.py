@@ -29,7 +29,8 @@ from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNUSABLE, exit_status
 from throttlecheck.errors import HookError, SettingsError
 from throttlecheck.limits import Limits
-from throttlecheck.report.words import counted, printable
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.files import write_whole
 
 T = TypeVar("T")

@@ -10,7 +10,8 @@ from throttlecheck.batch.tasks import Failure, Row
 from throttlecheck.cli.jobs import Call, outcomes_of, task_for
 from throttlecheck.cli.options import add_batch_options, add_limit_options, settle_options
 from throttlecheck.cli.status import exit_status
-from throttlecheck.report.words import counted, printable
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.terminal import printable
 
 _USUAL_SECONDS = 600
 

@@ -13,7 +13,9 @@ from throttlecheck.cli.options import (
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.report.words import counted, end_values, how_much_ran, indented
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.run import end_values, how_much_ran
+from throttlecheck.report.words.terminal import indented
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -17,8 +17,9 @@ from throttlecheck.cli.options import (
 )
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
+from throttlecheck.phrases import counted
 from throttlecheck.report.search import search_words, write_search_page
-from throttlecheck.report.words import counted, under_project
+from throttlecheck.report.words.terminal import under_project
 
 _SECONDS_PER_EFFORT = 600
 

@@ -20,7 +20,7 @@ from throttlecheck.cli.options import (
 )
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
-from throttlecheck.report.words import counted
+from throttlecheck.phrases import counted
 
 if TYPE_CHECKING:
     from throttlecheck.runners.loading import LoadedProject

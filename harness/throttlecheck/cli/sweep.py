@@ -26,7 +26,8 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.status import exit_status
 from throttlecheck.errors import SettingsError
 from throttlecheck.limits import Limits
-from throttlecheck.report.words import counted, printable
+from throttlecheck.phrases import counted
+from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.files import sha256
 from throttlecheck.system.plugins import user_sources
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from throttlecheck.cli.status import NOTHING_FOUND
-from throttlecheck.report.words import printable
+from throttlecheck.report.words.terminal import printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

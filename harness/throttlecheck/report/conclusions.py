@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from throttlecheck.phrases import counted, for_people, listed
-from throttlecheck.report.words import Row, change_words
+from throttlecheck.report.words.check import change_words
+from throttlecheck.report.words.terminal import Row
 
 _NOT_THE_THROTTLE = {
     "motion": "a muted sprite moving faster",

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from throttlecheck.report.junit import Case, Suite, junit
-from throttlecheck.report.words import caveat_words, grade_words, printable
+from throttlecheck.report.words.grade import grade_words
+from throttlecheck.report.words.run import caveat_words
+from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.spreadsheets import write_csv
 
 Row = Mapping[str, Any]

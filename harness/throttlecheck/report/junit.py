@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from throttlecheck.report.words import printable
+from throttlecheck.report.words.terminal import printable
 
 
 class Case(NamedTuple):

@@ -12,11 +12,15 @@ from throttlecheck.linting.sentences import loop_words, question
 from throttlecheck.linting.verdict import release_of
 from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.phrases import counted
-from throttlecheck.report import conclusions, words
+from throttlecheck.report import conclusions
 from throttlecheck.report.focus import moment_of
 from throttlecheck.report.playback import Fault, Playback
 from throttlecheck.report.reel import Reel, reel_of, window
-from throttlecheck.report.words import Row
+from throttlecheck.report.words.check import check_words, knob_words
+from throttlecheck.report.words.diff import diff_words
+from throttlecheck.report.words.native import native_knob_words, native_words
+from throttlecheck.report.words.run import how_much_ran
+from throttlecheck.report.words.terminal import Row
 from throttlecheck.runners.trial import Trial
 
 if TYPE_CHECKING:
@@ -57,10 +61,10 @@ def diff_page(row: Row, result: DiffResult, reference: Reference) -> bytes:
         question=(asked, moment) if asked and moment else None,
     )
     playback = Playback(reference.loaded)
-    heading = f"Verdict: {next(words.diff_words(row))}"
+    heading = f"Verdict: {next(diff_words(row))}"
     playback.add(heading, conclusions.diff_details(row), (theirs, ours), fault)
     conclusion = conclusions.diff_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, words.how_much_ran(row))
+    return playback.page(title_of(row["project"]), conclusion, how_much_ran(row))
 
 
 def check_page(row: Row, result: CheckResult, trial: Trial) -> bytes:
@@ -81,10 +85,10 @@ def check_page(row: Row, result: CheckResult, trial: Trial) -> bytes:
         if writer := knob.writer:
             script, value = (writer["sprite"], writer["block"]), writer["wrote"]["field"]
             fault = Fault(knob.frame, writer["sprite"], script, value.partition(" ")[2])
-        lines = words.knob_words(name, row["knobs"][name] | {"reproduce": None})
+        lines = knob_words(name, row["knobs"][name] | {"reproduce": None})
         playback.add(f"Under {name}: {knob.verdict}", lines, reels, fault)
     conclusion = conclusions.check_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, words.check_words(row))
+    return playback.page(title_of(row["project"]), conclusion, check_words(row))
 
 
 def _first_difference(reels: tuple[Reel, Reel], wanted: set[tuple[str, str]]) -> int | None:
@@ -108,7 +112,7 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
         script = writer.get("sprite"), writer.get("block")
         fault = Fault(_first_difference((real, reel), moved), sprite, script)
         heading = f"Under {reel.label}: {knob['verdict']}"
-        playback.add(heading, words.native_knob_words(knob), (real, reel), fault)
+        playback.add(heading, native_knob_words(knob), (real, reel), fault)
     predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept, None)
     pairs = zip(real.frames, predicted.frames, strict=False)
     parted = next(((a.number, c.part.sprite) for a, b in pairs for c in changes(a, b)), ())
@@ -116,7 +120,7 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
         "The real clock and the engine's prediction", [], (real, predicted), Fault(*parted)
     )
     conclusion = conclusions.native_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, words.native_words(row))
+    return playback.page(title_of(row["project"]), conclusion, native_words(row))
 
 
 def findings_page(

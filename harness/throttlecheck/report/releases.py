@@ -4,8 +4,10 @@ import re
 from collections import Counter
 
 from throttlecheck.batch.tasks import Row
+from throttlecheck.phrases import counted
 from throttlecheck.report.junit import Case, Suite, junit
-from throttlecheck.report.words import counted, place_words, printable
+from throttlecheck.report.words.diff import place_words
+from throttlecheck.report.words.terminal import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~@$]|:(?=//)")
 _JUNIT_TAGS = {"changed": "failure", "unusable": "error", "hook": "error"}

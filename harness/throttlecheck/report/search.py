@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from throttlecheck.phrases import counted
 from throttlecheck.project.model import Project
-from throttlecheck.report.words import caveat_words, counted
+from throttlecheck.report.words.run import caveat_words
 
 Row = dict[str, Any]
 

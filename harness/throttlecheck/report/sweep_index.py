@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from throttlecheck.phrases import counted
-from throttlecheck.report import conclusions, words
+from throttlecheck.report import conclusions
 from throttlecheck.report.rendering import render, short_names
-from throttlecheck.report.words import Row
+from throttlecheck.report.words.check import check_words
+from throttlecheck.report.words.diff import diff_words
+from throttlecheck.report.words.run import caveat_words, end_values, how_much_ran
+from throttlecheck.report.words.terminal import Row
 from throttlecheck.sweep.results import flat, is_finding
 from throttlecheck.sweep.tables import tables, without_constants
 
@@ -47,17 +50,17 @@ def _account(row: Row) -> Iterator[str]:
     if row["error"]:
         yield f"It could not be run: {row['error']}."
     elif "knobs" in result:
-        yield from (conclusions.check_conclusion(result), *words.check_words(result, True))
+        yield from (conclusions.check_conclusion(result), *check_words(result, True))
     elif "verdict" in result:
-        yield from (conclusions.diff_conclusion(result), *words.diff_words(result))
+        yield from (conclusions.diff_conclusion(result), *diff_words(result))
     elif "loops" in result:
         findings = [each["sentence"] for each in result["loops"] if is_finding(each)]
         loops = counted(len(result["loops"]), "loop")
         yield f"It has {counted(len(findings), 'finding')} among {loops}."
-        yield from (*findings, *words.caveat_words(result))
+        yield from (*findings, *caveat_words(result))
     else:
         yield f"It ran for {counted(result['frame'], 'frame')}."
-        yield from (*words.end_values(result), *words.how_much_ran(result))
+        yield from (*end_values(result), *how_much_ran(result))
 
 
 def plain_page(title: str, row: Row, note: str = "") -> bytes:

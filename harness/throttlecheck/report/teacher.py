@@ -13,7 +13,7 @@ from throttlecheck.linting.sentences import question
 from throttlecheck.phrases import counted, listed, seconds_in
 from throttlecheck.report.excuses import excuse
 from throttlecheck.report.rendering import link_to, render
-from throttlecheck.report.words import caveat_words
+from throttlecheck.report.words.run import caveat_words
 from throttlecheck.system.files import write_whole
 
 FILES = {

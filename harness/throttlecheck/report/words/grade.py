@@ -1,0 +1,27 @@
+"""The words of `grade`."""
+
+from throttlecheck.report.words.check import change_words
+from throttlecheck.report.words.terminal import Row
+
+GRADE_MARKS = {
+    "pass": ".",
+    "fail": "F",
+    "rate-sensitive": "R",
+    "skip": "s",
+    "error": "E",
+    "unsupported": "U",
+}
+
+
+def grade_words(rule: Row) -> str:
+    def verdict(outcome: str, message: str) -> str:
+        return f"{outcome} ({message})" if message else outcome
+
+    saved, witness = verdict(rule["as_saved"], rule["message"]), rule["witness"]
+    if rule["outcome"] == "unsupported":
+        return f"unsupported. With its unknown blocks doing nothing, {saved}"
+    if not witness:
+        return saved
+    turned = f"under {witness['knob']}, {verdict(witness['outcome'], witness['message'])}"
+    places = (f" In frame {witness['frame']}, {change_words(each)}." for each in witness["first"])
+    return f"rate-sensitive. As saved, {saved}; {turned}.{next(places, '')}"
