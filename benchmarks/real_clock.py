@@ -15,10 +15,10 @@ import pandas as pd
 import throttlecheck
 from measuring import HERE, find_projects, kept, save
 from throttlecheck import Limits, Settings, ThrottleCheckError
-from throttlecheck.checking.changes import changes
-from throttlecheck.checking.knobs import KNOBS
 from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.diffing.recorded import Recorded
+from throttlecheck.experiments.changes import changes
+from throttlecheck.experiments.knobs import KNOBS
 from throttlecheck.native.measure import native
 from throttlecheck.native.run import run_natively
 from throttlecheck.runners.choice import EditorChoice

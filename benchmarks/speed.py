@@ -25,7 +25,7 @@ import psutil
 import workloads
 from measuring import find_projects
 from throttlecheck import Settings, load
-from throttlecheck.checking.knobs import KNOBS
+from throttlecheck.experiments.knobs import KNOBS
 from throttlecheck.runners.editor import lockstep_options
 from throttlecheck.runners.players import script_for
 

@@ -8,7 +8,7 @@ from support import EXAMPLES, loaded
 from throttlecheck import Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, project, sprite
-from throttlecheck.checking import knobs, paces
+from throttlecheck.experiments import knobs, paces
 from throttlecheck.sweep.tables import tables
 
 COUNTER = sprite("Cat", flag(forever(change("n"))))

@@ -25,9 +25,9 @@ from throttlecheck.trace import Frame, encoded_line, end_line
 
 if TYPE_CHECKING:
     from throttlecheck.checking.check import CheckResult
-    from throttlecheck.checking.knobs import Knob
     from throttlecheck.diffing.diff import DiffResult
     from throttlecheck.editor.browser import Editor
+    from throttlecheck.experiments.knobs import Knob
     from throttlecheck.grading.judge import Grade
     from throttlecheck.linting.findings import Finding
     from throttlecheck.linting.repair import Repaired
@@ -191,7 +191,7 @@ def check(
 ) -> CheckResult:
     """Runs the reference and each knob. `explain` adds the runs that find the cause."""
     from throttlecheck.checking.check import check
-    from throttlecheck.checking.knobs import KNOBS, knob_named
+    from throttlecheck.experiments.knobs import KNOBS, knob_named
 
     chosen = dict(
         (knob, knob_named(knob)) if isinstance(knob, str) else (knob.__name__, knob)

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from throttlecheck.checking import knobs
-from throttlecheck.checking.bodies import draws_or_waits, loop_bodies
-from throttlecheck.checking.changes import changes
 from throttlecheck.checking.experiment import Experiment, Outcome
 from throttlecheck.compiler.opcodes import DEFINITION, OPS
 from throttlecheck.compiler.writes import Part, parts_written
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.bodies import draws_or_waits, loop_bodies
+from throttlecheck.experiments.changes import changes
 from throttlecheck.loopwatch import LoopWatch, Site
 from throttlecheck.project.model import Block, Sprite
 

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from throttlecheck.checking import blame, causes, knobs
-from throttlecheck.checking.changes import Change, can_be_seen, changes
+from throttlecheck.checking import blame, causes
 from throttlecheck.checking.experiment import Experiment, Outcome
-from throttlecheck.checking.movers import hidden_movers
 from throttlecheck.checking.traits import traits_of
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.changes import Change, can_be_seen, changes
+from throttlecheck.experiments.movers import hidden_movers
 from throttlecheck.inputs import InputScript
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import require_sprites

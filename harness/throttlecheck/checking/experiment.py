@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 
-from throttlecheck.checking.changes import Change, changes
-from throttlecheck.checking.knobs import chosen_sprites
-from throttlecheck.checking.paces import Pace, could_matter
+from throttlecheck.experiments.changes import Change, changes
+from throttlecheck.experiments.knobs import chosen_sprites
+from throttlecheck.experiments.paces import Pace, could_matter
 from throttlecheck.inputs import InputScript
 from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.runners.loading import LoadedProject

@@ -1,7 +1,7 @@
 """The subgroups by which the paper splits its projects."""
 
-from throttlecheck.checking.bodies import draws_or_waits, loop_bodies
 from throttlecheck.compiler.opcodes import WRITES
+from throttlecheck.experiments.bodies import draws_or_waits, loop_bodies
 from throttlecheck.project.model import Project
 from throttlecheck.sensing.protocol import senses_color
 

@@ -85,7 +85,7 @@ def summarise(rows: list[Row]) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.checking.knobs import knob_named
+    from throttlecheck.experiments.knobs import knob_named
 
     settle_options(options)
     for name in options.knob or ():

@@ -47,7 +47,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def work(job: Job) -> Row:
-    from throttlecheck.checking.knobs import KNOBS
+    from throttlecheck.experiments.knobs import KNOBS
     from throttlecheck.native.measure import REFERENCE, native
     from throttlecheck.system.files import write_whole, written_whole
     from throttlecheck.trace import trace_line

@@ -95,7 +95,7 @@ def describe(row: Row) -> Iterator[str]:
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.checking.knobs import knob_named
+    from throttlecheck.experiments.knobs import knob_named
 
     if options.knob:
         knob_named(options.knob)

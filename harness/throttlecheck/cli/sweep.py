@@ -91,7 +91,7 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
 
 
 def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recipe]:
-    from throttlecheck.checking.knobs import knob_named
+    from throttlecheck.experiments.knobs import knob_named
     from throttlecheck.runners.players import SEARCH, player_named
     from throttlecheck.sweep.recipes import Recipe
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from throttlecheck.checking import knobs
-from throttlecheck.checking.changes import changes
-from throttlecheck.checking.paces import could_matter
 from throttlecheck.errors import EditorError, LimitError
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.changes import changes
+from throttlecheck.experiments.paces import could_matter
 from throttlecheck.grading.rules import Rule
 from throttlecheck.grading.verdicts import History, Verdict
 from throttlecheck.runners.loading import LoadedProject

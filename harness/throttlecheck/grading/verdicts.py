@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from throttlecheck.checking.paces import Pace
+from throttlecheck.experiments.paces import Pace
 from throttlecheck.trace import Frame
 
 

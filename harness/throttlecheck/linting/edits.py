@@ -9,9 +9,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from throttlecheck.checking.bodies import is_loop, with_calls
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.compiler.writes import parts_written
+from throttlecheck.experiments.bodies import is_loop, with_calls
 from throttlecheck.linting.findings import Finding
 from throttlecheck.linting.metronome import has_metronome
 from throttlecheck.project.model import Project

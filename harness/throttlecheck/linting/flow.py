@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypeAlias
 
-from throttlecheck.checking.bodies import is_loop
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import OPS
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.compiler.reporters import message_of
 from throttlecheck.compiler.writes import Part, data_part, parts_written
+from throttlecheck.experiments.bodies import is_loop
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import from_units, to_text, upper
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from throttlecheck.checking.bodies import is_loop, with_calls
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.compiler.wording import script_words
 from throttlecheck.compiler.writes import Part, parts_written
+from throttlecheck.experiments.bodies import is_loop, with_calls
 from throttlecheck.linting.findings import COUNTED_LOOPS, HABITS, Finding
 from throttlecheck.linting.flow import BROADCASTS, Flows, piling, read_by
 from throttlecheck.project.model import Block, Project, Sprite

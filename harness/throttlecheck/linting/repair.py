@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from throttlecheck.checking import knobs
-from throttlecheck.checking.bodies import is_loop, with_calls
-from throttlecheck.checking.paces import Pace, could_matter
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.diffing.compare import state_mismatches
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.bodies import is_loop, with_calls
+from throttlecheck.experiments.paces import Pace, could_matter
 from throttlecheck.linting.annotate import Remark, annotated
 from throttlecheck.linting.confirm import confirm
 from throttlecheck.linting.edits import ADDED, METRONOME, Edit, edited, edits_for

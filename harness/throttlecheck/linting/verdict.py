@@ -13,10 +13,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from throttlecheck.checking import knobs
-from throttlecheck.checking.bodies import draws_or_waits, is_loop
-from throttlecheck.checking.movers import hidden_movers
 from throttlecheck.compiler.writes import Part
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.bodies import draws_or_waits, is_loop
+from throttlecheck.experiments.movers import hidden_movers
 from throttlecheck.linting.findings import COUNTED_LOOPS, Evidence, Finding
 from throttlecheck.linting.flow import read_by
 from throttlecheck.linting.history import History, Items, history_of

@@ -8,10 +8,10 @@ from statistics import median
 from typing import Any
 
 from throttlecheck.checking.blame import writer
-from throttlecheck.checking.changes import Change, changes
 from throttlecheck.checking.experiment import Experiment
-from throttlecheck.checking.knobs import Knob, chosen_sprites
 from throttlecheck.editor.browser import Editor
+from throttlecheck.experiments.changes import Change, changes
+from throttlecheck.experiments.knobs import Knob, chosen_sprites
 from throttlecheck.inputs import InputScript, parse_inputs
 from throttlecheck.native.run import NativeRun, run_natively
 from throttlecheck.runners.engine import ENGINE

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from throttlecheck.checking import knobs
-from throttlecheck.checking.changes import changes
+from throttlecheck.experiments import knobs
+from throttlecheck.experiments.changes import changes
 from throttlecheck.linting.sentences import loop_words, question
 from throttlecheck.linting.verdict import release_of
 from throttlecheck.loopwatch import LoopWatch

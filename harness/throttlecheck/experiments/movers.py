@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from throttlecheck.checking.bodies import loop_bodies
 from throttlecheck.compiler.opcodes import OPS
+from throttlecheck.experiments.bodies import loop_bodies
 from throttlecheck.project.model import Project
 
 

@@ -1,0 +1,1 @@
+"""What `check` and `lint` share: knobs, and the pairs of runs behind whatever they state."""
