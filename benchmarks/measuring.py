@@ -17,7 +17,7 @@ RESULTS = HERE.parent / "results"
 
 
 def find_projects(paths):
-    return [each.path for each in Search(paths).submissions]
+    return [each.path for each in Search(paths).submissions if each.is_project]
 
 
 def kept(path, measure):

@@ -47,7 +47,7 @@ def test_diff_goes_on_past_a_bad_file_in_a_folder(cli, tmp_path):
     done = cli("diff", "class", "--frames", 5, "--json", "--jobs", 2, "--out", "out")
     assert (done.returncode, [row.get("verdict", "error") for row in done.rows]) == (
         2,
-        ["match", "error", "match"],
+        ["error", "match", "match"],
     )
     folders = [each.parent.relative_to(tmp_path) for each in tmp_path.rglob("editor.png")]
     assert sorted(map(str, folders)) == ["out/a/Game", "out/b/game"]
@@ -76,7 +76,8 @@ def zipped(name, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"<html>", "neither a Scratch archive nor JSON"),
+        (b"<html>", "this is a web page, not a Scratch project"),
+        (b'{"targets": [', "neither a Scratch archive nor JSON"),
         (project(sprite("A"))[:-40], "archive is damaged"),
         (zipped("notes.txt", ""), "holds no project.json"),
         (zipped("project.json", '{"targets": [}'), "line 1 column 14"),

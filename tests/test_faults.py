@@ -200,7 +200,7 @@ def test_a_resumed_sweep_retries_only_the_machines_faults(cli, trouble, tmp_path
     (tmp_path / "class/worse.sb3").write_text("no project")
     for expected in ("its worker died, twice", None, None):
         bad, good, worse = errors(cli("sweep", "class", "--out=out", "--frames=1", "--json"))
-        assert (bad, good, "neither" in worse) == (expected, None, True)
+        assert (bad, good, "a text file" in worse) == (expected, None, True)
     assert (tmp_path / "met").read_text() == "..."
 
 

@@ -229,8 +229,11 @@ def test_the_sweep_index_sorts_filters_and_links(cli, opened, hostile, tmp_path)
         headings = page.locator("#index thead th")
         assert headings.all_inner_texts() == ["project", "muted", "budget", "coverage"]
         assert "2 of 4 rows have a finding" in page.locator(".conclusion").inner_text()
-        headings.first.click()
         assert names_shown(page) == sorted(paths) != list(paths)
+        headings.first.click()
+        headings.first.click()
+        assert names_shown(page) == sorted(paths, reverse=True)
+        headings.first.click()
         page.select_option("#choice", "finding")
         assert names_shown(page) == [hostile, "pong.sb3"]
         page.fill("#text", "PONG")

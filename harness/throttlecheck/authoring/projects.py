@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from throttlecheck.authoring.blocks import Node
+from throttlecheck.project.documents import dump_document
 
 _FIELDS = {
     *("VARIABLE", "LIST", "BROADCAST_OPTION", "STOP_OPTION", "EFFECT", "STYLE", "OPERATOR"),
@@ -229,9 +230,9 @@ def assemble(*actors: Actor, **members: Any) -> tuple[dict[str, Any], dict[str, 
 
 def pack(document: dict[str, Any], assets: Mapping[str, bytes]) -> bytes:
     """The same input always gives the same bytes."""
-    file = io.BytesIO()
+    file, saved = io.BytesIO(), dump_document(document, separators=(", ", ": "))
     with zipfile.ZipFile(file, "w") as archive:
-        for name, content in {"project.json": json.dumps(document).encode(), **assets}.items():
+        for name, content in {"project.json": saved, **assets}.items():
             archive.writestr(zipfile.ZipInfo(name), content)
     return file.getvalue()
 

@@ -10,14 +10,26 @@ from throttlecheck.system.files import sha256, write_whole
 MANIFEST = ".throttlecheck.json"
 
 
+def _listed(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / MANIFEST).read_bytes())["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def is_listed(path: Path, content: bytes) -> bool:
+    """Whether a folder above it says that we wrote just this there."""
+    path, digest = path.resolve(), sha256(content)
+    return any(
+        _listed(folder).get(path.relative_to(folder).as_posix()) == digest
+        for folder in path.parents
+    )
+
+
 def files_written(folder: Path) -> list[Path]:
     """Those that are still as we left them. One that someone has changed is theirs."""
-    try:
-        listed = dict(json.loads((folder / MANIFEST).read_bytes())["files"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
     ours = []
-    for name, digest in listed.items():
+    for name, digest in _listed(folder).items():
         path = folder / name
         with suppress(OSError, ValueError):
             is_inside = path.resolve().is_relative_to(folder.resolve())

@@ -21,7 +21,7 @@ def _with_hash(name: str, of: object) -> str:
     return f"{name}-{sha256(os.fsencode(str(of)))[:8]}"
 
 
-def _writable(name: str) -> str:
+def writable(name: str) -> str:
     """A name from a zip file can be anything."""
     plain = _NO_PART_OF_A_NAME.sub("_", name) or "_"
     if len(os.fsencode(plain)) > _LONGEST_NAME_BYTES:
@@ -47,7 +47,7 @@ def output_names(named: Sequence[Path], found: Sequence[Path]) -> list[PurePath]
 
     def name_of(path: PurePath) -> str:
         last = path.stem if path.suffix.lower() == ".sb3" else path.name
-        return "/".join(map(_writable, (*path.parent.parts, last)))
+        return "/".join(map(writable, (*path.parent.parts, last)))
 
     def folded(path: PurePath) -> str:
         return unicodedata.normalize("NFC", name_of(path)).casefold()

@@ -5,21 +5,24 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple, NoReturn
 
 from throttlecheck import limits
 from throttlecheck.batch.manifest import MANIFEST, files_written
+from throttlecheck.batch.strays import handed_in, is_teachers
 from throttlecheck.errors import LimitError, ProjectError, SettingsError
 from throttlecheck.project.archive import ZIP_DAMAGE, check_size, read_file
+from throttlecheck.project.kinds import HEAD_BYTES, kind_of_file, not_a_project
 from throttlecheck.recordings import is_recording
+from throttlecheck.system.sorting import by_name
 
 _SUFFIXES = (".sb3", ".sb2", ".sb")
 _CLUTTER = ("__MACOSX", ".git", ".DS_Store", "Thumbs.db", "desktop.ini", MANIFEST)
-_HEAD_BYTES = 4096
 _NAME_IS_UTF8 = 0x800
 
 
@@ -29,6 +32,8 @@ class Submission(NamedTuple):
     file: Path
     read: Callable[[], bytes]
     """Raises `ProjectError`."""
+    is_project: bool = True
+    """False for what a pupil handed in instead of one. Its error says what it is."""
 
 
 def _is_clutter(name: str) -> bool:
@@ -38,6 +43,10 @@ def _is_clutter(name: str) -> bool:
 
 def _refuse(error: ProjectError) -> NoReturn:
     raise error
+
+
+def _refuse_as_stray(head: bytes, members: Sequence[str]) -> NoReturn:
+    raise not_a_project(kind_of_file(head, members))
 
 
 def _is_unzipped_project(head: bytes) -> bool:
@@ -53,6 +62,18 @@ def _member_path(member: zipfile.ZipInfo) -> PurePath:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     return PurePath(*name.replace("\\", "/").split("/"))
+
+
+def _by_path(members: Sequence[zipfile.ZipInfo]) -> dict[PurePath, zipfile.ZipInfo]:
+    """A name that is there twice gets a number. Within a project, the later one counts."""
+    named = [(_member_path(each), each) for each in members if not each.is_dir()]
+    taken, paths = {path for path, _ in named}, dict[PurePath, zipfile.ZipInfo]()
+    for path, member in named:
+        if path in paths and path.name and not _is_asset(path.name):
+            numbered = (path.with_name(f"{path.stem} ({n}){path.suffix}") for n in count(2))
+            taken.add(path := next(each for each in numbered if each not in taken))
+        paths[path] = member
+    return paths
 
 
 def _read_member(open_zip: Callable[[], BinaryIO], member: zipfile.ZipInfo) -> bytes:
@@ -75,33 +96,54 @@ def _zipped(files: Mapping[str, Callable[[], bytes]]) -> bytes:
 
 
 class Search:
-    def __init__(self, paths: Sequence[Path], recordings: bool = False) -> None:
-        """A file that the call names is a submission even if it is no project."""
+    def __init__(
+        self, paths: Sequence[Path], recordings: bool = False, inputs: Iterable[Path] = ()
+    ) -> None:
+        """A file that the call names is a submission even if it is no project. `inputs` are the
+        call's other files, such as its rules, which no pupil handed in."""
         self._takes_recordings = recordings
+        self._inputs = {each.resolve() for each in inputs}
         self.passed_over: list[Path] = []
         self._our_own: set[Path] = set()
         self._unpacked = 0
         self.submissions = [found for path in paths for found in self._named(path)]
+        self.passed_over = [each for each in self.passed_over if each.resolve() not in self._inputs]
 
     def _named(self, path: Path) -> list[Submission]:
         if path.is_dir():
             found = list(self._in_folder(path, ()))
-            # A folder with nothing but our own copies was named for their sake.
-            if found := [each for each in found if each.file not in self._our_own] or found:
-                return found
+            others = [each for each in found if each.file not in self._our_own]
+            # A folder with no projects but our own copies was named for their sake.
+            if not any(each.is_project for each in others):
+                others += (each for each in found if each.file in self._our_own and each.is_project)
+            if rows := self._rows(path, others):
+                return rows
             raise SettingsError(f"{path} holds no Scratch project")
         file = next(filter(Path.is_file, (path, *path.parents)), None)
         inside = self._in_file(file) if file else ()
         found = [each for each in inside if each.path.is_relative_to(path)]
         if not found and file in self.passed_over:
             self.passed_over.remove(file)
-        return found or [Submission(path, path, partial(read_file, path))]
+        if file == path and not any(each.is_project for each in found):
+            found = []
+        elif [each.path for each in found] == [path]:
+            return found
+        return self._rows(path, found) or [Submission(path, path, partial(read_file, path))]
+
+    def _rows(self, root: Path, found: list[Submission]) -> list[Submission]:
+        found = by_name(found, lambda each: str(each.path))
+        projects = [each.path for each in found if each.is_project]
+        strays = [each.path for each in found if not each.is_project]
+        unknown = [each for each in strays if each.resolve() not in self._inputs]
+        kept = {*projects, *handed_in(root, projects, unknown)}
+        self.passed_over += (each for each in strays if each not in kept)
+        return [each for each in found if each.path in kept]
 
     def _in_folder(self, folder: Path, above: tuple[Path, ...]) -> Iterator[Submission]:
         if folder.resolve() in above:
             return
         try:
-            entries = sorted(each for each in folder.iterdir() if not _is_clutter(each.name))
+            entries = [each for each in folder.iterdir() if not _is_clutter(each.name)]
         except OSError as error:
             refusal = ProjectError(f"cannot read the folder: {error.strerror}")
             yield Submission(folder, folder, partial(_refuse, refusal))
@@ -135,17 +177,24 @@ class Search:
         """What cannot be read may be someone's project, so it is found, and gets its error."""
         try:
             with open_it() as file:
-                head = file.read(_HEAD_BYTES)
+                head = file.read(HEAD_BYTES)
                 if is_recording(head):
                     return [whole] if self._takes_recordings else []
                 members = zipfile.ZipFile(file).infolist() if head.startswith(b"PK") else []
         except (ProjectError, *ZIP_DAMAGE):
             return [whole]
-        paths = {_member_path(each): each for each in members if not each.is_dir()}
+        paths = _by_path(members)
         if PurePath("project.json") in paths or _is_unzipped_project(head):
             return [whole]
         found = self._in_zip(whole, open_it, paths, depth + 1) if paths else []
-        return found or ([whole] if whole.path.suffix.lower() in _SUFFIXES else [])
+        if any(each.is_project for each in found):
+            return found
+        if whole.path.suffix.lower() in _SUFFIXES:
+            return [whole]
+        if is_teachers(whole.path, head):
+            return []
+        refuse = partial(_refuse_as_stray, head, [each.filename for each in members])
+        return [whole._replace(read=refuse, is_project=False)]
 
     def _in_zip(
         self,
@@ -161,7 +210,7 @@ class Search:
             return [whole._replace(read=partial(_refuse, refusal))]
         reads = {
             path: partial(_read_member, open_zip, members[path])
-            for path in sorted(members)
+            for path in members
             if not any(map(_is_clutter, path.parts))
         }
         found, others = [], []
@@ -178,8 +227,8 @@ class Search:
         if len(found) == 1 and not reads and len(found[0].path.parts) == len(whole.path.parts) + 1:
             # The editor opens a project that is zipped with its folder.
             return [whole]
-        self.passed_over += others if found else ()
-        return sorted(found, key=lambda each: each.path)
+        self.passed_over += others if any(each.is_project for each in found) else ()
+        return found
 
 
 def _opened(read: Callable[[], bytes]) -> BinaryIO:

@@ -107,10 +107,11 @@ def _write_files(options: argparse.Namespace, names: list[str], rows: list[Row],
         write_whole(options.junit, grades.junit_of(rows))
     if options.html:
         from throttlecheck.report.rendering import write_page
+        from throttlecheck.system.sorting import by_name
 
         values = {
             "names": names,
-            "rows": rows,
+            "rows": by_name(rows, lambda row: row["project"]),
             "note": note,
             "words": grade_words,
             "caveats": caveat_words,

@@ -96,18 +96,19 @@ class Call:
     ) -> None:
         """Make it once the user's own code is loaded, since those files are inputs too."""
         self.options = options
-        search = Search(options.paths, recordings)
+        inputs = [each for each in (*options.inputs, *other_inputs, *user_sources()) if each]
+        search = Search(options.paths, recordings, inputs)
         self.submissions = search.submissions
         self.paths = [each.path for each in self.submissions]
         self.is_alone = len(self.paths) == 1 and self.paths == options.paths
         """The call named one project, so an output option names a file and not a folder."""
         files = (each.file for each in self.submissions)
-        self._outputs = Outputs([*files, *options.inputs, *other_inputs, *user_sources()])
+        self._outputs = Outputs([*files, *inputs])
         if vars(options).get("input") and options.has_sets:
             self._outputs.protect(options.input.rglob("*.json"))
         self._own_outputs: list[dict[str, Path]] = [{} for _ in self.paths]
         if others := search.passed_over:
-            such = f"Passed over {counted(len(others), 'other file')}, such as {others[0]}."
+            such = f"Passed over {counted(len(others), 'other file')}, such as {min(others)}."
             print(printable(such), file=sys.stderr)
 
     @cached_property

@@ -61,11 +61,13 @@ def _trials(job: Job, loaded: LoadedProject) -> dict[str | None, Trial]:
 
 
 def work(job: Job) -> Row:
+    from throttlecheck.batch.copies import refuse_to_replace, write_copy
     from throttlecheck.linting.lint import lint
     from throttlecheck.runners.summary import caveats_of
-    from throttlecheck.system.files import write_whole
 
     options, loaded, copy = job.options, job.load(), job.outputs.get("-o")
+    if copy:
+        refuse_to_replace(copy)
     trials: dict[str | None, Trial] = {}
     if options.confirm:
         from throttlecheck.linting.confirm import confirmed_findings
@@ -79,11 +81,11 @@ def work(job: Job) -> Row:
         from throttlecheck.linting.repair import repair
 
         content, findings = repair(findings, *trials.values())
-        write_whole(copy, content)
+        write_copy(copy, content)
     elif copy:
         from throttlecheck.linting.remarks import with_remarks
 
-        write_whole(copy, with_remarks(loaded.project, findings))
+        write_copy(copy, with_remarks(loaded.project, findings))
     rows = [finding.to_json() for finding in findings]
     for row, finding in zip(rows, findings, strict=True):
         if finding.confirmed and (name := list(trials)[finding.trial]):

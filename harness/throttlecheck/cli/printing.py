@@ -16,7 +16,7 @@ def print_error(row: Row) -> None:
 
 
 def _set_words(row: Row) -> str:
-    together = f"{row['coverage']:.0%} of blocks"
+    together = f"{row['coverage']:.0%} of blocks" if row["blocks"] else "no block"
     if row["inputs"] == 1:
         return f"{row['input']}, which runs {together}"
     return f"{row['input']}, the worst of {row['inputs']} scripts that together run {together}"

@@ -64,10 +64,11 @@ def _flag(
 
 
 def work(job: Job) -> Row:
+    from throttlecheck.batch.copies import refuse_to_replace, write_copy
     from throttlecheck.shrinking.shrink import shrink, size_in_blocks
-    from throttlecheck.system.files import write_whole
 
     options, loaded, copy = job.options, job.load(), job.outputs["-o"]
+    refuse_to_replace(copy)
     flagged, holds = _flag(loaded, options)
     named = options.settings.hidden | options.settings.muted
     tries = iter(progress_bar(itertools.count(), None if options.is_alone else 1, " tries"))
@@ -77,7 +78,7 @@ def work(job: Job) -> Row:
         return named <= {sprite.name for sprite in candidate.project.sprites} and holds(candidate)
 
     small = shrink(loaded, still_flagged)
-    write_whole(copy, small.project.archive.content)
+    write_copy(copy, small.project.archive.content)
     job.script(small)
     sizes = {
         "blocks_before": size_in_blocks(loaded.project),

@@ -13,7 +13,7 @@ from throttlecheck.grading.judge import Grade, judge
 from throttlecheck.grading.rules import rules_in
 from throttlecheck.runners.choice import EditorChoice, runner_for
 from throttlecheck.runners.loading import LoadedProject, load
-from throttlecheck.runners.summary import CAVEATS
+from throttlecheck.runners.summary import CAVEATS, share_of
 from throttlecheck.settings import Settings
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Grader(NamedTuple):
                 else each["rule"]
                 for name, each in zip(names, outcomes, strict=True)
             ],
-            "coverage": round(ran / blocks, 4) if blocks else 1.0,
+            "coverage": round(share_of(ran, blocks), 4),
             "blocks_run": ran,
             "blocks": blocks,
             **{

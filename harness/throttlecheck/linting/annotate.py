@@ -1,6 +1,5 @@
 """Writes a copy of a project with comments beside some of its blocks."""
 
-import json
 import textwrap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -36,7 +35,7 @@ def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
             layout = Layout(sprite, saved)
             for remark in own:
                 _add(saved, layout, remark)
-    return project.archive.with_project_json(json.dumps(document, separators=(",", ":")).encode())
+    return project.archive.with_document(document)
 
 
 def _add(saved: dict[str, Any], layout: Layout, remark: Remark) -> None:

@@ -5,7 +5,6 @@ two rounds, so it halves the loop's speed whenever something else draws.
 """
 
 import itertools
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -162,4 +161,4 @@ def edited(project: Project, finding: Finding, edit: Edit) -> bytes:
             inputs = {"BROADCAST_INPUT": [1, [11, *_message(stage, project)]]}
             new = target.new("event_broadcast", inputs=inputs)
         (target.insert if block in edit.before else target.append)(new, block)
-    return project.archive.with_project_json(json.dumps(document, separators=(",", ":")).encode())
+    return project.archive.with_document(document)

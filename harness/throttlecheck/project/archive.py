@@ -1,7 +1,6 @@
 """Finds project.json and the assets in a file's bytes, whatever the file is called."""
 
 import io
-import json
 import re
 import zipfile
 import zlib
@@ -10,6 +9,8 @@ from typing import Any
 
 from throttlecheck import limits
 from throttlecheck.errors import LimitError, ProjectError
+from throttlecheck.project.documents import dump_document, parse_document
+from throttlecheck.project.kinds import HEAD_BYTES, kind_of_file, not_a_project
 
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _AT_MOST_ONE_FOLDER = re.compile(r"(?:[^/]*/)?([^/]+)")
@@ -44,19 +45,21 @@ class Archive:
         members = self._zip.infolist()
         if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
             raise LimitError(f"the archive unpacks to over {limits.UNPACKED_BYTES >> 20} MiB")
-        for member in members:
-            if match := _AT_MOST_ONE_FOLDER.fullmatch(member.filename):
+        # In the editor, a later member takes the place of an earlier one of the same name.
+        self._by_path = {member.filename: member for member in members}
+        for path, member in self._by_path.items():
+            if match := _AT_MOST_ONE_FOLDER.fullmatch(path):
                 self._members.setdefault(match[1], member)
 
     def project_json(self) -> bytes:
         content = self.content if self.is_bare else self.read("project.json")
         if content is None:
-            raise ProjectError("the archive holds no project.json, so it is not a Scratch project")
+            raise not_a_project(kind_of_file(self.content[:HEAD_BYTES], self._members))
         return content
 
     def document(self) -> dict[str, Any]:
         """project.json as it was saved, for making a changed copy."""
-        saved: dict[str, Any] = json.loads(self.project_json().decode("utf-8-sig", "replace"))
+        saved: dict[str, Any] = parse_document(self.project_json(), keeps_ints=True)
         return saved
 
     def read(self, name: str) -> bytes | None:
@@ -66,14 +69,15 @@ class Archive:
         except ZIP_DAMAGE as error:
             raise ProjectError(f"{name} in the archive is damaged ({error})") from error
 
-    def with_project_json(self, replacement: bytes) -> bytes:
+    def with_document(self, document: dict[str, Any]) -> bytes:
         """The same file in all else."""
+        replacement = dump_document(document)
         if self.is_bare:
             return replacement
         file = io.BytesIO()
         try:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
-                for member in {each.filename: each for each in self._zip.infolist()}.values():
+                for member in self._by_path.values():
                     is_replaced = member is self._members["project.json"]
                     content = replacement if is_replaced else self._zip.read(member)
                     copy.writestr(zipfile.ZipInfo(member.filename), content, zipfile.ZIP_DEFLATED)

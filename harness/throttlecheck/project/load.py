@@ -1,13 +1,13 @@
 """Turns a Scratch 3 file into the model, with the repairs that the editor makes on loading."""
 
-import json
-import re
 from typing import Any
 
 from throttlecheck.behaviours import Behaviour
 from throttlecheck.errors import ProjectError
 from throttlecheck.project.archive import Archive
 from throttlecheck.project.blocks import BlockReader
+from throttlecheck.project.documents import parse_document
+from throttlecheck.project.kinds import HEAD_BYTES, kind_of_document, kind_of_file, not_a_project
 from throttlecheck.project.model import (
     Costume,
     ListVariable,
@@ -19,6 +19,7 @@ from throttlecheck.project.model import (
     Variable,
 )
 from throttlecheck.project.saved import (
+    ForeignValueError,
     expect,
     listed,
     members,
@@ -33,25 +34,18 @@ from throttlecheck.recordings import is_recording
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import clamp, wrap
 
-# The editor drops escaped backspaces. Escaped backslashes are matched to step over them.
-_BACKSPACE = re.compile(r"(\\\\)|\\b|\\u0008")
-
 
 class OlderFormatError(ProjectError):
     """A Scratch 1.4 or 2 project, which only the editor's own loader converts."""
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is no JSON value")
-
-
 def read_document(archive: Archive) -> Any:
-    text = archive.project_json().decode("utf-8-sig", "replace")
-    if "\\b" in text or "\\u0008" in text:
-        text = _BACKSPACE.sub(r"\1", text)
+    content = archive.project_json()
     try:
-        return json.loads(text, parse_int=float, parse_constant=_refuse_constant)
+        return parse_document(content)
     except (ValueError, RecursionError) as error:
+        if archive.is_bare and not content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b'{"'):
+            raise not_a_project(kind_of_file(content[:HEAD_BYTES])) from error
         what = "this is neither a Scratch archive nor" if archive.is_bare else "project.json is not"
         raise ProjectError(f"{what} JSON: {error}") from error
 
@@ -63,12 +57,14 @@ def parse_project(content: bytes, behaviour: Behaviour) -> Project:
     if content.startswith(b"ScratchV0"):
         raise OlderFormatError("this is a Scratch 1.4 project")
     archive = Archive(content)
-    document = expect(read_document(archive), dict, "project.json")
+    document = read_document(archive)
+    if not isinstance(document, dict):
+        raise not_a_project(kind_of_document(document))
     if "objName" in document:
         raise OlderFormatError("this is a Scratch 2 project")
     targets = document.get("targets")
     if not isinstance(targets, list) or not targets:
-        raise ProjectError("this JSON has no list of targets, so it is not a Scratch project")
+        raise not_a_project(kind_of_document(document))
     names: set[str] = set()
     sprites = tuple(
         _read_target(saved, index, names, behaviour) for index, saved in enumerate(targets)
@@ -95,6 +91,8 @@ def _read_target(saved: Any, index: int, names: set[str], behaviour: Behaviour) 
     expect(saved, dict, f"target {index}")
     try:
         return _sprite(saved, index, names, behaviour)
+    except ForeignValueError:
+        raise
     except ProjectError as error:
         raise type(error)(f"target {index} ({saved.get('name')!r:.40}): {error}") from None
 

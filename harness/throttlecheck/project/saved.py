@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from throttlecheck.errors import ProjectError
+from throttlecheck.phrases import for_people
 from throttlecheck.values import Value, to_units
 
 T = TypeVar("T")
@@ -21,9 +22,19 @@ _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 _SAFE_ID = str.maketrans({"<": "lt", ">": "gt", "&": "amp", "'": "apos", '"': "quot"})
 
 
+class ForeignValueError(ProjectError):
+    """A value that only a modified Scratch can hold."""
+
+
+def _described(value: object) -> str:
+    if isinstance(value, str):
+        return for_people(value)[0]
+    return "nothing" if value is None else _KIND_NAMES.get(type(value), "a number")
+
+
 def expect(value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
-        raise ProjectError(f"{what} must be {_KIND_NAMES[kind]}, not {value!r:.40}")
+        raise ProjectError(f"{what} must be {_KIND_NAMES[kind]}, not {_described(value)}")
     return value
 
 
@@ -62,7 +73,12 @@ def scalar(value: object, what: str) -> Value:
         return value if value.isascii() else to_units(value)
     if value is None or isinstance(value, float | bool):
         return value
-    raise ProjectError(f"{what} must be text, a number, true or false, not {value!r:.40}")
+    maker = (
+        "PenguinMod" if isinstance(value, dict) and "customType" in value else "a mod of Scratch"
+    )
+    raise ForeignValueError(
+        f"this is a project for {maker}, not a Scratch project: {what} holds {_described(value)}"
+    )
 
 
 def unused_name(name: str, taken: set[str]) -> str:

@@ -14,9 +14,7 @@ _BY_CAUSE = {
 _BY_MESSAGE = {
     "a fault in ThrottleCheck": "The checker itself failed here. The pupil is not at fault.",
     "cannot read the file": "This file could not be opened. Check that it has finished copying.",
-    "neither a Scratch archive|not a Scratch project|is a recording": (
-        f"This file is empty, or is not a Scratch project. {_SAVE_AGAIN}"
-    ),
+    "is a recording": f"This is a recording, not a Scratch project. {_SAVE_AGAIN}",
     r"\bover [\d,]+": "This project is too large for the check. It may well work in Scratch.",
     "damaged|JSON|must be|block '|target|costume|taken out of its zip|editor failed": (
         f"This file is damaged. {_SAVE_AGAIN}"
@@ -26,5 +24,7 @@ _BY_MESSAGE = {
 
 def excuse(message: str, cause: str = "project") -> str:
     """Takes the parts of a `Failure`."""
+    if kind := re.match(r"this (is .*?, not a Scratch project)", message):
+        return f"This {kind[1]}. {_SAVE_AGAIN}"
     matching = (words for pattern, words in _BY_MESSAGE.items() if re.search(pattern, message))
     return _BY_CAUSE.get(cause) or next(matching, f"It could not be checked: {message}.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from throttlecheck.phrases import counted
 from throttlecheck.project.model import Project
-from throttlecheck.report.words.run import caveat_words
+from throttlecheck.report.words.run import caveat_words, coverage_words
 
 Row = dict[str, Any]
 
@@ -21,8 +21,7 @@ _MOST_LISTED = 12
 def headline(row: Row) -> str:
     frames = sum(each["frames"] for each in row["scripts"])
     scripts = f"{counted(len(row['scripts']), 'input script')} of {counted(frames, 'frame')} in all"
-    share = f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
-    return f"{share}, with {scripts}"
+    return f"{coverage_words(row)}, with {scripts}"
 
 
 def search_words(row: Row) -> Iterator[str]:

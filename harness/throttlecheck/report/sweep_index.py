@@ -12,6 +12,7 @@ from throttlecheck.report.words.run import caveat_words, end_values, how_much_ra
 from throttlecheck.report.words.terminal import Row
 from throttlecheck.sweep.results import flat, is_finding
 from throttlecheck.sweep.tables import tables, without_constants
+from throttlecheck.system.sorting import by_name
 
 _SETTINGS = (
     "command",
@@ -85,6 +86,7 @@ def index_entry(row: Row) -> dict[str, Any]:
 
 def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]) -> bytes:
     varying = [name for name in _SETTINGS if len({each["settings"][name] for each in entries}) > 1]
+    names = short_names([each["project"] for each in entries])
     states = [each["state"] for each in entries]
     found = f"{states.count('finding'):,} of {counted(len(states), 'row')}"
     verb = "has" if states.count("finding") == 1 else "have"
@@ -93,7 +95,7 @@ def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]
         "sweep.html",
         title="Sweep",
         conclusion=f"{found} {verb} a finding{failed}.",
-        rows=zip(short_names([each["project"] for each in entries]), links, entries, strict=True),
+        rows=by_name(zip(names, links, entries, strict=True), lambda row: row[0]),
         total=len(entries),
         columns=list(dict.fromkeys(name for each in entries for name in each["verdicts"]))
         or ["verdict"],

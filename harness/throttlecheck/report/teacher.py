@@ -6,7 +6,9 @@ from datetime import date
 from pathlib import Path, PurePath
 from typing import Any
 
+from throttlecheck.batch.copies import free_place, refuse_to_replace, write_copy
 from throttlecheck.batch.manifest import note_written, remove_written
+from throttlecheck.batch.outputs import writable
 from throttlecheck.batch.tasks import Failure, Outcome, Row
 from throttlecheck.linting.edits import ADDED
 from throttlecheck.linting.sentences import question
@@ -15,10 +17,11 @@ from throttlecheck.report.excuses import excuse
 from throttlecheck.report.rendering import link_to, render
 from throttlecheck.report.words.run import caveat_words
 from throttlecheck.system.files import write_whole
+from throttlecheck.system.sorting import by_name
 
 FILES = {
-    "copy": ("annotated", ".sb3"),
-    "repaired": ("repaired", ".sb3"),
+    "copy": ("annotated", " (comments).sb3"),
+    "repaired": ("repaired", " (repaired).sb3"),
     "playback": ("watch", ".html"),
 }
 """What a project may get beside the page: a folder and a suffix for each."""
@@ -34,7 +37,12 @@ _ENOUGH_COVERAGE = 0.5
 
 
 def paths_for(folder: Path, name: PurePath) -> dict[str, Path]:
-    return {kind: folder / place / f"{name}{suffix}" for kind, (place, suffix) in FILES.items()}
+    """A browser downloads a local file under its own name, which so has to say whose it is."""
+    whole = name.with_name(writable(" - ".join(name.parts)))
+    return {
+        kind: folder / place / f"{name if kind == 'playback' else whole}{suffix}"
+        for kind, (place, suffix) in FILES.items()
+    }
 
 
 def _verdict(examined: Row) -> tuple[str, str]:
@@ -64,8 +72,8 @@ class ClassReport:
         self.written: list[Path] = []
 
     def _write(self, line: dict[str, Any], kind: str, content: bytes) -> None:
-        path = paths_for(self._folder, PurePath(line["name"]))[kind]
-        write_whole(path, content)
+        path = free_place(paths_for(self._folder, PurePath(line["name"]))[kind])
+        (write_whole if kind == "playback" else write_copy)(path, content)
         self.written.append(path)
         line[kind] = link_to(path, self._folder)
 
@@ -95,12 +103,12 @@ class ClassReport:
             self._write(line, "repaired", outcome["content"])
 
     def page(self, class_name: str) -> bytes:
-        today = date.today()
+        today, lines = date.today(), by_name(self.lines, lambda line: line["name"])
         return render(
             "class.html",
             title=f"{class_name}: does speed change these projects?",
             day=f"{today.day} {today:%B %Y}",
-            lines=sorted(self.lines, key=lambda line: list(LABELS).index(line["outcome"])),
+            lines=sorted(lines, key=lambda line: list(LABELS).index(line["outcome"])),
             labels=LABELS,
             added=ADDED,
             caveats=caveat_words,
@@ -110,6 +118,7 @@ class ClassReport:
 @contextmanager
 def publishing(page: Path, class_name: str) -> Iterator[ClassReport]:
     """What an earlier report wrote into the folder is removed once this one is complete."""
+    refuse_to_replace(page)
     report = ClassReport(page.parent)
     try:
         yield report

@@ -17,6 +17,11 @@ from throttlecheck.trace import EXITS
 CAVEATS = ("unknown_opcodes", "unknown_reached", "notes")
 
 
+def share_of(blocks_run: int, blocks: int) -> float:
+    """A run in which no block could start has shown nothing."""
+    return blocks_run / blocks if blocks else 0.0
+
+
 def caveats_of(
     project: Project, ran: Collection[tuple[str, str]] | None = None, notes: Iterable[str] = ()
 ) -> dict[str, list[str]]:
@@ -57,7 +62,7 @@ class Summary:
 
     @property
     def coverage(self) -> float:
-        return self.blocks_run / self.blocks if self.blocks else 1.0
+        return share_of(self.blocks_run, self.blocks)
 
     def caveats(self) -> dict[str, list[str]]:
         return {name: vars(self)[name] for name in CAVEATS}

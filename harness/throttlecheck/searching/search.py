@@ -14,7 +14,7 @@ from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.inputs import SeededScript
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import explore
-from throttlecheck.runners.summary import caveats_of
+from throttlecheck.runners.summary import caveats_of, share_of
 from throttlecheck.searching.archive import Archive, Find, News
 from throttlecheck.searching.gestures import Gesture, Repertoire, gesture_for
 from throttlecheck.searching.goals import BlockKey, Goal, goals_under, link_helpers
@@ -67,7 +67,7 @@ class SearchResult:
 
     @property
     def coverage(self) -> float:
-        return self.blocks_run / self.blocks if self.blocks else 1.0
+        return share_of(self.blocks_run, self.blocks)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -10,7 +10,7 @@ from throttlecheck.errors import ProjectError, SettingsError
 from throttlecheck.inputs import SeededScript, read_script
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
-from throttlecheck.runners.summary import CAVEATS
+from throttlecheck.runners.summary import CAVEATS, share_of
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole
 
@@ -113,7 +113,7 @@ def combined(
     }
     ran, blocks = coverage(loaded.project, blocks_run_by(loaded, settings, scripts.values()))
     shares = {
-        "coverage": round(ran / blocks, 4) if blocks else 1.0,
+        "coverage": round(share_of(ran, blocks), 4),
         "blocks_run": ran,
         "blocks": blocks,
     }

@@ -28,12 +28,17 @@ def is_finding(loop: Mapping[str, Any]) -> bool:
     return is_listed(loop) if loop["confirmed"] is None else bool(loop["confirmed"])
 
 
+def coverage_of(result: Mapping[str, Any]) -> float:
+    """Sweeps from before 0.5.0 have stored 1 where no block could start."""
+    return float(result["coverage"]) if result.get("blocks", True) else 0.0
+
+
 def flat(row: Mapping[str, Any]) -> dict[str, Any]:
     """The row with the gist of its result in columns."""
     result = row["result"]
     columns = {name: value for name, value in row.items() if name != "result"}
     if "exits" in result:
-        columns |= {"coverage": result["coverage"]}
+        columns |= {"coverage": coverage_of(result)}
         columns |= {f"{name}_frames": count for name, count in result["exits"].items()}
     if "verdict" in result:
         columns |= {"verdict": result["verdict"], "frame": result["frame"]}

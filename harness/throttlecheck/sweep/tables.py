@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from throttlecheck.compiler.opcodes import WRITES
-from throttlecheck.sweep.results import is_listed
+from throttlecheck.sweep.results import coverage_of, is_listed
 
 _SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed", "clock"]
 _WHAT_LOOPS_DO = {
@@ -125,7 +125,7 @@ def _diffs(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     counts = {
         name: verdicts.count(name) for name in ("match", "sensing", "numeric", "gate", "semantics")
     }
-    coverage = pd.Series([result["coverage"] for result in results], dtype=float)
+    coverage = pd.Series(list(map(coverage_of, results)), dtype=float)
     spread = {
         "median_coverage": round(coverage.median(), 2),
         "lowest_coverage": round(coverage.min(), 2),

@@ -20,4 +20,7 @@ function filter() {
 text.oninput = choice.oninput = filter;
 // Going back to the page restores the fields, and fires no input.
 addEventListener("pageshow", filter);
+const { compare } = new Intl.Collator("en", { numeric: true });
+// Tablesort's comparisons run backwards.
+window.Tablesort.extend("natural", () => false, (a, b) => compare(b, a));
 new window.Tablesort(table);

@@ -26,10 +26,15 @@ def end_values(line: Row) -> Iterator[str]:
             yield f"{target['name']}: {', '.join(data)}"
 
 
+def coverage_words(row: Row) -> str:
+    if not row["blocks"]:
+        return "no block could start"
+    return f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
+
+
 def how_much_ran(row: Row) -> Iterator[str]:
     exits = ", ".join(f"{name} {count}" for name, count in row["exits"].items())
-    share = f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
-    yield f"{share}; frames ended by {exits}"
+    yield f"{coverage_words(row)}; frames ended by {exits}"
     yield from caveat_words(row)
 
 
