@@ -236,6 +236,9 @@ def test_the_sweep_index_sorts_filters_and_links(cli, opened, hostile, tmp_path)
         headings.first.click()
         page.select_option("#choice", "finding")
         assert names_shown(page) == [hostile, "pong.sb3"]
+        for knob, names in (("budget", []), ("muted", [hostile, "pong.sb3"])):
+            page.select_option("#knob", knob)
+            assert names_shown(page) == names
         page.fill("#text", "PONG")
         assert (names_shown(page), page.inner_text("#shown")) == (["pong.sb3"], "1")
         fits_a_phone_and_paper(page)

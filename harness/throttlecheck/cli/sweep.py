@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call
 from throttlecheck.cli.options import (
     RUN_OPTIONS,
@@ -121,13 +120,6 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
     ]
 
 
-def _is_finding(row: Row) -> bool:
-    verdicts = {row.get("verdict"), *(row[name] for name in row if f"{name}_kinds" in row)}
-    return bool(row.get("findings")) or not verdicts.isdisjoint(
-        {"gate", "semantics", "rate-sensitive"}
-    )
-
-
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.sweep import results
     from throttlecheck.sweep.store import STORE, Store
@@ -163,17 +155,15 @@ def main(options: argparse.Namespace) -> int:
         sweep_pages.write_sweep_pages(call, recipes)
     tally: Counter[str] = Counter()
     for row in results.read_rows(options.out):
-        tally[
-            "error" if row["error"] else "finding" if _is_finding(results.flat(row)) else "clear"
-        ] += 1
+        tally[results.state_of(row)] += 1
         if options.json:
             present = {
                 name: value for name, value in row.items() if value is not None and name != "result"
             }
             print(json.dumps(present | row["result"]))
     if not options.json:
-        found = f"{tally['finding']:,} with a finding, {tally['error']:,} that failed"
+        found = f"{tally['finding']:,} with a finding, {tally['failed']:,} that failed"
         print(
             printable(f"{counted(tally.total(), 'row')} in {options.out / 'results.csv'}: {found}.")
         )
-    return exit_status(tally["error"], tally["finding"])
+    return exit_status(tally["failed"], tally["finding"])

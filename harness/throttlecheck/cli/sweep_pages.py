@@ -71,7 +71,7 @@ def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
         for row, ((submission, files), recipe), path in rows:
             entries.append(sweep_index.index_entry(row))
             has_runs = recipe.command != "lint" or recipe.confirm
-            can_play = has_runs and sweep_index.has_finding(row)
+            can_play = has_runs and sweep_index.has_difference(row)
             note = _NO_PLAYBACK if can_play else ""
             write_whole(path, sweep_index.plain_page(pages.title_of(row["project"]), row, note))
             written.append(path)

@@ -34,7 +34,7 @@ def short_names(projects: Sequence[str]) -> list[str]:
     paths = [PurePath(each) for each in projects]
     levels = zip(*(each.parent.parts for each in paths), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    return ["/".join(each.parts[shared:]) for each in paths]
+    return [PurePath(*each.parts[shared:]).as_posix() for each in paths]
 
 
 @cache

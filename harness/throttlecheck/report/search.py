@@ -44,8 +44,7 @@ def write_search_page(path: Path, row: Row, project: Project) -> None:
     scripts = Scripts(project)
 
     def drawn(unrun: Row) -> Row:
-        """With the first block that never ran outlined."""
-        return unrun | {"drawing": scripts.holding(unrun["sprite"], unrun["blocks"][0])}
+        return unrun | {"drawing": scripts.holding(unrun["sprite"], *unrun["blocks"])}
 
     groups = {
         words: [drawn(each) for each in row["unrun"] if each["cause"] == cause]

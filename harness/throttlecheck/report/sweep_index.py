@@ -10,7 +10,7 @@ from throttlecheck.report.words.check import check_words
 from throttlecheck.report.words.diff import diff_words
 from throttlecheck.report.words.run import caveat_words, end_values, how_much_ran
 from throttlecheck.report.words.terminal import Row
-from throttlecheck.sweep.results import flat, is_finding
+from throttlecheck.sweep.results import flat, is_finding, says_finding, state_of, verdicts_of
 from throttlecheck.sweep.tables import tables, without_constants
 from throttlecheck.system.sorting import by_name
 
@@ -25,24 +25,11 @@ _SETTINGS = (
     "sensing",
     "clock",
 )
-_QUIET = {"unmoved", "reconverged", "match", "nothing found", "ran"}
 
 
-def verdicts_of(row: Row) -> dict[str, str]:
-    """By the column that shows each."""
-    result = row["result"]
-    if row["error"]:
-        return {}
-    if "knobs" in result:
-        return {name: knob["verdict"] for name, knob in result["knobs"].items()}
-    if "loops" in result:
-        count = sum(map(is_finding, result["loops"]))
-        return {"verdict": counted(count, "finding") if count else "nothing found"}
-    return {"verdict": result.get("verdict", "ran")}
-
-
-def has_finding(row: Row) -> bool:
-    return not _QUIET.issuperset(verdicts_of(row).values())
+def has_difference(row: Row) -> bool:
+    """Whether there is something to play: a finding, or any parting of the two runners."""
+    return state_of(row) == "finding" or row["result"].get("verdict", "match") != "match"
 
 
 def _account(row: Row) -> Iterator[str]:
@@ -76,11 +63,12 @@ def index_entry(row: Row) -> dict[str, Any]:
     columns = flat(row)
     return {
         "project": row["project"],
-        "state": "failed" if row["error"] else "finding" if has_finding(row) else "clear",
+        "state": state_of(row),
         "verdicts": verdicts_of(row),
         "error": row["error"],
         "settings": {name: row[name] for name in _SETTINGS},
         "coverage": columns.get("coverage"),
+        "can_start": row["result"].get("blocks") != 0,
     }
 
 
@@ -104,7 +92,7 @@ def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]
                 v for each in entries for v in each["verdicts"].values() if not v[0].isdigit()
             )
         ),
-        quiet=_QUIET,
+        says_finding=says_finding,
         varying=varying,
         fixed=", ".join(f"{k} {v}" for k, v in entries[0]["settings"].items() if k not in varying),
         tables=[(table.caption, *without_constants(table.rows)) for table in tables(rows)],

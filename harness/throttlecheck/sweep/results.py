@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.errors import SettingsError, SetupError
+from throttlecheck.phrases import counted
 from throttlecheck.runners.summary import CAVEATS
 from throttlecheck.system.files import write_whole, written_whole
 from throttlecheck.system.spreadsheets import write_csv
@@ -26,6 +27,30 @@ def is_listed(loop: Mapping[str, Any]) -> bool:
 def is_finding(loop: Mapping[str, Any]) -> bool:
     """After a run, only a confirmed loop is."""
     return is_listed(loop) if loop["confirmed"] is None else bool(loop["confirmed"])
+
+
+def verdicts_of(row: Mapping[str, Any]) -> dict[str, str]:
+    """By knob, or else under `verdict`."""
+    result = row["result"]
+    if row["error"]:
+        return {}
+    if "knobs" in result:
+        return {name: knob["verdict"] for name, knob in result["knobs"].items()}
+    if "loops" in result:
+        count = sum(map(is_finding, result["loops"]))
+        return {"verdict": counted(count, "finding") if count else "nothing found"}
+    return {"verdict": result.get("verdict", "ran")}
+
+
+def says_finding(verdict: str) -> bool:
+    """As the command's own exit status does, for which `sensing` and `numeric` are none."""
+    return verdict in ("gate", "semantics", "rate-sensitive") or verdict[0].isdigit()
+
+
+def state_of(row: Mapping[str, Any]) -> str:
+    if row["error"]:
+        return "failed"
+    return "finding" if any(map(says_finding, verdicts_of(row).values())) else "clear"
 
 
 def coverage_of(result: Mapping[str, Any]) -> float:
