@@ -32,10 +32,15 @@ def _theirs(
     )[0]
 
 
+def _with_faults(rule: dict[str, Any]) -> dict[str, Any]:
+    """What we say that Whisker says."""
+    verdict = rule["in_whisker"]
+    return rule | verdict | {"as_saved": verdict["outcome"]} if verdict else rule
+
+
 def _ours(suite: Path, project: Path) -> list[dict[str, Any]]:
-    return [
-        rule for row in command("grade", suite, project, *_GRADE) for rule in row.get("rules", ())
-    ]
+    rows = command("grade", suite, project, *_GRADE)
+    return [_with_faults(rule) for row in rows for rule in row.get("rules", ())]
 
 
 def _compared(name: str, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
@@ -88,7 +93,10 @@ def speed(options: argparse.Namespace) -> None:
         page = next(references)
         theirs = [page.verdicts(suite, each, FRAMES, True)[0]["outcome"] for each in projects]
     between = time.perf_counter()
-    ours = [row["rules"][0]["as_saved"] for row in command("grade", suite, *projects, *_GRADE)]
+    ours = [
+        _with_faults(row["rules"][0])["as_saved"]
+        for row in command("grade", suite, *projects, *_GRADE)
+    ]
     their_seconds, our_seconds = between - started, time.perf_counter() - between
     row = {
         **{"suite": suite.name, "projects": len(projects), "acceleration": ACCELERATION},

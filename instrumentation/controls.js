@@ -34,7 +34,6 @@ export class Controls {
     run.runtime.targets.forEach((target) => this.#adopt(target));
     this.#recorder.serials.onClone = (clone) => {
       const serial = this.#adopt(clone);
-      this.cut_pen(serial);
       this.#notify("cloned", serial, this.identity(serial).original);
       if (clone.visible) this.#notify("looks", serial);
     };
@@ -196,7 +195,9 @@ export class Controls {
   }
 
   cut_pen(serial) {
-    this.#targets.get(serial).removeAllListeners("TARGET_MOVED");
+    const target = this.#targets.get(serial);
+    target.removeAllListeners("TARGET_MOVED");
+    return Boolean(target.getCustomState("Scratch.pen")?.penDown);
   }
 
   assets(serial) {

@@ -327,3 +327,25 @@ def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     assert "is turned" in (tmp_path / "tap/b.tap").read_text()
     assert '"outcome": "unsupported"' in texts[1]
     assert "motion_jump" in cli("lint", "a.sb3").stdout
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def test_a(game): assert False\nasync def test_a(game): pass",
+        "class TestB:\n def test_a(self, game): assert False\n def test_a(self, game): pass",
+        "class TestA:\n def test_a(self, game): 0\nclass TestA:\n def test_b(self, game): pass",
+    ],
+)
+def test_a_second_rule_of_one_name_is_refused(cli, tmp_path, source):
+    (tmp_path / "rules.py").write_text(source)
+    done = cli("grade", "rules.py", EXAMPLES / "pong.sb3")
+    assert (done.returncode, "is defined twice, in lines" in done.stderr) == (2, True)
+
+
+def test_a_sheet_with_chinese_names_says_that_it_is_utf_8(cli, tmp_path):
+    (tmp_path / "rules.py").write_text("def test_a(game): pass")
+    (tmp_path / "张三.sb3").write_bytes(project(sprite("A")))
+    cli("grade", "rules.py", "张三.sb3", "--csv=g.csv")
+    assert (tmp_path / "g.csv").read_text("utf-8").startswith("\ufeffprojectName,")
+    assert "张三.sb3" in (tmp_path / "g.csv").read_text("utf-8")

@@ -188,3 +188,48 @@ def test_a_given_seed_overrules_the_tests_own(cli, tmp_path):
         for seed in ([], [f"--seed={2**31}"])
     )
     assert own[1] != own[0] == given[0] == given[1]
+
+
+def graded(tmp_path, game, body, runner):
+    (tmp_path / "suite.js").write_text(f"module.exports = [async function it(t) {{{body}}}]")
+    return throttlecheck.grade(tmp_path / "suite.js", game, editor=runner)[0]
+
+
+DRAW = block("pen_setPenSizeTo", SIZE=20), wait(0.1), go_to(200, 0)
+LINE_IS_SEEN = """await t.runForSteps(2); t.getSprite("Pen"); await t.runForSteps(9);
+t.assert.equal(t.getSprite("Probe").isTouchingColor([0, 0, 255]), %s)"""
+
+
+@pytest.mark.parametrize(
+    "scripts",
+    [
+        [flag(block("pen_penDown"), *DRAW)],
+        [flag(wait(0.1), block("pen_penDown"), clone()), as_clone(*DRAW[:1], DRAW[2])],
+    ],
+    ids=["original", "clone"],
+)
+def test_whiskers_pen_fault_fails_no_right_project(tmp_path, runner, scripts):
+    game = project(sprite("Pen", *scripts), sprite("Probe", x=100))
+    right = graded(tmp_path, game, LINE_IS_SEEN % "true", runner)
+    assert (right.outcome, right.in_whisker.outcome) == ("pass", "fail")
+    assert "Whisker, which would say fail" in right.caveats["notes"][0]
+    wrong = graded(tmp_path, game, LINE_IS_SEEN % "'never'", runner)
+    assert (wrong.outcome, wrong.caveats["notes"]) == ("fail", [])
+    generated = graded(tmp_path, game, LINE_IS_SEEN % "false", runner)
+    assert (generated.outcome, generated.in_whisker) == ("pass", None)
+
+
+def test_whiskers_id_fault_fails_no_right_project(tmp_path, runner):
+    game = project(sprite("Cat", flag(repeat(40, clone()))))
+    body = """await t.runForSteps(45); t.assert.equal(new Set(t.getSprites()).size, 41)"""
+    grade = graded(tmp_path, game, body, runner)
+    assert (grade.outcome, grade.in_whisker.faults) == ("pass", ["id"])
+
+
+def test_a_test_function_that_is_defined_twice_is_refused(tmp_path):
+    one = "async function a(t) {}\n"
+    (tmp_path / "suite.js").write_text(f"{one}module.exports = [a, a]")
+    assert len(throttlecheck.grade(tmp_path / "suite.js", GAME)) == 2
+    (tmp_path / "suite.js").write_text(f"{one}{one}module.exports = [a, a]")
+    with pytest.raises(throttlecheck.ThrottleCheckError, match="a is defined twice"):
+        throttlecheck.grade(tmp_path / "suite.js", GAME)

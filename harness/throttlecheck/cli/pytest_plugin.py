@@ -27,7 +27,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if (paths := metafunc.config.getoption("scratch")) and "game" in metafunc.fixturenames:
         from throttlecheck.batch.outputs import output_names
         from throttlecheck.batch.submissions import Search
+        from throttlecheck.grading.python_rules import refuse_replaced_rules
 
+        refuse_replaced_rules(metafunc.definition.path)
         found = Search(paths).submissions
         names = output_names(paths, [each.path for each in found])
         metafunc.parametrize("game", found, ids=[name.as_posix() for name in names])

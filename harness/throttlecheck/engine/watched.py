@@ -45,7 +45,7 @@ class WatchedTarget(Target):
         self.clone_number = len(self.family.members) - 1
         self.has_bubble_state = not self.is_clone
         """The VM keeps none for a clone until it speaks, shows, hides or goes."""
-        self.pen_is_cut = self.is_clone and self.pen.is_down
+        self.pen_is_cut = False
         """Whisker takes the pen's listener off a target that it meets, until the pen is lifted."""
         variables = self.variables
         variables.cells[:] = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from throttlecheck.experiments.changes import changes
 from throttlecheck.experiments.paces import could_matter
 from throttlecheck.grading.rules import Rule
 from throttlecheck.grading.verdicts import History, Verdict
+from throttlecheck.grading.whisker_tests import WhiskerTest, fault_note
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Runner
 from throttlecheck.runners.summary import caveats_of
@@ -33,6 +34,8 @@ class Grade:
     blocks_run: frozenset[tuple[str, str]] = frozenset()
     caveats: Mapping[str, list[str]] = field(default_factory=dict)
     """The project's `unknown_opcodes`, `unknown_reached` and `notes`."""
+    in_whisker: Verdict | None = None
+    """What Whisker would say, if the test did not pass after one of its faults struck."""
 
     @staticmethod
     def failed(name: str, message: str) -> Grade:
@@ -46,6 +49,7 @@ class Grade:
             "as_saved": self.as_saved.outcome,
             "witness": self.witness,
             "frames": self.frames,
+            "in_whisker": self.in_whisker and asdict(self.in_whisker),
         }
 
 
@@ -53,6 +57,7 @@ class _Trial(NamedTuple):
     verdict: Verdict
     history: History
     blocks_run: frozenset[tuple[str, str]]
+    in_whisker: Verdict | None = None
 
 
 def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
@@ -69,7 +74,7 @@ def judge(
     reached: set[tuple[str, str]] = set()
     notes: set[str] = set()
 
-    def trial(chosen: Settings, keeps_frames: bool) -> _Trial:
+    def apply(rule: Rule, chosen: Settings, keeps_frames: bool) -> _Trial:
         history = History(keeps_frames)
         with runner.start(loaded, chosen, pixels=True, driven=rule.driven) as run:
             verdict = rule.apply(loaded.project, run, chosen, history)
@@ -78,9 +83,22 @@ def judge(
             notes.update(run.notes())
             return _Trial(verdict, history, blocks_run)
 
+    def trial(chosen: Settings, keeps_frames: bool) -> _Trial:
+        first = apply(rule, chosen, keeps_frames)
+        is_suspect = first.verdict.faults and first.verdict.outcome in ("fail", "error")
+        if not (is_suspect and isinstance(rule, WhiskerTest)):
+            return first
+        again = apply(replace(rule, has_faults=False), chosen, keeps_frames)
+        return again._replace(in_whisker=first.verdict)
+
     knob, witness = None, None
     try:
         saved = trial(settings, strict)
+        if saved.in_whisker and isinstance(rule, WhiskerTest):
+            # A knob's run must differ from this one by the knob alone.
+            rule = replace(rule, has_faults=False)
+            if saved.in_whisker.outcome != saved.verdict.outcome:
+                notes.add(fault_note(rule.name, saved.in_whisker))
         for knob in _KNOBS if saved.verdict.outcome != "error" else ():
             other = _KNOBS[knob](loaded.project, settings)
             if not could_matter(saved.history.paces, settings, other):
@@ -104,4 +122,4 @@ def judge(
     if caveats["unknown_reached"] and outcome in ("pass", "fail"):
         outcome = "unsupported"
     ran = saved.history.length, saved.blocks_run
-    return Grade(rule.name, outcome, saved.verdict, witness, *ran, caveats)
+    return Grade(rule.name, outcome, saved.verdict, witness, *ran, caveats, saved.in_whisker)

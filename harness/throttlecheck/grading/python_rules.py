@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import random
 import sys
@@ -114,7 +115,30 @@ def _collected(members: dict[str, Any], owner: type | None, prefix: str) -> Iter
             yield PythonRule(prefix + name, function)
 
 
+def _refuse_twins(body: list[ast.stmt]) -> None:
+    lines: dict[str, int] = {}
+    for statement in body:
+        names = []
+        if isinstance(statement, ast.ImportFrom):
+            names = [each.asname or each.name for each in statement.names]
+        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names = [statement.name]
+        for name in (each for each in names if each.startswith(("test", "Test"))):
+            if name in lines:
+                where = f"lines {lines[name]} and {statement.lineno}"
+                raise SettingsError(f"{name} is defined twice, in {where}; rename one")
+            lines[name] = statement.lineno
+        if isinstance(statement, ast.ClassDef):
+            _refuse_twins(statement.body)
+
+
+def refuse_replaced_rules(path: Path) -> None:
+    """Python keeps only the last of two definitions of a name, so the first would never run."""
+    _refuse_twins(ast.parse(path.read_bytes(), path).body)
+
+
 def python_rules(path: Path) -> list[PythonRule]:
+    refuse_replaced_rules(path)
     members = run_script(path)
     _refuse_unless_runnable("the file", SimpleNamespace(pytestmark=members.get("pytestmark", [])))
     return list(_collected(members, None, ""))

@@ -15,6 +15,8 @@ class Verdict:
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
     log: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """Those of Whisker's faults that struck: `pen` and `id`."""
 
 
 class History:

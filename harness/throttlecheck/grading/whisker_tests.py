@@ -14,6 +14,17 @@ from throttlecheck.runners.protocol import Run
 from throttlecheck.runners.vm_blocks import vm_blocks
 from throttlecheck.settings import Settings
 
+_FAULTS = {
+    "pen": "it stops a pen that is down when a test first gets a sprite, or when a clone is made",
+    "id": "it takes two sprites that drew the same id for one",
+}
+
+
+def fault_note(name: str, verdict: Verdict) -> str:
+    said = f"{verdict.outcome} ({verdict.message})" if verdict.message else verdict.outcome
+    causes = " and ".join(_FAULTS[each] for each in verdict.faults)
+    return f'"{name}" was run without a fault of Whisker, which would say {said}: {causes}'
+
 
 @dataclass(frozen=True)
 class WhiskerTest:
@@ -22,6 +33,8 @@ class WhiskerTest:
     index: int
     seed_is_given: bool
     """If so, it overrides the test's own."""
+    has_faults: bool = True
+    """Whether it runs with the two faults of Whisker that can fail a right project."""
     rounds: ClassVar = 1
     driven: ClassVar = True
 
@@ -29,6 +42,7 @@ class WhiskerTest:
         options = {
             "index": self.index,
             "seed_is_given": self.seed_is_given,
+            "has_faults": self.has_faults,
             "seed": settings.seed,
             "frames": settings.frames,
             "loading": _loading(project),

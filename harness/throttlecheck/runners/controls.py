@@ -176,9 +176,11 @@ class Controls:
             "cloneID": target.clone_number or None,
         }
 
-    def cut_pen(self, serial: int) -> None:
+    def cut_pen(self, serial: int) -> bool:
+        """Whether it was down."""
         target = self._targets[serial]
         target.pen_is_cut = target.pen.is_down
+        return target.pen_is_cut
 
     def assets(self, serial: int) -> dict[str, Any]:
         sprite = self._targets[serial].sprite

@@ -21,4 +21,6 @@ def write_csv(path: Path, columns: Iterable[str], rows: Iterable[Mapping[str, An
     writer = csv.DictWriter(text, list(columns), lineterminator="\n")
     writer.writerow({name: _inert(name) for name in writer.fieldnames})
     writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
-    write_whole(path, text.getvalue().encode("utf-8", "backslashreplace"))
+    # Without a byte order mark, Excel reads UTF-8 as the machine's own code page.
+    encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
+    write_whole(path, text.getvalue().encode(encoding, "backslashreplace"))

@@ -10,14 +10,16 @@ class Cast {
   #costumeNames = new Map();
   #originals = null;
   #keepsPast;
-  #hasWarned = false;
+  #hasFaults;
   #ids = new Map();
   #firstWithId = new Map();
+  /** Those of Whisker's faults that have struck. */
+  faults = new Set();
 
   /** Keeping the past costs time in every step, so it is only for a suite that may read it. */
-  constructor(targets, keepsPast, log) {
+  constructor(targets, keepsPast, log, hasFaults) {
     Object.assign(this, { targets, host: targets.host, log });
-    this.#keepsPast = keepsPast;
+    [this.#keepsPast, this.#hasFaults] = [keepsPast, hasFaults];
   }
 
   /** Call it before the test starts. */
@@ -27,6 +29,7 @@ class Cast {
 
   noteClone(serial, original, id) {
     this.#ids.set(serial, `${id} ${original}`);
+    this.#cutPen(serial);
     // The host keeps a clone that is gone only if it has been asked about it.
     if (this.#ids.get(serial) === this.#ids.get(original)) this.get(serial);
     if (this.#keepsPast) this.host.remember(serial);
@@ -37,15 +40,21 @@ class Cast {
    * two can be the same, and then the target that was met first stands in for the other.
    */
   #standIn(serial) {
+    if (!this.#hasFaults) return serial;
     const id = this.#ids.get(serial);
     if (!this.#firstWithId.has(id)) this.#firstWithId.set(id, serial);
     const first = this.#firstWithId.get(id);
-    if (first !== serial && !this.#hasWarned) {
-      this.#hasWarned = true;
+    if (first !== serial && !this.faults.has("id")) {
+      this.faults.add("id");
       const name = this.targets.get(serial).getName();
       this.log(`as in Whisker, two of ${name} drew the same id, and pass for one sprite`);
     }
     return first;
+  }
+
+  /** Whisker takes the pen's listener off each target that it meets. */
+  #cutPen(serial) {
+    if (this.#hasFaults && this.host.cut_pen(serial)) this.faults.add("pen");
   }
 
   get(wanted) {
@@ -54,7 +63,7 @@ class Cast {
       const sprite = new Sprite(this, serial);
       this.#sprites.set(serial, sprite);
       // Whisker meets a clone when it is made, and an original only now.
-      if (sprite.isOriginal) this.host.cut_pen(serial);
+      if (sprite.isOriginal) this.#cutPen(serial);
       if (sprite.isOriginal && this.#keepsPast) sprite.updateOld();
     }
     return this.#sprites.get(serial);

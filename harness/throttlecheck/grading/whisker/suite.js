@@ -27,8 +27,21 @@ function testsOf(source, chance, timers, log) {
   return exports.map((test) => (typeof test === "function" ? { test, name: test.name } : test));
 }
 
+/** JavaScript keeps only the last of two functions of a name, which then runs for both entries. */
+function refuseTwins(source, tests) {
+  const functions = tests.map((entry) => entry?.test).filter((each) => typeof each === "function");
+  for (const { name } of functions.filter((each, index) => functions.indexOf(each) < index)) {
+    const word = name.replace(/\W/g, "\\$&");
+    const definition = `^\\s*((async )?function ${word}\\s*\\(|(var |let )?${word}\\s*=[^=])`;
+    if (name && source.match(new RegExp(definition, "gm"))?.length > 1) {
+      throw new Error(`${name} is defined twice; rename one`);
+    }
+  }
+}
+
 function testNames(source) {
   const tests = testsOf(source, new Chance(0), new Timers(), () => {});
+  refuseTwins(source, tests);
   return Array.from(tests, (entry, index) => {
     const name = String(entry?.name || `test ${index + 1}`);
     const kind = Object.prototype.toString.call(entry?.test);
@@ -39,15 +52,15 @@ function testNames(source) {
   });
 }
 
-function partsFor(host, source, chance, timers, log, mostSteps) {
+function partsFor(host, source, chance, timers, log, options) {
   const views = new Views();
   const data = new Data(host, views);
   const targets = new Targets(host, views, data);
-  const cast = new Cast(targets, /\bold\b/.test(source), log);
+  const cast = new Cast(targets, /\bold\b/.test(source), log, options.has_faults);
   const inputs = new Inputs(targets);
   const randomInputs = new RandomInputs(inputs, chance);
   const parts = { host, chance, timers, views, data, targets, cast, inputs, randomInputs };
-  return { ...parts, runs: new Runs(parts, mostSteps) };
+  return { ...parts, runs: new Runs(parts, options.frames) };
 }
 
 /** Settles as the test does. While the test only waits for its timers, their time comes at once. */
@@ -72,7 +85,7 @@ async function runTest(host, source, options) {
   const lines = [];
   const log = (...parts) => void lines.push(parts.map(shown).join(" "));
   const [chance, timers] = [new Chance(options.seed), new Timers()];
-  const parts = partsFor(host, source, chance, timers, log, options.frames);
+  const parts = partsFor(host, source, chance, timers, log, options);
   let verdict = { outcome: "pass" };
   try {
     const tests = testsOf(source, chance, timers, log);
@@ -92,5 +105,6 @@ async function runTest(host, source, options) {
     verdict.message = parts.views.explained(verdict.message);
   }
   const { firstLack } = parts.views;
-  return { ...(firstLack ? verdictOf(firstLack) : verdict), log: lines };
+  const faults = [...parts.cast.faults];
+  return { ...(firstLack ? verdictOf(firstLack) : verdict), log: lines, faults };
 }
