@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -29,6 +30,25 @@ def each_release(request):
 @pytest.fixture
 def ways(editor):
     return Ways(editor)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A test of machine code would mostly pass without it, so it fails unless some has run."""
+    if not item.get_closest_marker("machine_code") or item.get_closest_marker("elsewhere"):
+        return (yield)
+    from throttlecheck.jit.link import Link
+
+    counts, catch_up = [], Link.catch_up
+
+    def noting(link):
+        catch_up(link)
+        counts.append(link.counts)
+
+    with mock.patch.object(Link, "catch_up", noting):
+        result = yield
+    assert any(map(any, counts)), "no block ran as machine code"
+    return result
 
 
 @pytest.fixture

@@ -6,9 +6,11 @@ The generated projects from FIRST up to LAST are run, and then those in the fold
 """
 
 import io
+import itertools
 import json
 import math
 import os
+import platform
 import sys
 import zipfile
 import zlib
@@ -17,6 +19,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 import throttlecheck
 from throttlecheck import Limits, Settings
 from throttlecheck.authoring.generated import generated
@@ -24,29 +28,40 @@ from throttlecheck.authoring.projects import pack
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.errors import OverrunError, ThrottleCheckError
 from throttlecheck.jit.heat import JIT_SETTING
-from throttlecheck.jit.units import Units
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import script_for
 from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
 
+_HAS_IT = (sys.platform, platform.machine()) == ("linux", "x86_64")
+NEEDS_MACHINE_CODE = [
+    pytest.mark.machine_code,
+    pytest.mark.skipif(not _HAS_IT, reason="it stays in Python here"),
+]
+
 
 def _half(worth, name, optimises):
     return math.inf if optimises or zlib.crc32(name.encode()) % 3 == 2 else -1.0
 
 
-_compile = Units.compile
+def _optimise(code, runtime, names, optimises):
+    code._compiling(runtime, lambda: code._compile(runtime, names, optimises=True))
+
+
 _OFTEN = {f"heap.{name}": 64 for name in ("_LEAST_ALLOWANCE", "_BYTES_FOR_AN_OWNER")} | {
     "heap._FIRST_HANDLES": 270
 }
 WAYS = {
     "never": ("never", {}),
+    "default": ("hot", {}),
     "plain": ("always", {}),
+    # Handles and texts soon run out, and nothing is compiled a second time.
+    "crowded": ("always", {"worth.Worth.cost": lambda *_, **__: math.inf, **_OFTEN}),
     "optimised": (
         "always",
         {
-            "units.Units.compile": lambda *given: _compile(*given[:3], optimises=True),
+            "code.ProgramCode.compile": _optimise,
             "worth.TO_OPTIMISE_RULES": math.inf,
         },
     ),
@@ -81,7 +96,7 @@ def running(way):
 
 
 def outcome(way, content, settings, script=None, media=False):
-    """Every frame and the blocks that ran, or the error; and how many functions were compiled."""
+    """Every frame and the blocks that ran, or the error; and the segments run as machine code."""
     loaded, seen = (
         content if isinstance(content, LoadedProject) else throttlecheck.load(content),
         [],
@@ -95,8 +110,7 @@ def outcome(way, content, settings, script=None, media=False):
             seen += run.blocks_run(), sorted(run.notes())
         except ThrottleCheckError as error:
             seen.append(str(error))
-        kept = run.runtime.program.units.values()
-    return seen, sum(bool(unit) for units in kept for unit in units.compiled.values())
+    return seen, sum(run.runtime.accelerator.segment_counts())
 
 
 def in_custom_blocks(content):
@@ -123,35 +137,37 @@ def in_custom_blocks(content):
 
 
 def generated_case(seed):
-    case = generated(f"machine {seed}")
+    """One that machine code can run, which a project with a waiting reporter is not."""
+    cases = (generated(f"machine {seed}" + "+" * again) for again in itertools.count())
+    case = next(each for each in cases if throttlecheck.load(each.content).program().is_plain)
     return case._replace(content=in_custom_blocks(case.content)) if seed % 2 else case
 
 
 def compare(*case, ways=("plain",), media=False):
-    """The ways that differ from Python, and the fewest functions that any compiled."""
+    """The ways that differ from Python, and the fewest segments that a forced one ran there."""
     expected, _ = outcome("never", *case, media=media)
     found = {way: outcome(way, *case, media=media) for way in ways}
-    return [way for way in ways if found[way][0] != expected], min(
-        each[1] for each in found.values()
-    )
+    forced = [segments for way, (_, segments) in found.items() if WAYS[way][0] == "always"]
+    return [way for way in ways if found[way][0] != expected], min(forced)
 
 
 def long_run(seeds, folders):
     paths = [path for folder in folders for path in sorted(folder.rglob("*.sb3"))]
-    tally = Counter(projects=0, also_optimised=0, differ=0, too_long=0)
+    tally = Counter(projects=0, in_machine_code=0, also_optimised=0, differ=0, too_long=0)
     for at, each in enumerate((*seeds, *paths)):
         is_generated = isinstance(each, int)
         case = generated_case(each) if is_generated else (each, Settings(frames=100))
         ways = ("plain", "mixed", "again", "optimised")[: 3 if at % 7 else 4]
         try:
             with within(Limits(seconds=5 if is_generated else 40)):
-                differing, _ = compare(*case, ways=ways, media=at % 3 == 0)
+                differing, segments = compare(*case, ways=ways, media=at % 3 == 0)
         except OverrunError:
             tally["too_long"] += 1
             continue
         except ThrottleCheckError:
             continue
         tally.update(projects=1, also_optimised="optimised" in ways, differ=bool(differing))
+        tally["in_machine_code"] += bool(segments)
         if differing:
             print(each, "differs:", *differing, file=sys.stderr)
     return tally

@@ -1,6 +1,5 @@
 """Machine code must give what Python gives, and stop when Python would."""
 
-import platform
 import subprocess
 import sys
 import tracemalloc
@@ -10,18 +9,16 @@ from random import Random
 import pytest
 
 import throttlecheck
-from machine_code import compare, generated_case, outcome, running
+from machine_code import NEEDS_MACHINE_CODE, compare, generated_case, outcome, running
 from support import EXAMPLES, in_engine
 from throttlecheck import Limits, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import box, disc, drawing, project, sprite
+from throttlecheck.authoring.projects import assemble, box, disc, drawing, pack, project, sprite
 from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.runners.engine import ENGINE
 
-pytestmark = pytest.mark.skipif(
-    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="it stays in Python here"
-)
+pytestmark = NEEDS_MACHINE_CODE
 
 TEXTS = ["", " ", "2", "2.5", "-0", "last", "NaN", "Infinity", "1e9", "true", "b", "B", "é", "😀"]
 TEXTS += [
@@ -137,7 +134,8 @@ def test_the_pen_on_every_pair_of_odd_values():
         block("pen_changePenShadeBy", SHADE=B),
         go_to(A, B),
     )
-    differing, _ = compare(every_pair(*strokes), Settings(frames=3), (), media=True)
+    differing, segments = compare(every_pair(*strokes), Settings(frames=3), (), media=True)
+    assert segments
     assert not differing
 
 
@@ -154,7 +152,7 @@ def test_text_grows_at_both_ends_and_is_shared():
 
 
 @pytest.mark.parametrize("budget", [1, 7, 10_000])
-def test_it_gives_way_in_a_recursion_and_goes_on(budget):
+def test_it_yields_in_a_recursion_and_goes_on(budget):
     less = [call("p", a=operate("subtract", A, step)) for step in (1, 2)]
     body = log(A), when(operate("gt", A, 1), less[0], repeat(2, change("i")), less[1])
     same_both_ways(
@@ -175,7 +173,9 @@ def test_a_recursion_deeper_than_its_stack():
 
 def test_an_endless_recursion_is_refused():
     content = project(sprite("A", flag(call("p")), define("p", call("p"), warp=True)))
-    assert outcome("plain", content, Settings(frames=20))[0][-1].endswith("1,000,000 deep")
+    seen, segments = outcome("plain", content, Settings(frames=20))
+    assert segments
+    assert seen[-1].endswith("1,000,000 deep")
 
 
 def test_loops_nested_deeper_than_one_function_holds():
@@ -185,11 +185,11 @@ def test_loops_nested_deeper_than_one_function_holds():
     same_both_ways(flag(call("p")), define("p", body, warp=True), warp_budget=50, frames=40)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_generated_projects(seed):
-    assert not compare(
-        *generated_case(seed), ways=EVERY_WAY[:: 1 if seed < 8 else 2], media=seed % 3 == 0
-    )[0]
+@pytest.mark.parametrize("first", range(0, 40, 5))
+def test_generated_projects(first):
+    for seed in range(first, first + 5):
+        ways = EVERY_WAY[:: 1 if seed < 8 else 2]
+        assert not compare(*generated_case(seed), ways=ways, media=seed % 3 == 0)[0], seed
 
 
 def scenery(seed):
@@ -405,6 +405,7 @@ def test_it_keeps_no_object(monkeypatch):
     assert held < 1_500_000, "of 100,000 texts"
 
 
+@pytest.mark.elsewhere
 def test_a_small_game_does_not_import_llvm():
     game = next((EXAMPLES / "boat-race").rglob("*.sb3"))
     check = "import sys, throttlecheck as t; t.run(sys.argv[1]); print('llvmlite' in sys.modules)"
@@ -412,6 +413,7 @@ def test_a_small_game_does_not_import_llvm():
     assert found.stdout == "False\n"
 
 
+@pytest.mark.elsewhere
 def test_an_unknown_mode_is_refused(monkeypatch):
     monkeypatch.setenv(JIT_SETTING, "sometimes")
     with pytest.raises(SettingsError, match="hot, always, never"):
@@ -426,8 +428,7 @@ def test_one_long_step_is_compiled_midway():
     assert sum(run.runtime.ran) < 5_000_000
 
 
-@pytest.mark.parametrize("way", ["never", "plain"])
-def test_slices_of_fuel_change_nothing(monkeypatch, way):
+def test_slices_of_fuel_change_nothing(monkeypatch):
     down = when(operate("gt", A, 0), log(A), call("q", a=operate("subtract", A, 1)), call("q", a=0))
     scripts = (
         flag(call("p"), log("done")),
@@ -442,7 +443,10 @@ def test_slices_of_fuel_change_nothing(monkeypatch, way):
     expected = [outcome("never", *case)[0] for case in cases]
     monkeypatch.setattr("throttlecheck.engine.sequencer._FIRST_SLICE", 2)
     monkeypatch.setattr("throttlecheck.jit.link._SLICE", 3)
-    assert [outcome(way, *case)[0] for case in cases] == expected
+    for way in ("never", "plain"):
+        found, segments = zip(*(outcome(way, *case) for case in cases), strict=True)
+        assert list(found) == expected
+    assert all(segments)
 
 
 @pytest.mark.parametrize("and_wait", [False, True])
@@ -453,8 +457,19 @@ def test_a_script_that_restarts_itself_in_a_long_frame(and_wait):
     same_both_ways(flag(broadcast("m"), forever(change("j"), log(variable("j")))), again, rounds=60)
 
 
-def test_a_variable_of_another_sprite_is_followed_when_it_moves():
-    """In a second run, the owner's variables move when it first runs its machine code."""
+def test_lists_and_variables_that_nothing_declares():
+    """The oldest release makes them in mid-run, so they stay Python's, in clones too."""
+    length = block("data_lengthoflist", LIST="late")
+    body = log(INDEX, "late"), change("n"), log(length), log(variable("n"))
+    scripts = flag(repeat(2, *body, clone())), as_clone(*body)
+    document, assets = assemble(sprite("A", *scripts))
+    for declared, name in (("lists", "late"), ("variables", "n")):
+        stage = document["targets"][0]
+        stage[declared] = {key: each for key, each in stage[declared].items() if each[0] != name}
+    same_every_way(pack(document, assets), release="5.0.300")
+
+
+def test_a_variable_of_another_sprite_is_followed():
     read = block("sensing_of", PROPERTY="own", OBJECT="B")
     count = on_message("m", forever(change("own"), move(0)))
     content = project(

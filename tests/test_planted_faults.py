@@ -52,7 +52,7 @@ def test_a_request_too_many_is_a_gate_fault(ways, monkeypatch):
     plant(
         monkeypatch,
         "looks_hide",
-        "target.requests['visibility'] += 1; target.set_visible(False)",
+        "target.request('visibility'); target.set_visible(False)",
     )
     result = ways.diff(flag(forever(block("looks_hide"), change("n"))))
     assert (result.verdict, result.difference.editor, result.difference.engine) == ("gate", 0, 1)
@@ -171,8 +171,8 @@ ARTIST = sprite(
     [
         ("pen_setPenColorToColor", "None", "red of pen call 1"),
         ("pen_setPenSizeTo", "None", "size of pen call 1"),
-        ("pen_penDown", "target.requests['pen'] += 2", "pen call 1"),
-        ("pen_stamp", "target.requests['pen'] += 1", "pen call 3"),
+        ("pen_penDown", "target.request('pen'); target.request('pen')", "pen call 1"),
+        ("pen_stamp", "target.request('pen')", "pen call 3"),
         ("sound_play", "None", "sound 1"),
         ("sound_seteffectto", "waits.until_next_frame(thread)", "sound 1"),
     ],

@@ -21,6 +21,13 @@ class SettingsError(ThrottleCheckError, ValueError):
     """An option or an input script is wrong."""
 
 
+class GameOverError(ThrottleCheckError):
+    """A run was stepped again after Ctrl-C, a limit or an error had cut a step short."""
+
+    def __str__(self) -> str:
+        return "this game is over, since an earlier step was cut short; start a new one"
+
+
 class SetupError(ThrottleCheckError):
     """The machine lacks something, so no other project would fare better."""
 

@@ -1,18 +1,24 @@
-"""Marks the engine's functions that machine code is also made from, so each rule is stated once.
+"""Marks the engine's code that machine code is also made from, so each rule is stated once.
 
-A marked function must keep to the Python that `jit/subset/` translates. Its whole numbers have 64
-bits there, and its arithmetic never raises. Any function that is not marked is called in Python.
+`docs/machine-code.md` lists the Python that a marked function may use.
 """
 
-from typing import TypeVar
+from typing import Annotated, TypeAlias, TypeVar
 
 _Function = TypeVar("_Function")
+_Part = TypeVar("_Part")
 
 IN_MACHINE_CODE = False
 """True in the translation, where working a thing out is often quicker than looking it up."""
 
+Fixed: TypeAlias = Annotated[_Part, "fixed"]
+"""Declares an attribute of the runtime, or of a fixed part of it, that is not assigned once the
+first frame has begun. Machine code is specialised to its class, or to its value if that is a flag,
+a text, a function or None."""
+
 
 def compilable(function: _Function) -> _Function:
+    """Machine code has its own translation of this function. It calls any other in Python."""
     vars(function)["is_compilable"] = True
     return function
 

@@ -9,7 +9,7 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from typing import TypeAlias
 
-from throttlecheck.rules import compilable, remembered
+from throttlecheck.rules import compilable
 
 Value: TypeAlias = float | str | bool | None
 
@@ -35,6 +35,9 @@ def _surrogates(match: re.Match[str]) -> str:
 
 def to_units(text: str) -> str:
     """Ordinary Python text as UTF-16 code units."""
+    if type(text) is not str:
+        # Such as NumPy's. The engine tells values apart by their exact class.
+        text = str.__str__(text)
     return text if text.isascii() else _ASTRAL.sub(_surrogates, text)
 
 
@@ -53,7 +56,6 @@ def upper(text: str) -> str:
     return text.upper() if text.isascii() else to_units(from_units(text).upper())
 
 
-@remembered
 def is_blank(text: str) -> bool:
     return not text.strip(_WHITESPACE)
 
@@ -90,7 +92,6 @@ def comparable(value: Value) -> float:
     return value if isinstance(value, float) else parsed[value]
 
 
-@compilable
 def js_number(value: Value) -> float:
     """JavaScript's `Number(value)`."""
     return 0.0 if type(value) is str and is_blank(value) else comparable(value)

@@ -35,7 +35,7 @@ class Source(NamedTuple):
     text: str
 
     def site_on(self, line: int) -> int | None:
-        """The `GiveWay` that yields on that line, counting from 1."""
+        """The `Yield` that yields on that line, counting from 1."""
         before, _, number = self.text.split("\n", line)[line - 1].rpartition(_SITE)
         return int(number) if before.endswith("yield") and number.isdigit() else None
 
@@ -69,7 +69,7 @@ class _Writer:
         self._definitions.append("\n".join([f"def {call}:", *lines, ""]))
         return call
 
-    def _apart(self, body: ir.Body, is_generator: bool) -> str:
+    def _outlined(self, body: ir.Body, is_generator: bool) -> str:
         name = f"{self._function.name}_part{next(self._numbers)}"
         call = self._define(name, body, is_generator)
         return f"(yield from {call})" if is_generator else call
@@ -97,11 +97,11 @@ class _Writer:
                 yield from self._body(body)
             case ir.Break():
                 yield "break"
-            case ir.GiveWay(site, Const(False)):
+            case ir.Yield(site, Const(False)):
                 yield f"yield{_SITE}{site}"
-            case ir.GiveWay(site, Const(True)):
+            case ir.Yield(site, Const(True)):
                 yield from ("thread.fuel -= 1", f"if thread.fuel < 0: yield{_SITE}{site}")
-            case ir.GiveWay(site, warp):
+            case ir.Yield(site, warp):
                 yield f"if {write(warp)}: thread.fuel -= 1"
                 yield f"if not {write(warp)} or thread.fuel < 0: yield{_SITE}{site}"
             case ir.ReadTimer(warp, otherwise):
@@ -117,8 +117,8 @@ class _Writer:
                 yield from self._call(statement)
             case ir.Return(value):
                 yield f"return {write(value)}"
-            case ir.BodyApart(body):
-                yield f"if {self._apart(body, self._function.is_generator)}: return True"
+            case ir.OutlinedBody(body):
+                yield f"if {self._outlined(body, self._function.is_generator)}: return True"
 
     def _call(self, call: ir.Call) -> Iterator[str]:
         function = call.function
@@ -161,8 +161,8 @@ class _Writer:
                 return f"{write(ir.tuple_of(*first, result))}[-1]"
             case ir.Lambda(body):
                 return f"(lambda: {write(body)})"
-            case ir.Apart(operand, waits):
-                return self._apart((ir.Return(operand),), waits)
+            case ir.Outlined(operand, waits):
+                return self._outlined((ir.Return(operand),), waits)
 
     def _cast(self, operand: Expr, wanted: Type) -> str:
         source = self._expression(operand)

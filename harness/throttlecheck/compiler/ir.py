@@ -105,7 +105,7 @@ class Lambda(NamedTuple):
     body: "Expr"
 
 
-class Apart(NamedTuple):
+class Outlined(NamedTuple):
     """An expression in a function of its own, since Python limits nesting."""
 
     operand: "Expr"
@@ -113,7 +113,7 @@ class Apart(NamedTuple):
 
 
 Expr: TypeAlias = (
-    Const | Place | Local | Operation | Cast | Comparison | Logic | Hold | After | Lambda | Apart
+    Const | Place | Local | Operation | Cast | Comparison | Logic | Hold | After | Lambda | Outlined
 )
 
 
@@ -154,7 +154,7 @@ class Break(NamedTuple):
     pass
 
 
-class GiveWay(NamedTuple):
+class Yield(NamedTuple):
     """Yields, or in warp mode reads the warp timer and yields only if time is up."""
 
     site: int
@@ -183,7 +183,7 @@ class Nesting(Enum):
     """How Python makes a call. It must not run out of stack."""
 
     PLAIN = auto()
-    """The function never gives way."""
+    """The function never yields."""
     DIRECT = auto()
     STACKED = auto()
     """On the thread's own stack."""
@@ -202,14 +202,14 @@ class Return(NamedTuple):
     value: Expr = Const(True)
 
 
-class BodyApart(NamedTuple):
+class OutlinedBody(NamedTuple):
     """Statements in a function of their own, since Python limits nesting."""
 
     body: "Body"
 
 
-Statement: TypeAlias = (Do | Assign | Count | If | Loop | Repeat | Break | BodyApart) | (
-    GiveWay | ReadTimer | Exhaust | Wait | Call | Return
+Statement: TypeAlias = (Do | Assign | Count | If | Loop | Repeat | Break | OutlinedBody) | (
+    Yield | ReadTimer | Exhaust | Wait | Call | Return
 )
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -235,7 +235,7 @@ def type_of(expr: Expr) -> Type:
             return Type.NUMBER if number == number else Type.NUMBER_OR_NAN
         case Const(str()):
             return Type.TEXT
-        case Apart(result) | After(_, result) | Hold(_, result):
+        case Outlined(result) | After(_, result) | Hold(_, result):
             return type_of(result)
     return Type.ANY
 
@@ -262,7 +262,7 @@ def is_noticeable(expr: Expr) -> bool:
     if isinstance(expr, Operation):
         return expr.noticeable
     match expr:
-        case Cast(operand) | Apart(operand) | Hold(_, operand):
+        case Cast(operand) | Outlined(operand) | Hold(_, operand):
             return is_noticeable(operand)
         case Comparison(_, left, right) | Logic(_, _, left, right):
             return is_noticeable(left) or is_noticeable(right)

@@ -1,4 +1,4 @@
-"""Lowers stacks of blocks to IR, with the editor's rules for when a thread gives way."""
+"""Lowers stacks of blocks to IR, with the editor's rules for when a thread yields."""
 
 from __future__ import annotations
 
@@ -152,7 +152,7 @@ class Lowering:
         body = self._stack(block.inputs.get(name))
         is_deep = self._depth % _LEVELS_PER_FUNCTION == 0
         self._depth -= 1
-        return (ir.BodyApart(body),) if is_deep and body else body
+        return (ir.OutlinedBody(body),) if is_deep and body else body
 
     def _can_end_parked(self, block: Block) -> bool:
         """Whether the last thing that `block` does can be to wake from being parked."""
@@ -212,7 +212,7 @@ class Lowering:
             case "control_wait_until":
                 condition = self._condition(block)
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
-                body: Body = (self._give_way(),)
+                body: Body = (self._yield(),)
                 if self._warp is not False and not ir.is_noticeable(condition):
                     body = (ir.If(self._warp_mode, (ir.Exhaust(),)), *body)
                 yield ir.Loop((ir.If(condition, _BREAK), *body))
@@ -249,7 +249,7 @@ class Lowering:
                     ir.Assign(counter, arithmetic("operator_add", counter, Const(1.0))),
                     _assignment(cell, counter),
                 )
-        give_way: Statement = self._give_way()
+        give_way: Statement = self._yield()
         if self._branch_can_end_parked(block):
             give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
         first_segment = len(self._program.segments)
@@ -262,8 +262,8 @@ class Lowering:
         body = (*before, *body, give_way, *after)
         yield ir.Loop(body) if times is None else ir.Repeat(counter, times, body)
 
-    def _give_way(self, warp: Expr | None = None) -> ir.GiveWay:
-        return ir.GiveWay(next(self._sites), warp or self._warp_mode)
+    def _yield(self, warp: Expr | None = None) -> ir.Yield:
+        return ir.Yield(next(self._sites), warp or self._warp_mode)
 
     def _stop(self, block: Block) -> Iterator[Statement]:
         leave: Body = (ir.Return(),)
@@ -300,7 +300,7 @@ class Lowering:
         for argument_id, default in zip(signature.argument_ids, defaults, strict=False):
             value = inputs.values.get(argument_id, Const(default))
             if not isinstance(value, Const):
-                # The arguments are fixed before the thread can give way.
+                # The arguments are fixed before the thread can yield.
                 yield ir.Assign(passed := Local(f"passed{self._passed}"), value)
                 value, self._passed = passed, self._passed + 1
             arguments.append(value)
@@ -357,12 +357,12 @@ class Lowering:
         return Const(float(self._program.number(name)))
 
     def _yield_before_call(self, repeated: Expr | None) -> Body:
-        """In warp mode a call reads the timer. A call among the last six frames gives way."""
-        recursion: Body = () if repeated is None else (ir.If(repeated, (self._give_way(),)),)
+        """In warp mode a call reads the timer. A call among the last six frames yields."""
+        recursion: Body = () if repeated is None else (ir.If(repeated, (self._yield(),)),)
         if self._warp is False:
             return recursion
         if not recursion:
-            give_way = (self._give_way(Const(True)),)
+            give_way = (self._yield(Const(True)),)
             return give_way if self._warp else (ir.If(_WARP, give_way),)
         return (ir.ReadTimer(self._warp_mode, recursion),)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Hashable, Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from types import CodeType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from throttlecheck import limits
 from throttlecheck.compiler import ir
@@ -21,15 +22,14 @@ from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.sharing import shared_reporters
 from throttlecheck.compiler.stepped import STEPPED_OPS, WATCHED_OPS
 from throttlecheck.compiler.tune import tune
-from throttlecheck.jit.worth import Worth
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.values import Value, upper
 
-if TYPE_CHECKING:
-    from throttlecheck.jit.units import Units
-
 _FRAMES_PER_LEVEL = 12
+COMPILING = threading.RLock()
+"""Held while any thread adds to a program, or to its machine code. One lock serves them all, since
+compiling also changes the process's limit on recursion."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +93,8 @@ class Program:
         self._helper_numbers = itertools.count()
         self._compiled: dict[Source, CodeType] = {}
         self._named: dict[str, Script | Procedure] = {each.name: each for each in self.scripts}
-        self.worth = Worth(self)
-        self.units: dict[Hashable, Units] = {}
-        """Machine code, for each kind of run."""
+        self.machine_code: Any = None
+        """What `jit/` keeps for all of the program's runs."""
 
     def _index_hats(self, sprite: Sprite) -> dict[tuple[str, Value], list[Script]]:
         hats: dict[tuple[str, Value], list[Script]] = {}
@@ -121,10 +120,18 @@ class Program:
         return f"again{next(self._helper_numbers)}"
 
     def number(self, name: str) -> int:
+        """Only a thread that holds `COMPILING` may ask for a new one."""
         if name not in self._numbers:
-            self._numbers[name] = len(self.names)
             self.names.append(name)
+            self._numbers[name] = len(self.names) - 1
         return self._numbers[name]
+
+    def describe(self, name: str) -> str:
+        """Where a function comes from, for a developer."""
+        owner, sprite = self._named.get(name), self.routines[name].sprite.name
+        if isinstance(owner, Procedure):
+            return f"{name} ({sprite}, define {owner.signature.code})"
+        return f"{name} ({sprite}, {owner.hat.opcode if owner else 'the inputs of a wait'})"
 
     def arity(self, name: str) -> int:
         """After `target` and `thread`."""
@@ -133,16 +140,16 @@ class Program:
             return len(parameters_of(procedure))
         return len(self.routines[name].function.parameters)
 
-    def define(self, name: str, namespace: dict[str, Any]) -> None:
-        """Puts a function in `namespace`. Its callees compile when first called."""
+    def define(self, name: str, namespace: dict[str, Any], tell: Callable[[str], None]) -> None:
+        """Puts a function in `namespace`, and tells its name. Callees compile when first called."""
 
         def first_call(callee: str, *arguments: object) -> object:
-            self.define(callee, namespace)
+            self.define(callee, namespace, tell)
             return namespace[callee](*arguments)
 
         routine = self._routine(name)
         if routine.source not in self._compiled:
-            with collecting_rarely():
+            with COMPILING, collecting_rarely():
                 self._compiled[routine.source] = compile(routine.source.text, f"<{name}>", "exec")
         defined: dict[str, Any] = {}
         exec(self._compiled[routine.source], namespace, defined)
@@ -156,8 +163,8 @@ class Program:
         }
         namespace |= new
         namespace["ran"] += [0] * (len(self.segments) - len(namespace["ran"]))
-        for each in new.keys() & self.routines:
-            namespace["heat"].defined(each)
+        for each in filter(self.routines.__contains__, new):
+            tell(each)
 
     def source(self, script: Script) -> str:
         """The generated Python, for reading."""
@@ -168,8 +175,10 @@ class Program:
 
     def _routine(self, name: str) -> Routine:
         if name not in self.routines:
-            with room_to_nest(), collecting_rarely():
-                self._lower(name)
+            with COMPILING, room_to_nest(), collecting_rarely():
+                # Another thread may have got there first.
+                if name not in self.routines:
+                    self._lower(name)
         return self.routines[name]
 
     def _lower(self, name: str) -> None:

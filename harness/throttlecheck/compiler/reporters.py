@@ -158,7 +158,7 @@ class Reporters:
         self._depth -= 1
         if isinstance(result, Const) or not self._depth or self._depth % _BLOCKS_PER_EXPRESSION:
             return result
-        return ir.Apart(result, self._waits_seen > waits_before)
+        return ir.Outlined(result, self._waits_seen > waits_before)
 
     def _reporter(self, block: Block, op: Op) -> Expr:
         opcode = block.opcode

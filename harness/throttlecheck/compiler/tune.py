@@ -89,10 +89,10 @@ class _Tuner:
                 return ir.Loop(self._loop_body(body))
             case ir.Repeat(counter, times, body):
                 return ir.Repeat(counter, self._expression(times), self._loop_body(body))
-            case ir.BodyApart(body):
+            case ir.OutlinedBody(body):
                 self._forget(None)
-                return ir.BodyApart(_Tuner().body(body))
-            case ir.GiveWay() | ir.ReadTimer() | ir.Wait() | ir.Call():
+                return ir.OutlinedBody(_Tuner().body(body))
+            case ir.Yield() | ir.ReadTimer() | ir.Wait() | ir.Call():
                 self._forget(None)
         return statement
 

@@ -1,9 +1,12 @@
 """The seeded random stream, mulberry32."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 
 from throttlecheck.rules import IN_MACHINE_CODE, compilable
+from throttlecheck.structs import Struct, struct
 
 _MASK = 0xFFFFFFFF
 _STRIDE = 0x6D2B79F5
@@ -21,12 +24,14 @@ def _mixed(state: Any) -> Any:
     return (bits ^ bits >> 14) / 4294967296
 
 
-class Chance:
-    __slots__ = ("_ahead", "_first", "_seed", "draws")
+@struct
+class Chance(Struct):
+    _seed: int
+    draws: int
+    __slots__ = (*__annotations__, "_ahead", "_first")
 
     def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self.draws = 0
+        self._seed, self.draws = seed & _MASK, 0
         self._ahead: list[float] = []
         self._first = 0
         """How many draws come before those."""

@@ -19,6 +19,8 @@ class Clock:
     """Milliseconds since 1970, in UTC."""
     reads = 0
     """Counts the readings that could each have been different."""
+    stepped_at: float
+    _timer_start: float
 
     def __init__(self, timing: Timing) -> None:
         self._timing = timing

@@ -23,6 +23,7 @@ def _key_named(text: str) -> str:
 
 class Keyboard:
     __slots__ = ("_held", "_repeating", "_runtime", "changes")
+    changes: int
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

@@ -4,18 +4,22 @@ The editor keeps one for drawing and one for starting scripts. Bubbles take a pl
 first, so the two can drift apart.
 """
 
+from throttlecheck.engine.roster import Roster
 from throttlecheck.engine.target import Target
+from throttlecheck.rules import Fixed
 from throttlecheck.sensing.protocol import Bubble
 from throttlecheck.values import clamp
 
 
 class Layers:
     __slots__ = ("drawn", "scripted", "shifts")
+    drawn: Fixed[Roster[Target | Bubble]]
+    shifts: int
 
     def __init__(self, originals: list[Target]) -> None:
         stage, *sprites = originals
         self.scripted = [stage, *sorted(sprites, key=lambda target: target.sprite.layer)]
-        self.drawn: list[Target | Bubble] = [*self.scripted]
+        self.drawn = Roster(self.scripted)
         self.shifts = 0
 
     def shift(self, target: Target, places: float) -> None:

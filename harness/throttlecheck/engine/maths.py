@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from throttlecheck.rules import Fixed
 from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.values import INFINITY, NAN
 
@@ -37,6 +38,17 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
 
 
 class Maths:
+    sin: Fixed[Callable[..., float]]
+    cos: Fixed[Callable[..., float]]
+    tan: Fixed[Callable[..., float]]
+    asin: Fixed[Callable[..., float]]
+    acos: Fixed[Callable[..., float]]
+    atan: Fixed[Callable[..., float]]
+    atan2: Fixed[Callable[..., float]]
+    exp: Fixed[Callable[..., float]]
+    log: Fixed[Callable[..., float]]
+    pow: Fixed[Callable[..., float]]
+
     def __init__(self, sensing: Sensing) -> None:
         chosen = {name: sensing.maths(name, own) for name, own in FUNCTIONS.items()}
         self.sin, self.cos, self.tan = chosen["sin"], chosen["cos"], chosen["tan"]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from throttlecheck.sensing.protocol import Body, PenStyle, Point, Sensing
+from throttlecheck.sensing.protocol import PenStyle, Point
 from throttlecheck.values import Value
 
 if TYPE_CHECKING:
@@ -12,33 +12,23 @@ if TYPE_CHECKING:
 
 
 class MediaLog:
-    """It listens in on the sensing's own methods, so a run without one pays nothing."""
-
-    def __init__(self, sensing: Sensing) -> None:
+    def __init__(self) -> None:
         self.clear()
-        line, stamp, clear = sensing.pen_line, sensing.pen_stamp, sensing.pen_clear
-
-        def pen_line(style: PenStyle, start: Point, end: Point) -> None:
-            (red, green, blue), alpha, size = style
-            self.pen.append(["line", *start, *end, size, red / 255, green / 255, blue / 255, alpha])
-            line(style, start, end)
-
-        def pen_stamp(body: Body) -> None:
-            pose = body.x, body.y, body.direction, body.size, float(body.costume)
-            self.pen.append(["stamp", body.sprite.name, *pose, *body.effects])
-            stamp(body)
-
-        def pen_clear() -> None:
-            self.pen.append(["clear"])
-            clear()
-
-        sensing.wants_lines = True
-        heard: Any = sensing
-        heard.pen_line, heard.pen_stamp, heard.pen_clear = pen_line, pen_stamp, pen_clear
 
     def clear(self) -> None:
         self.pen: list[list[Value]] = []
         self.sounds: list[list[Value]] = []
+
+    def pen_line(self, style: PenStyle, start: Point, end: Point) -> None:
+        (red, green, blue), alpha, size = style
+        self.pen.append(["line", *start, *end, size, red / 255, green / 255, blue / 255, alpha])
+
+    def pen_stamp(self, target: Target) -> None:
+        pose = target.x, target.y, target.direction, target.size, float(target.costume)
+        self.pen.append(["stamp", target.name, *pose, *target.effects])
+
+    def pen_clear(self) -> None:
+        self.pen.append(["clear"])
 
     def heard(self, target: Target, sound: str | None) -> None:
         """With no sound, the volume or effects change for those that are playing."""

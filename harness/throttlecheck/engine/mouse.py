@@ -28,7 +28,10 @@ def _from_middle(screen: Point) -> Point:
 
 
 class Mouse:
-    moves = 0
+    x: float
+    y: float
+    is_down: bool
+    moves: int = 0
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

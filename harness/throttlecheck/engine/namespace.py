@@ -21,6 +21,7 @@ from throttlecheck.engine.blocks import (
 )
 from throttlecheck.engine.shared import SharedReporters
 from throttlecheck.engine.thread import EXHAUSTED, ThreadEndedError
+from throttlecheck.engine.variables import Variables
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
@@ -61,6 +62,12 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         "mouse": runtime.mouse,
         "shared": SharedReporters(runtime.project.sprites),
         "ran": runtime.ran,
-        **{f"stage_cell{slot}": cell for slot, cell in enumerate(stage.variables.cells)},
-        **{f"stage_list{slot}": items for slot, items in enumerate(stage.variables.lists)},
+        **stage_names(stage.variables),
+    }
+
+
+def stage_names(variables: Variables) -> dict[str, Any]:
+    return {
+        **{f"stage_cell{slot}": cell for slot, cell in enumerate(variables.cells)},
+        **{f"stage_list{slot}": items for slot, items in enumerate(variables.lists)},
     }

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Callable
+from operator import add
 from typing import Any
 
 from throttlecheck import inputs
 from throttlecheck.compiler.program import Program, Script
+from throttlecheck.engine.accelerator import Accelerator
 from throttlecheck.engine.blocks import control
 from throttlecheck.engine.blocks.makey import Makey
 from throttlecheck.engine.blocks.questions import Questions
@@ -23,8 +25,9 @@ from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
+from throttlecheck.errors import GameOverError
 from throttlecheck.inputs import Input, InputScript
-from throttlecheck.jit.heat import Heat
+from throttlecheck.rules import Fixed
 from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.settings import CLOCKS, Settings
@@ -37,6 +40,23 @@ class Runtime:
 
     target_type: type[Target] = Target
     sequencer_type: type[Sequencer] = Sequencer
+    allows_machine_code = True
+    """A subclass that swaps a `Fixed` part in mid-run, or that watches variables, turns it off."""
+
+    # What machine code may read. It reaches any other attribute only by calling Python.
+    sensing: Fixed[Sensing]
+    sequencer: Fixed[Sequencer]
+    media: Fixed[MediaLog | None]
+    clock: Fixed[Clock]
+    chance: Fixed[Chance]
+    maths: Fixed[Maths]
+    keyboard: Fixed[Keyboard]
+    mouse: Fixed[Mouse]
+    stage: Fixed[Target]
+    layers: Fixed[Layers]
+    tempo: float
+    counter: float
+    loudness: float
 
     def __init__(
         self, program: Program, settings: Settings, sensing: Sensing, script: InputScript = ()
@@ -45,7 +65,7 @@ class Runtime:
         self.project = project = program.project
         self.settings = settings
         self.sensing = sensing
-        self.media: MediaLog | None = None
+        self.media = None
         self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
         self.sequencer = self.sequencer_type(settings, self.gate)
         self._stillness = Stillness(self)
@@ -65,7 +85,7 @@ class Runtime:
         """How often each of the program's segments has run in Python."""
         self.frame_number = 0
         self._script = inputs.by_frame(script)
-        self._is_frame_open = False
+        self._is_frame_open = self._is_mid_frame = False
         self.outcome = 0, "idle"
         """The last frame's rounds and exit."""
 
@@ -79,8 +99,7 @@ class Runtime:
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
         self.layers = Layers(self.targets)
         self.namespace = namespace_for(self)
-        self.namespace["heat"] = self.heat = Heat(self)
-        self.sequencer.on_work = self.heat.add
+        self.accelerator = Accelerator()
 
         sensing.watch(self.layers.drawn)
         sensing.stage_drawn()
@@ -110,7 +129,10 @@ class Runtime:
 
     def step(self, after_round: Callable[[int], None] | None = None) -> None:
         """Runs the next frame. `after_round` is also called with 0, before the first round."""
-        sequencer = self.sequencer
+        # An exception ends the generators that it passes through, so those scripts cannot go on.
+        if self._is_mid_frame:
+            raise GameOverError
+        self._is_mid_frame, sequencer = True, self.sequencer
         self.open_frame()
         self.frame_number += 1
         self._is_frame_open = False
@@ -125,11 +147,16 @@ class Runtime:
         self.clock.stepped_at = self.clock.now
         if after_round:
             after_round(0)
-        self.heat.before_frame()
+        self.accelerator.before_frame()
         self.outcome = sequencer.run_frame(self._stillness, after_round)
         if self.outcome[1] != "error":
             self.sensing.stage_drawn()
         sequencer.settle()
+        self._is_mid_frame = False
+
+    def accelerate(self, accelerator: Accelerator) -> None:
+        """Before the first frame."""
+        self.accelerator, self.sequencer.on_work = accelerator, accelerator.worked
 
     def deliver(self, entry: Input) -> None:
         match entry:
@@ -194,14 +221,17 @@ class Runtime:
     def _function(self, script: Script, name: str) -> Any:
         """The script's own, or its hat's test."""
         if name not in self.namespace:
-            self.program.define(script.name, self.namespace)
+            self.program.define(script.name, self.namespace, self._defined)
         return self.namespace[name]
 
     def function(self, name: str) -> Any:
         """Scripts are compiled when they first start, since many never do."""
         if name not in self.namespace:
-            self.program.define(name, self.namespace)
+            self.program.define(name, self.namespace, self._defined)
         return self.namespace[name]
+
+    def _defined(self, name: str) -> None:
+        self.accelerator.defined(name)
 
     def record(self, with_state: bool = True) -> Frame:
         """The frame that ran last."""
@@ -249,7 +279,8 @@ class Runtime:
 
     def segment_counts(self) -> list[int]:
         """How often each of the program's segments has run. The list may be short of the last."""
-        return self.heat.with_machine_code(self.ran)
+        more = self.accelerator.segment_counts()
+        return [*map(add, self.ran, more), *self.ran[len(more) :]] if more else self.ran.copy()
 
     def blocks_run(self) -> dict[tuple[str, str], int]:
         segments = zip(self.program.segments, self.segment_counts(), strict=False)

@@ -1,6 +1,7 @@
 """The list of threads, and the rounds over it that make a frame."""
 
 from collections.abc import Callable, Iterator
+from inspect import GEN_CREATED, getgeneratorstate
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -26,22 +27,22 @@ class Progress(NamedTuple):
     """How far machine code got. It ran no round that could be the frame's last to its end."""
 
     rounds: int
-    position: int
-    """Of the thread that is next in the round after those."""
-    any_running: bool
-    """Among the threads before it."""
-    under_way: Thread | None = None
-    """That thread, if its step has begun. It may have been replaced in the list since."""
+    under_way: Thread | None
+    """In the round after those, the thread whose step has begun. None if all have had a turn."""
 
 
 class Sequencer:
     steps_every_thread = True
+    changes: int = 0
+    """Goes up whenever a thread starts or is stopped."""
 
     def __init__(self, settings: Settings, gate: Gate) -> None:
         self._settings = settings
         self._gate = gate
         self.threads: list[Thread] = []
         self._woken: list[Thread] = []
+        self._dropped: list[Thread] = []
+        """They have left the list, but the round under way may still run them."""
         self._warp_spent = False
         self.rounds_run = 0
         """In the latest frame, without those that were skipped."""
@@ -49,14 +50,16 @@ class Sequencer:
         self._fuel = min(settings.warp_budget, MOST_FUEL)
         """What the next step of a thread starts with."""
         self.slice = _FIRST_SLICE
-        """A step gets its fuel in slices, so that a long one can be compiled or stopped midway."""
+        """The most fuel that a thread gets at once. When that is spent it yields, and is resumed
+        at once with more, so a step of any length can be compiled or interrupted midway."""
         self.on_work: Callable[[int], None] = lambda passes: None
-        """Hears of many passes of loops, in warp mode or in a long frame. No script is running."""
-        self.run_ahead: Callable[[list[Thread], int, int], Progress] | None = None
-        """Runs threads that are all in machine code, with that fuel and for at most that many
-        rounds."""
+        """As `Accelerator.worked`."""
+        self.resume_in_turn: Callable[[list[Thread], int, int], Progress] | None = None
+        """Takes threads that have yielded in machine code, their fuel and a count. Runs up to that
+        many whole rounds over them and one more, and stops when anything else happens."""
 
     def add(self, thread: Thread) -> None:
+        self.changes += 1
         thread.position = len(self.threads)
         self.threads.append(thread)
 
@@ -65,11 +68,19 @@ class Sequencer:
 
     def replace(self, old: Thread, new: Thread) -> None:
         """If `old` is the thread that is running, it still runs on until it yields."""
+        self.changes += 1
         new.position = old.position
         self.threads[new.position] = new
+        # A loop can restart a script a million times in one round, and those need not pile up.
+        if old.steps and getgeneratorstate(old.steps) == GEN_CREATED:
+            old.discard()
+        else:
+            self._dropped.append(old)
 
     def forget_all(self) -> None:
         """The round under way keeps the old list, so the threads after this one get their turn."""
+        self.changes += 1
+        self._dropped += self.threads
         self.threads = []
 
     def wake(self, thread: Thread) -> None:
@@ -86,10 +97,14 @@ class Sequencer:
         self._keep([thread for thread in self.threads if not thread.killed])
 
     def _keep(self, threads: list[Thread]) -> None:
+        """Between two rounds."""
         if len(threads) != len(self.threads):
+            self._dropped += set(self.threads).difference(threads)
             self.threads = threads
             for position, thread in enumerate(threads):
                 thread.position = position
+        while self._dropped:
+            self._dropped.pop().discard()
 
     def run_frame(
         self, stillness: Stillness, after_round: Callable[[int], None] | None = None
@@ -103,15 +118,9 @@ class Sequencer:
         while self.threads:
             if rounds + 1 == judged:
                 stillness.mark()
-            if self.run_ahead and rounds and (most := min(budget, judged - 1) - rounds - 1) > 0:
-                threads = self.threads
-                done, start, was_running, under_way = self.run_ahead(
-                    threads, min(self._fuel, self.slice), most
-                )
+            if self.resume_in_turn and rounds and (most := min(budget, judged - 1) - rounds) > 1:
+                done, any_running = self._run_ahead(most - 1)
                 rounds += done
-                turns = islice(enumerate(threads), start + bool(under_way), None)
-                begun = [(start, under_way)] if under_way else []
-                any_running = self._finish_round(threads, chain(begun, turns), False, was_running)
             else:
                 any_running = self._run_round(first=rounds == 0)
             self.rounds_run = rounds = rounds + 1
@@ -131,6 +140,29 @@ class Sequencer:
                 self.on_work(rounds * len(self.threads))
                 judged *= 4
         return rounds, "idle"
+
+    def _run_ahead(self, most: int) -> tuple[int, bool | None]:
+        """Leaves up to `most` rounds to machine code, and then runs the rest of one more. Returns
+        how many came before that one, and what `_run_round` would."""
+        assert self.resume_in_turn
+        threads, ready = self.threads, []
+        for thread in threads:
+            is_due = thread.status == RUNNING and not thread.sleeping
+            if thread.killed or thread.status in (DONE, THREW) or (is_due and not thread.stack):
+                # This one needs Python, so machine code gets only those before it, once.
+                most = 0
+                break
+            if is_due:
+                ready.append(thread)
+        if not ready:
+            return 0, self._finish_round(threads, enumerate(threads), False, False)
+        first = next(each.position for each in threads if each.status == RUNNING)
+        done, under_way = self.resume_in_turn(ready, min(self._fuel, self.slice), most)
+        # A thread whose step is under way may have restarted itself, and so have left the list.
+        begun = [(under_way.position, under_way)] if under_way else []
+        start = under_way.position if under_way else ready[-1].position + 1
+        rest = islice(enumerate(threads), start + len(begun), None)
+        return done, self._finish_round(threads, chain(begun, rest), False, first < start)
 
     def _use_other_slices(self, thread: Thread, given: int) -> int:
         """Goes on with a step in warp mode that has had its first. Returns the fuel left."""
@@ -202,4 +234,6 @@ class Sequencer:
                 return None
         if any_done:
             self._keep([thread for thread in self.threads if thread.status != DONE])
+        elif self._dropped:
+            self._keep(self.threads)
         return any_running

@@ -31,7 +31,7 @@ def _hold(
         if warp and is_still:
             # Warp mode would only spin until its budget is spent.
             thread.fuel = EXHAUSTED
-        if thread.gives_way(warp):
+        if thread.must_yield(warp):
             yield
         if again:
             yield from evaluate(again())

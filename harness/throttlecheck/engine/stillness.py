@@ -22,7 +22,7 @@ class Stillness:
         runtime = self._runtime
         found: list[Any] = [runtime.chance.draws, runtime.clock.reads]
         for thread in runtime.sequencer.threads:
-            found += thread, thread.status, thread.frames and thread.frames.snapshot()
+            found += thread, thread.status, thread.stack and thread.stack.snapshot()
             steps: Any = None if thread.sleeping else thread.steps
             while steps is not None and (frame := steps.gi_frame):
                 # A glide moves with the clock.
@@ -49,5 +49,6 @@ class Stillness:
         if not runtime.sensing.repeat_since_mark(times):
             return False
         for at in moved:
-            runtime.heat.skip(at, (ran[at] - before[at]) * times)
+            runtime.ran[at] += (count := (ran[at] - before[at]) * times)
+            runtime.accelerator.skipped(at, count)
         return True

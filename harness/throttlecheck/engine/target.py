@@ -7,10 +7,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.engine.blocks.pen import Pen
+from throttlecheck.engine.gate import PLACE_OF_KIND
+from throttlecheck.engine.roster import Roster
 from throttlecheck.engine.variables import Variables
 from throttlecheck.project.model import Sprite
 from throttlecheck.rules import compilable
-from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Bubble
+from throttlecheck.sensing.protocol import STAGE_HEIGHT, STAGE_WIDTH, Bubble, Point
+from throttlecheck.sensing.view import View
+from throttlecheck.structs import Floats, Ints, Struct, struct
 from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, clamp, divide, js_round, to_units, wrap
 
@@ -46,7 +50,7 @@ class Family:
 
     def __init__(self, sprite: Sprite, hats: dict[tuple[str, Value], list[Script]]) -> None:
         self.hats = hats
-        self.members: list[Target] = []
+        self.members: Roster[Target] = Roster()
         """The original, then its clones."""
         self.costume_names = [to_units(costume.name) for costume in sprite.costumes]
         self.costume_indices = {name: index for index, name in enumerate(self.costume_names)}
@@ -54,24 +58,36 @@ class Family:
         self.sound_waiters: dict[int, Thread] = {}
 
 
-class Target:
-    # Past 30 attributes, CPython reads them from a dict unless they are slots.
+@struct
+class Target(Struct):
+    x: float
+    y: float
+    direction: float
+    size: float
+    volume: float
+    costume: int
+    costume_count: int
+    serial: int
+    changes: int
+    shape_changes: int
+    visible: bool
+    is_stage: bool
+    is_pinned: bool
+    """Blocks cannot move the stage, or a sprite that is being dragged."""
+    rotation_style: str
+    effects: Floats
+    requests: Ints
+    pen: Pen
+    view: View
+    sprite: Sprite
+    family: Family
+    bubble: Bubble | None
+    pose_cache: Ints | None
+    """Room for machine code's notes on how it looks."""
     __slots__ = (
-        *("runtime", "sprite", "family", "name", "requests", "is_stage", "is_clone", "serial"),
-        "is_pinned",
-        *("x", "y", "direction", "size", "costume", "visible", "draggable", "rotation_style"),
-        *(
-            "effects",
-            "variables",
-            "edge_values",
-            "pen",
-            "pitch",
-            "pan",
-            "volume",
-            "threads",
-            "deleted",
-        ),
-        *("saying", "sayings", "bubble", "changes", "shape_changes", "view", "box", "seen"),
+        *__annotations__,
+        *("runtime", "name", "is_clone", "draggable", "variables", "edge_values", "pitch", "pan"),
+        *("threads", "deleted", "saying", "sayings", "box", "boxed_at"),
     )
 
     def __init__(
@@ -82,30 +98,29 @@ class Target:
         self.family = family
         self.name = sprite.name
         self.requests = runtime.gate.requests_of(sprite.name)
-        self.is_stage = sprite.is_stage
-        self.is_pinned = sprite.is_stage
-        """Blocks cannot move the stage, or a sprite that is being dragged."""
+        self.is_stage = self.is_pinned = sprite.is_stage
+        self.costume_count = len(sprite.costumes)
         self.is_clone = parent is not None
         self.serial = next(runtime.serials)
         like = parent or sprite
-        self.x: float = like.x
-        self.y: float = like.y
-        self.direction: float = like.direction
-        self.size: float = like.size
-        self.costume: int = like.costume
-        self.visible: bool = like.visible
+        self.x = like.x
+        self.y = like.y
+        self.direction = like.direction
+        self.size = like.size
+        self.costume = like.costume
+        self.visible = like.visible
         self.draggable: bool = like.draggable
-        self.rotation_style: str = like.rotation_style
+        self.rotation_style = like.rotation_style
         if parent:
             # The editor copies effects through JSON, which has no infinity. It takes the pen
             # and the sound effects from the original, not the parent, and leaves the volume behind.
-            self.effects: list[float] = [e if math.isfinite(e) else 0.0 for e in parent.effects]
+            self.effects = [e if math.isfinite(e) else 0.0 for e in parent.effects]
             self.variables: Variables = parent.variables.copy()
             self.edge_values: dict[Script, bool] = parent.edge_values.copy()
-            self.pen: Pen = family.members[0].pen.copy()
+            self.pen = family.members[0].pen.copy()
             self.pitch: float = family.members[0].pitch
             self.pan: float = family.members[0].pan
-            self.volume: float = 100.0
+            self.volume = 100.0
         else:
             self.effects = [0.0] * len(EFFECTS)
             self.variables = Variables.saved_in(sprite)
@@ -118,13 +133,11 @@ class Target:
         self.saying: tuple[str, str] = "say", ""
         """Kept while the sprite is hidden, when `bubble` is None."""
         self.sayings = 0
-        self.bubble: Bubble | None = None
-        self.changes = 0
-        self.shape_changes = 0
-        self.view: Any = None
+        self.bubble = self.pose_cache = None
+        self.changes = self.shape_changes = 0
+        self.view = View()
         self.box: Any = None
-        self.seen: Any = None
-        """What machine code has worked out about its look."""
+        self.boxed_at = -1
         self.deleted: bool = False
         family.members.append(self)
 
@@ -139,12 +152,16 @@ class Target:
     @compilable
     def changed(self, kind: str) -> None:
         self.changes += 1
-        self.box = None
         if self.visible:
             if self.bubble:
                 self.runtime.sensing.bubble_placed(self.bubble)
-                self.requests["bubble"] += 1
-            self.requests[kind] += 1
+                self.request("bubble")
+            self.requests[PLACE_OF_KIND[kind]] += 1
+
+    @compilable
+    def request(self, kind: str) -> None:
+        """Asks for a redraw."""
+        self.requests[PLACE_OF_KIND[kind]] += 1
 
     def spoke(self) -> None:
         """For a subclass that watches."""
@@ -153,14 +170,23 @@ class Target:
     def move_to(self, x: float, y: float) -> None:
         if self.is_pinned:
             return
-        sensing = self.runtime.sensing
-        start = self.x, self.y
-        self.x, self.y = end = sensing.fence(self, x, y)
-        self.changed("position")
         if self.pen.is_down:
-            if sensing.wants_lines:
-                sensing.pen_line(self.pen.style(), start, end)
-            self.requests["pen"] += 1
+            start = self.x, self.y
+            self.x, self.y = end = self.runtime.sensing.fence(self, x, y)
+            self.changed("position")
+            self.draw_line(start, end)
+        else:
+            self.x, self.y = self.runtime.sensing.fence(self, x, y)
+            self.changed("position")
+
+    @compilable
+    def draw_line(self, start: Point, end: Point) -> None:
+        runtime = self.runtime
+        if runtime.media:
+            runtime.media.pen_line(self.pen.style(), start, end)
+        if runtime.sensing.wants_lines:
+            runtime.sensing.pen_line(self.pen.style(), start, end)
+        self.request("pen")
 
     def drag_to(self, x: float, y: float) -> None:
         """A move from outside the project, which draws no line."""
@@ -198,7 +224,7 @@ class Target:
 
     @compilable
     def wear(self, index: float) -> None:
-        count = len(self.family.costume_names)
+        count = self.costume_count
         if type(index) is not int:
             # Past 2**53 the editor's wrapping rounds, and can even miss the range.
             wrapped = wrap(js_round(index), 0.0, count - 1.0)

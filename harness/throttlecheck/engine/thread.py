@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     from throttlecheck.engine.target import Target
-    from throttlecheck.jit.stores import Frames
 
 Steps: TypeAlias = Generator[Any, None, Any]
-"""Yields None to give way to other threads, or another generator to call it."""
+"""Yields None to let other threads run, or another generator to call it."""
 
 RUNNING, PARKED, RESTING, THREW, DONE = range(5)
 """A parked thread waits to be woken. A resting one waits for the next frame. `THREW` is where the
@@ -28,20 +27,26 @@ class ThreadEndedError(Exception):
     """Unwinds a thread that has stopped itself."""
 
 
+class SavedStack(Protocol):
+    def snapshot(self) -> bytes:
+        """The same again if the thread is at the same place, with the same locals."""
+
+
 class Thread:
     __slots__ = (
         "_callers",
-        "frames",
         "fuel",
         "killed",
         "position",
         "sleeping",
+        "stack",
         "status",
         "steps",
         "target",
         "was_paused",
         "woke",
     )
+    was_paused: bool
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -58,8 +63,8 @@ class Thread:
         self.sleeping = False
         """It waits for the clock, so a step is of use only in a frame's first round."""
         self.steps: Steps = _NO_STEPS
-        self.frames: Frames | None = None
-        """If it has given way in machine code, what that has saved."""
+        self.stack: SavedStack | None = None
+        """While it has yielded in machine code."""
         self._callers: list[Steps] = []
 
     def call(self, steps: Steps) -> None:
@@ -68,7 +73,7 @@ class Thread:
         self.steps = steps
 
     def follow(self, signal: Any) -> None:
-        """Goes on from a return or a call until the script gives way. Deep recursions stack here,
+        """Goes on from a return or a call until the script yields. Deep recursions stack here,
         not on Python's stack."""
         while signal is not None:
             if signal is not RETURNED:
@@ -80,11 +85,17 @@ class Thread:
                 return
             signal = next(self.steps, RETURNED)
 
+    def discard(self) -> None:
+        """It will never run again. Its generators point back to it and to its target, and without
+        them both are freed at once, and not at some later collection of cycles."""
+        self.steps, self.stack, self._callers = _NO_STEPS, None, []
+
     def kill(self) -> None:
+        self.target.runtime.sequencer.changes += 1
         self.killed = True
         self.status = DONE
 
-    def gives_way(self, warp: bool) -> bool:
+    def must_yield(self, warp: bool) -> bool:
         """Whether a yield really yields. In warp mode, asking costs a read of the timer."""
         if not warp:
             return True

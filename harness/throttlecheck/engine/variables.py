@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from throttlecheck.project.model import Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import Value, to_units
@@ -19,10 +17,10 @@ class Cell:
 class Variables:
     """Declared ones come first, in the saved order, so compiled code finds them by index.
 
-    Between two blocks, `jit/stores.py` may put stand-ins in the place of cells and lists.
+    When a run is handed over to machine code, `jit/stores.py` takes the place of each of these.
     """
 
-    __slots__ = ("cell_keys", "cells", "list_keys", "lists", "store")
+    __slots__ = ("cell_keys", "cells", "list_keys", "lists")
 
     def __init__(
         self,
@@ -35,8 +33,6 @@ class Variables:
         self.cells = cells
         self.list_keys = list_keys
         self.lists = lists
-        self.store: Any = None
-        """Where machine code keeps those that it uses."""
 
     @staticmethod
     def saved_in(sprite: Sprite) -> Variables:

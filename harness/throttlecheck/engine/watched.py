@@ -108,6 +108,7 @@ class _WatchedSequencer(Sequencer):
 class WatchedRuntime(Runtime):
     target_type = WatchedTarget
     sequencer_type = _WatchedSequencer
+    allows_machine_code = False
     sequencer: _WatchedSequencer
     listener: Notify
     wanted = frozenset[str]()
@@ -138,7 +139,8 @@ class WatchedRuntime(Runtime):
         super().step(after_round)
         self.steps.step()
         self.is_running = any(
-            thread in thread.target.threads.values() for thread in self.sequencer.stepped
+            thread.target.deleted or thread in thread.target.threads.values()
+            for thread in self.sequencer.stepped
         )
 
     def _function(self, script: Script, name: str) -> Any:

@@ -1,7 +1,10 @@
 """Writes one of the IR's functions as LLVM's text, so that it can be suspended.
 
 It takes the run, its own number, and 0 or the end of a frame that it saved. Then come its
-arguments. It returns true if it has saved a frame, or if Python has raised.
+arguments. It returns true if it has saved a frame.
+
+Each place where it can be suspended is a *site*. All sites lead to one block, which saves the
+locals and the site's number. Called with a frame, it loads them and jumps to just after that site.
 """
 
 from __future__ import annotations
@@ -14,21 +17,15 @@ from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import Const, Nesting
 from throttlecheck.compiler.program import Routine
 from throttlecheck.engine.thread import EXHAUSTED
-from throttlecheck.jit import memory
+from throttlecheck.jit import intrinsics, memory
 from throttlecheck.jit.kernels import threads
-from throttlecheck.jit.library import PARAMETERS, Library, Table
+from throttlecheck.jit.library import PARAMETERS, Library
 from throttlecheck.jit.operations import Operations, parts_of
 from throttlecheck.jit.subset.builder import Block
-from throttlecheck.jit.subset.operands import (
-    NOTHING,
-    VALUE,
-    WHOLE,
-    Operand,
-    UnsupportedError,
-    static,
-)
+from throttlecheck.jit.subset.operands import INT, VALUE, Operand, UnsupportedError, static
 from throttlecheck.jit.subset.primitives import passing
 from throttlecheck.jit.subset.writer import Context, Writer
+from throttlecheck.jit.table import Table
 
 _WAS_PAUSED = ir.Operation("thread.was_paused", type=ir.Type.BOOLEAN)
 _CHECK_DEPTH = ir.If(
@@ -43,8 +40,9 @@ class Written(NamedTuple):
     saved: list[str]
     """The locals that a frame has."""
     sites: dict[int, int]
-    """For each `GiveWay`, the site from which the function goes on."""
-    places: set[ir.Place]
+    """For each `Yield`, the site from which the function goes on."""
+    left_to_python: dict[str, str]
+    """Why, by template."""
 
 
 class FunctionWriter:
@@ -65,31 +63,30 @@ class FunctionWriter:
         self._assigned = dict.fromkeys(self._function.parameters)
         self._sites: list[tuple[Block, Block]] = []
         """Where each suspends, and where it goes on."""
-        self._given_way: dict[int, int] = {}
+        self._yields: dict[int, int] = {}
         self._loop_ends: list[Block] = []
-        self._end, self._failed = self._out.new_block(), self._out.new_block()
+        self._end, self._suspended = self._out.new_block(), self._out.new_block()
 
     def written(self) -> Written:
         out, function = self._out, self._function
         out.block = body = out.new_block()
         if any(isinstance(each, ir.Call) for each in parts_of(function.body)):
+            # A deep recursion is suspended, and goes on from an empty stack.
             here = out.get(f"ptrtoint ptr {out.on_entry('alloca i8')} to i64")
-            self._suspend_unless(
-                out.get(f"icmp ugt i64 {here}, {self._write.field('stack_end').text}")
-            )
+            end = self._write.field("stack_end").text
+            self._suspend_unless(out.get(f"icmp ugt i64 {here}, {end}"))
         self._body(function.body)
         out.jump(self._end)
         self._end.append("ret i1 false")
-        self._failed.append("ret i1 true")
+        self._suspended.append("ret i1 true")
         saved = [name for name in self._assigned if name in self._values.read]
         if max(len(saved), len(function.parameters)) > memory.MOST_LOCALS:
-            raise UnsupportedError("too many locals")
+            raise UnsupportedError(f"it has over {memory.MOST_LOCALS} locals")
         self._prologue(saved, body)
         self._suspension(saved)
-        text = out.definition(
-            "i1", function.name, ["ptr %run", *(each.typed for each in PARAMETERS)]
-        )
-        return Written(text, saved, self._given_way, self._values.places)
+        parameters = ["ptr %run", *(each.typed for each in PARAMETERS)]
+        text = out.definition("i1", function.name, parameters)
+        return Written(text, saved, self._yields, self._values.left_to_python)
 
     def _passed(self, index: int) -> str:
         return self._out.word(self._values.field("passed"), index)
@@ -106,13 +103,10 @@ class FunctionWriter:
             top = out.get("inttoptr i64 %frame to ptr")
             for at, name in enumerate(saved, memory.FRAME_HEADER + 1):
                 self._copy(out.word(top, -at), slot(name))
-            site = out.get(
-                f"fptosi double {out.get(f'load double, ptr {out.word(top, -2)}')} to i64"
-            )
-            cases = " ".join(
-                f"i64 {at}, label %{after[0]}" for at, (_, after) in enumerate(self._sites)
-            )
-            out.do(f"switch i64 {site}, label %{self._end[0]} [{cases}]")
+            site = out.get(f"load double, ptr {out.word(top, -2)}")
+            site = out.get(f"fptosi double {site} to i64")
+            cases = (f"i64 {at}, label %{after[0]}" for at, (_, after) in enumerate(self._sites))
+            out.do(f"switch i64 {site}, label %{self._end[0]} [{' '.join(cases)}]")
             out.block = fresh
         for name in saved:
             if name in parameters[: memory.IN_REGISTERS]:
@@ -134,13 +128,14 @@ class FunctionWriter:
         origins = ", ".join(f"[{at}, %{block[0]}]" for at, (block, _) in enumerate(self._sites))
         site = out.get(f"phi i64 {origins}")
         given = self._number_of(self._function.name), site, len(saved)
-        room = write.call(threads.save, *(Operand(WHOLE, str(each)) for each in given))
+        room = write.call(threads.save, *(Operand(INT, str(each)) for each in given))
         for at, name in enumerate(saved):
             self._copy(self._values.slot(name), out.word(room.text, at))
-        out.jump(self._failed)
+        out.jump(self._suspended)
 
     def _new_site(self, after: Block) -> Block:
         """Returns the block to suspend from."""
+        # Other threads may run meanwhile, so nothing that was read from a variable still holds.
         out, here, self._values.known = self._out, self._out.block, {}
         out.block = resumed = out.new_block()
         self._values.load_copies()
@@ -151,7 +146,7 @@ class FunctionWriter:
 
     def _suspend_unless(self, test: str) -> None:
         after = self._out.new_block()
-        self._out.branch(test, after, self._new_site(after), is_usual=True)
+        self._out.branch(test, after, self._new_site(after), is_likely=True)
         self._out.block = after
 
     def _suspend(self, why: int, suspending: Block) -> None:
@@ -167,7 +162,7 @@ class FunctionWriter:
     def _enter_segment(self, segment: int) -> None:
         if self._optimises:
             is_hot = segment in self._quick
-            self._write.context = Context(None, optimises=is_hot, is_seldom=not is_hot)
+            self._write.context = Context(None, optimises=is_hot, is_cold=not is_hot)
 
     def _leave_for(self, block: Block) -> None:
         self._out.jump(block)
@@ -186,30 +181,22 @@ class FunctionWriter:
                 more = out.get(f"add i64 {out.get(f'load i64, ptr {count}')}, 1")
                 out.do(f"store i64 {more}, ptr {count}")
             case ir.Do(ir.Operation() as operation, disturbs):
-                if values.operation(operation, is_used=False) is not NOTHING:
-                    out.unless(
-                        out.get(f"icmp eq i64 {write.field('failed').text}, 0"), self._failed
-                    )
+                values.operation(operation, is_used=False)
                 if disturbs is True:
                     values.known = {}
             case ir.Do(action):
                 values.value(action)
             case ir.If(condition, then, otherwise):
                 first, second, after = out.new_block(), out.new_block(), out.new_block()
-                out.branch(
-                    values.flag(condition),
-                    first,
-                    second if otherwise else after,
-                    statement is _CHECK_DEPTH,
-                )
+                is_likely = statement is _CHECK_DEPTH
+                out.branch(values.flag(condition), first, second if otherwise else after, is_likely)
+                # Afterwards, only what both branches left alone is still known.
                 before = kept = values.known
                 for block, body in ((first, then), (second, otherwise))[: 1 + bool(otherwise)]:
                     out.block, values.known = block, before.copy()
                     self._body(body)
                     out.jump(after)
-                    kept = {
-                        key: each for key, each in kept.items() if values.known.get(key) is each
-                    }
+                    kept = {key: x for key, x in kept.items() if values.known.get(key) is x}
                 out.block, values.known = after, kept
             case ir.Loop() | ir.Repeat():
                 self._loop(statement)
@@ -217,10 +204,10 @@ class FunctionWriter:
                 self._leave_for(self._loop_ends[-1])
             case ir.Return():
                 self._leave_for(self._end)
-            case ir.BodyApart(body):
+            case ir.OutlinedBody(body):
                 self._body(body)
-            case ir.GiveWay():
-                self._give_way(statement)
+            case ir.Yield():
+                self._yield(statement)
             case ir.ReadTimer():
                 self._read_timer(statement)
             case ir.Exhaust():
@@ -254,10 +241,8 @@ class FunctionWriter:
             self._assign(loop.counter, out.get(f"fsub double {left}, 1.0"))
         self._loop_ends.append(end)
         # Its test comes before its first segment, and runs as often.
-        around, counted = (
-            self._write.context,
-            (each for each in loop.body if isinstance(each, ir.Count)),
-        )
+        around = self._write.context
+        counted = (each for each in loop.body if isinstance(each, ir.Count))
         if first_count := next(counted, None):
             self._enter_segment(first_count.segment)
         self._body(loop.body)
@@ -269,32 +254,33 @@ class FunctionWriter:
     def _burn(self) -> str:
         """Whether there is fuel left, apart from the reserve."""
         left = self._out.get(f"sub i64 {self._write.field('fuel').text}, 1")
-        self._write.set_field("fuel", Operand(WHOLE, left))
+        self._write.set_field("fuel", Operand(INT, left))
         return self._out.get(f"icmp sge i64 {left}, 0")
 
-    def _give_way(self, statement: ir.GiveWay) -> None:
+    def _yield(self, statement: ir.Yield) -> None:
         out, warp, after = self._out, statement.warp, self._out.new_block()
-        self._given_way[statement.site] = len(self._sites)
+        self._yields[statement.site] = len(self._sites)
         suspending = self._new_site(after)
         if not isinstance(warp, Const):
-            out.branch(
-                self._values.flag(warp), in_warp := out.new_block(), outside := out.new_block()
-            )
+            in_warp, outside = out.new_block(), out.new_block()
+            out.branch(self._values.flag(warp), in_warp, outside)
             out.block = outside
-            self._suspend(memory.GAVE_WAY, suspending)
+            self._suspend(memory.YIELDED, suspending)
             out.block = in_warp
         if warp == Const(False):
-            self._suspend(memory.GAVE_WAY, suspending)
+            self._suspend(memory.YIELDED, suspending)
         else:
-            out.branch(self._burn(), after, suspending, is_usual=True)
+            out.branch(self._burn(), after, suspending, is_likely=True)
         out.block = after
 
     def _read_timer(self, statement: ir.ReadTimer) -> None:
         out, write = self._out, self._write
+        # With no fuel left it suspends, at one of two sites. With a reserve, that was only a pause.
+        # Without, time is up, unless the sequencer then says that only a slice was spent.
         in_warp, empty, spent, otherwise, after = (out.new_block() for _ in range(5))
         out.branch(self._values.flag(statement.warp), in_warp, otherwise)
         out.block = in_warp
-        out.branch(self._burn(), otherwise, empty, is_usual=True)
+        out.branch(self._burn(), otherwise, empty, is_likely=True)
         out.block = empty
         is_spent = out.get(f"icmp sle i64 {write.field('reserve').text}, 0")
         out.branch(is_spent, self._new_site(spent), self._new_site(otherwise))
@@ -308,7 +294,7 @@ class FunctionWriter:
     def _call(self, call: ir.Call) -> None:
         out, write, values = self._out, self._write, self._values
         if len(call.arguments) > memory.MOST_LOCALS:
-            raise UnsupportedError("too many arguments")
+            raise UnsupportedError(f"a call has over {memory.MOST_LOCALS} arguments")
         if call.nesting is Nesting.RECURSIVE:
             self._statement(_CHECK_DEPTH)
         given = [Operand(VALUE, values.boxed(each)) for each in call.arguments]
@@ -320,15 +306,15 @@ class FunctionWriter:
             if isinstance(each, ir.Local) and each.name.startswith("passed"):
                 self._assign(each, "0.0")
         if isinstance(call.function, ir.Local):
-            stops = write.call(
-                threads.call_numbered, write.call(int, values.value(call.function))
-            ).text
+            number = write.call(int, values.value(call.function))
+            stops = write.call(threads.call_numbered, number).text
         else:
             operands = static(self._number_of(call.function)), static(0), *given[:in_registers]
             if call.function == self._function.name:
                 stops = out.get(f"call i1 @{call.function}({passing(write, *operands)})")
             else:
-                stops = write.call(memory.call_function, *operands).text
+                stops = write.call(intrinsics.call_function, *operands).text
+        # If the callee has been suspended, so is this function.
         after = out.new_block()
         out.do(f"br i1 {stops}, label %{self._new_site(after)[0]}, label %{after[0]}, !prof !1")
         out.block = after

@@ -7,18 +7,20 @@ in a trace.
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Collection
 from itertools import zip_longest
 from math import inf
-from operator import add
 from typing import TYPE_CHECKING, Any
 
+from throttlecheck.engine.accelerator import Accelerator
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import Steps
 from throttlecheck.errors import SettingsError
-from throttlecheck.jit import worth
+from throttlecheck.jit import dump, worth
 
 if TYPE_CHECKING:
-    from throttlecheck.engine.runtime import Runtime
     from throttlecheck.jit.link import Link
 
 JIT_SETTING = "THROTTLECHECK_JIT"
@@ -31,17 +33,38 @@ _FORESIGHT, _FIRST_FORESIGHT = {False: 60, True: 15}, 4
 if it is not."""
 
 
-class Heat:
-    """Of one run."""
+def _why_never(runtime: Runtime, mode: str) -> str | None:
+    if mode == "never":
+        return f"{JIT_SETTING} is never"
+    # Code that is wrong for a system would crash it, so it runs only where it has been tested.
+    if (sys.implementation.name, sys.platform, sys.maxsize) != ("cpython", "linux", 2**63 - 1):
+        return "machine code needs CPython on 64-bit Linux"
+    if os.uname().machine != "x86_64" or "t" in sys.abiflags:
+        return "machine code needs x86-64, and CPython with its global lock"
+    if not (runtime.allows_machine_code and runtime.target_type is Target):
+        return "this kind of run does not allow it"
+    return None if runtime.program.is_plain else "the project has a reporter that waits"
+
+
+def accelerate(runtime: Runtime) -> None:
+    """Lets a run use machine code. Its `Fixed` parts must be in place."""
+    mode = os.environ.get(JIT_SETTING) or _MODES[0]
+    if mode not in _MODES:
+        raise SettingsError(f"{JIT_SETTING} must be one of {', '.join(_MODES)}, not {mode!r}")
+    if reason := _why_never(runtime, mode):
+        dump.note(f"all stays in Python: {reason}")
+    else:
+        runtime.accelerate((Forced if mode == "always" else Heat)(runtime))
+
+
+class Heat(Accelerator):
+    """Of one run. Now and then it *looks* at how often each segment has run. From that it knows
+    what machine code would have saved, and it compiles once it expects that to repay the cost."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._program = runtime, runtime.program
-        mode = os.environ.get(JIT_SETTING) or _MODES[0]
-        if mode not in _MODES:
-            raise SettingsError(f"{JIT_SETTING} must be one of {', '.join(_MODES)}, not {mode!r}")
-        self._is_off = mode == "never" or not self._program.is_plain
-        self._is_forced = mode == "always"
-        self._program.worth.runs += 1
+        self._worth = worth.Worth.of(runtime.program)
+        self._worth.runs += 1
         self._link: Link | None = None
         self._next_frame, self._last_frame = 0, 0
         self._passes = self._all_passes = self._next_passes = self._ran_in_python = 0
@@ -51,77 +74,56 @@ class Heat:
         self._rates: dict[tuple[str, bool], float] = {}
         """The same for each frame before that."""
 
-    def with_machine_code(self, ran: list[int]) -> list[int]:
-        if self._link is None:
-            return ran.copy()
-        return [*map(add, ran, self._link.counts), *ran[len(self._link.counts) :]]
+    def segment_counts(self) -> list[int]:
+        return self._link.counts.tolist() if self._link else []
 
-    def skip(self, segment: int, count: int) -> None:
-        """It counts as run so many more times, which took no time."""
+    def skipped(self, segment: int, count: int) -> None:
         self._seen += [0] * (segment + 1 - len(self._seen))
         self._seen[segment] += count
-        self._runtime.ran[segment] += count
         self._ran_in_python += count
-
-    def defined(self, name: str) -> None:
-        """The run has defined a function in Python."""
-        if not self._is_forced or self._is_off:
-            return
-        namespace = self._runtime.namespace
-        in_python = namespace[name]
-
-        def first_call(*given: object) -> Any:
-            if namespace[name] is stand_in:
-                namespace[name] = in_python
-                self._compile([name], optimises=False)
-            return namespace[name](*given)
-
-        # A script can be started while machine code is running, when nothing may be compiled.
-        def first_step(*given: object) -> Steps:
-            yield from first_call(*given)
-
-        stand_in = namespace[name] = (
-            first_step if self._program.routines[name].is_script else first_call
-        )
 
     def _is_python_busy(self) -> bool:
         return sum(self._runtime.ran) - self._ran_in_python > _SEGMENTS_BETWEEN_LOOKS
 
     def before_frame(self) -> None:
         done = self._runtime.frame_number - 1
-        if not self._is_off and (done >= self._next_frame or self._is_python_busy()):
+        if done >= self._next_frame or self._is_python_busy():
             self._next_frame = done + min(1 + done // 3, _MOST_FRAMES_BETWEEN_LOOKS)
             self._look(done)
 
-    def add(self, passes: int) -> None:
+    def worked(self, passes: int) -> None:
         self._passes += passes
         self._all_passes += min(passes, self._runtime.sequencer.slice)
-        if self._passes > _SEGMENTS_BETWEEN_LOOKS and not self._is_off:
+        if self._passes > _SEGMENTS_BETWEEN_LOOKS:
             self._passes = 0
             if self._is_python_busy() or self._all_passes > self._next_passes:
                 self._next_frame, self._next_passes = 0, 2 * self._all_passes
                 self._look(None)
 
     def _note_savings(self) -> None:
-        counts = self.with_machine_code(self._runtime.ran)
+        counts = self._runtime.segment_counts()
         if sum(counts) - sum(self._seen) < _LEAST_SEGMENTS:
             return
         new = [now - before for now, before in zip_longest(counts, self._seen, fillvalue=0)]
         self._ran_in_python = sum(self._runtime.ran)
-        self._seen, known, link = counts, self._program.worth, self._link
-        for name, routine in self._program.routines.items():
-            detours = link.detours.pop(name, 0) if link else 0
-            if detours or any(new[routine.segments.start : routine.segments.stop]):
-                quick = link.units.quick_segments(name) if link else ()
+        self._seen, known, link = counts, self._worth, self._link
+        # A copy, since a run in another thread may add to them.
+        for name, routine in self._program.routines.copy().items():
+            fallbacks = link.fallbacks.pop(name, 0) if link else 0
+            if fallbacks or any(new[routine.segments.start : routine.segments.stop]):
+                quick = link.code.quick_segments(name) if link else ()
                 plain, optimised = known.note(name, new, self._runtime, quick)
-                for tier, saving in ((False, plain + detours * worth.DETOUR), (True, optimised)):
-                    if saving > 0 and (link is None or link.units.can_improve(name, tier)):
+                for tier, saving in (
+                    (False, plain + fallbacks * worth.FALLBACK),
+                    (True, optimised),
+                ):
+                    if saving > 0 and (link is None or link.code.can_improve(name, tier)):
                         known.so_far[name, tier] += saving
                         self._recent[name, tier] = self._recent.get((name, tier), 0) + saving
 
     def _expected(self, frames_done: int | None) -> dict[tuple[str, bool], float]:
         """The past counts too, since a project that has run long is likely to run again."""
-        known, done = self._program.worth, self._runtime.frame_number
+        known, done = self._worth, self._runtime.frame_number
         left = max(0, self._runtime.settings.frames - done)
         again = 1 if known.runs > 1 or frames_done is None else min(1, left / done)
         expected = {key: known.so_far[key] * again for key in self._recent}
@@ -137,20 +139,22 @@ class Heat:
 
     def _look(self, frames_done: int | None) -> None:
         """Between two frames, or with None between two steps."""
-        if self._program.units and (self._link is None or self._link.is_behind):
+        if self._worth.codes and (self._link is None or self._link.is_behind):
             self._compile((), optimises=False)
         self._note_savings()
         if self._recent:
             self._compile_what_repays(frames_done)
+        if dump.is_on() and not isinstance(self, Forced):
+            self._explain()
         if self._link:
             for thread in self._runtime.sequencer.threads:
                 self._link.take_over(thread)
 
     def _compile_what_repays(self, frames_done: int | None) -> None:
-        known, link, lately = self._program.worth, self._link, self._recent
+        known, link, lately = self._worth, self._link, self._recent
         gains: tuple[dict[str, float], ...] = {}, {}
         for (name, tier), saving in self._expected(frames_done).items():
-            is_left = link is None or link.units.can_improve(name, tier)
+            is_left = link is None or link.code.can_improve(name, tier)
             if is_left and (gain := saving - known.cost(name, tier)) > 0:
                 gains[tier][name] = gain
         plain, optimised = gains
@@ -166,21 +170,52 @@ class Heat:
             lost = sum(lately.get((name, False), 0) for name in plain)
             known.pay(plain, min(lost, max(0.0, total - worth.FOR_A_BATCH)))
 
-    def _compile(self, names: Collection[str], optimises: bool) -> None:
-        from throttlecheck.jit.layout import is_as_expected
+    def _explain(self) -> None:
+        for name in self._runtime.namespace.keys() & self._program.routines.copy():
+            if self._link is None or name not in self._link.code.compiled:
+                why = self._worth.why_not(name)
+                dump.note(f"{self._program.describe(name)} is in Python so far: {why}")
 
-        self._is_off = not is_as_expected()
-        if self._is_off:
-            return
+    def _compile(self, names: Collection[str], optimises: bool) -> None:
+        """And links what any run has compiled. The first link hands the run over."""
+        from throttlecheck.jit.code import ProgramCode
         from throttlecheck.jit.link import Link
-        from throttlecheck.jit.units import Units
 
         runtime = self._runtime
-        units = self._link.units if self._link else Units.of(runtime)
-        if missing := [each for each in names if units.can_improve(each, optimises)]:
-            units.compile(runtime, missing, optimises)
+        code = self._link.code if self._link else ProgramCode.of(runtime, self._worth)
+        if missing := [each for each in names if code.can_improve(each, optimises)]:
+            code.compile(runtime, missing, optimises)
             for key in [(name, optimises) for name in missing]:
                 self._recent.pop(key, None)
-        if units.compiled:
-            self._link = self._link or Link(runtime, units)
+        if code.version:
+            self._link = self._link or Link(runtime, code)
             self._link.catch_up()
+
+
+class Forced(Heat):
+    """Compiles each function when it first runs."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        for name in runtime.namespace.keys() & self._program.routines.copy():
+            self.defined(name)
+        # The green flag has made its threads already, and none has begun.
+        for thread in runtime.sequencer.threads:
+            thread.steps = runtime.namespace[thread.steps.__name__](thread.target, thread)  # type: ignore
+
+    def defined(self, name: str) -> None:
+        namespace = self._runtime.namespace
+        in_python = namespace[name]
+
+        def first_call(*given: object) -> Any:
+            if namespace[name] is proxy:
+                namespace[name] = in_python
+                self._compile([name], optimises=False)
+            return namespace[name](*given)
+
+        # A script can be started while machine code is running, when nothing may be linked.
+        def first_step(*given: object) -> Steps:
+            yield from first_call(*given)
+
+        is_script = self._program.routines[name].is_script
+        proxy = namespace[name] = first_step if is_script else first_call

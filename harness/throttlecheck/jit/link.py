@@ -1,27 +1,29 @@
-"""Joins one run to its project's machine code."""
+"""Joins one run to its program's machine code."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from array import array
+from collections import Counter
 from collections.abc import Callable
 from itertools import repeat
 from operator import length_hint
 from typing import Any
-from weakref import WeakSet
 
-from throttlecheck.compiler import ir
+from throttlecheck.engine.namespace import stage_names
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.engine.sequencer import Progress
 from throttlecheck.engine.target import Target
 from throttlecheck.engine.thread import RUNNING, Steps, Thread, ThreadEndedError
-from throttlecheck.jit import memory
+from throttlecheck.jit import machine, memory
+from throttlecheck.jit.code import Compiled, ProgramCode
 from throttlecheck.jit.heap import Heap, start_of, zeros
-from throttlecheck.jit.kernels import exports
+from throttlecheck.jit.kernels import entries
 from throttlecheck.jit.kernels.memos import MEMO_WORDS
-from throttlecheck.jit.library import Table
-from throttlecheck.jit.stores import Frames, Store
-from throttlecheck.jit.units import Units
-from throttlecheck.project.model import Sprite
+from throttlecheck.jit.stores import SavedStack, StoredVariables
+from throttlecheck.jit.subset.declarations import fixed_parts
+from throttlecheck.jit.subset.operands import OBJECT, POINTER
+from throttlecheck.jit.table import Table
+from throttlecheck.structs import Struct, address_of, share, shared
 
 _NO_STEPS: Any = iter(())
 _SLICE = 2**17
@@ -29,126 +31,148 @@ _ENDLESS = 2**62
 _MOST_ROUNDS_AHEAD = 2**12
 
 
-class _Made:
-    """A run's own objects for a table, and the same as values."""
+def _hand_over(runtime: Runtime, heap: Heap) -> None:
+    """Moves all the state that machine code can reach into buffers, between two steps.
 
-    def __init__(self, heap: Heap, table: Table, prefix: str) -> None:
-        self._heap, self._table, self._prefix = heap, table, prefix
+    This happens once in a run, and nothing moves again. From here on Python reads and writes those
+    same buffers, and a clone is born in them.
+    """
+    for part in fixed_parts(runtime):
+        if isinstance(part, Struct):
+            share(part)
+    # A deleted clone's thread can still be on the list.
+    for target in {*runtime.targets, *(thread.target for thread in runtime.sequencer.threads)}:
+        share(target).variables = StoredVariables.moved(heap, target.sprite, target.variables)
+    runtime.target_type = shared(Target)
+    runtime.namespace |= stage_names(runtime.stage.variables)
+    run, requests = heap.run, runtime.gate.heard
+    run.stage = runtime.stage.variables.buffer  # type: ignore[attr-defined]
+    run.requests, run.request_bytes = requests, 0 if runtime.settings.turbo else requests.nbytes
+
+
+class _RunTable:
+    """A run's own objects for a table. To the collector, a pointer is just a very small number."""
+
+    def __init__(self, heap: Heap, table: Table, field: str) -> None:
+        self._heap, self._table, self._field = heap, table, field
         self._objects: list[object] = []
-        self._values = zeros("d", 0)
-        heap.roots.add(self)
+        self._words = zeros("d", 0)
+        self._unboxed: list[int] = []
+        heap.add_root(self)
 
-    def span(self) -> tuple[int, int]:
-        return start_of(self._values), len(self._objects)
+    def spans(self) -> tuple[int, int]:
+        return start_of(self._words), len(self._words)
 
-    def catch_up(self, runtime: Runtime) -> None:
-        heap, known = self._heap, len(self._objects)
-        more = [make(runtime) for make in self._table.makers[known:]]
-        self._values = heap.widen(f"{self._prefix}_values", "d", known + len(more))
-        addresses = heap.widen(f"{self._prefix}_objects", "q", known + len(more))
-        for at, each in enumerate(more, known):
-            self._values[at], addresses[at] = heap.constant(each), id(each)
-        self._objects += more
+    def add_objects(self, runtime: Runtime) -> None:
+        more = self._table.entries[(known := len(self._objects)) :]
+        self._words = self._heap.widen(self._field, "d", known + len(more))
+        pointers = memoryview(self._words).cast("B").cast("q")
+        for at, (make, kind) in enumerate(more, known):
+            self._objects.append(made := make(runtime))
+            if kind in (OBJECT, POINTER):
+                pointers[at] = id(made) if kind is OBJECT else address_of(made)
+            else:
+                self._unboxed.append(at)
+
+    def add_values(self) -> None:
+        """Boxing them takes machine code, which needs the objects."""
+        while self._unboxed:
+            at = self._unboxed.pop()
+            self._words[at] = self._heap.constant(self._objects[at])
 
 
 class Link:
-    """Machine code never runs a script's Python itself, so it is never on the stack twice."""
+    """Machine code never runs a script's Python itself. It returns, and a generator here does. So
+    no step is ever on the stack twice, and the sequencer sees a generator like any other."""
 
-    def __init__(self, runtime: Runtime, units: Units) -> None:
-        self._runtime, self.units, self._program = runtime, units, runtime.program
-        self._heap = heap = Heap(self._entrance)
+    def __init__(self, runtime: Runtime, code: ProgramCode) -> None:
+        self._runtime, self.code, self._program = runtime, code, runtime.program
+        self._heap = heap = Heap(self._entry_point)
         self._run = heap.run
-        self._tables: tuple[_Made, ...] = ()
-        heap.begin()
-        self._tables = _Made(heap, units.library.table, "rule"), _Made(heap, units.table, "unit")
-        self._places: defaultdict[Sprite, set[ir.Place]] = defaultdict(set)
-        self._stores: WeakSet[Store] = WeakSet()
-        self._run.stage = self._store_for(runtime.stage).address
-        self._step = heap.export(exports.step)
-        self._spare = Frames(heap)
-        self._batches = 0
-        self._used: list[Frames] = []
+        self._tables = (
+            _RunTable(heap, code.library.table, "library_table"),
+            _RunTable(heap, code.table, "program_table"),
+        )
+        self._tables[0].add_objects(runtime)
+        heap.bind(self._bound)
+        _hand_over(runtime, heap)
+        self._step = self._bound(entries.step)
+        self._spare, self._used = self._new_stack(), list[SavedStack]()
+        self._version = 0
         self.counts = zeros("q", 0)
         """How often each segment has run here."""
-        self.detours: Counter[str] = Counter()
-        self.linked: dict[str, int] = {}
-        """The address of each function that the run uses."""
+        self.fallbacks: Counter[str] = Counter()
+        self.linked: dict[str, Compiled] = {}
+        """The functions that the run uses."""
 
-    def _entrance(self, function: Any, optimises: bool = False) -> Any:
-        """Machine code may be on the stack, so this only adds to what that can be using."""
-        address = self.units.entrance(self._runtime, function, optimises)
-        self._catch_up_tables()
-        return self.units.library.builtin(address, self._heap.run)
+    def _new_stack(self) -> SavedStack:
+        return shared(SavedStack)(self._heap)
 
-    def _catch_up_tables(self) -> None:
-        for table in self._tables:
-            table.catch_up(self._runtime)
-        self._heap.scratch("memos", 8 * self.units.library.memos * MEMO_WORDS)
+    def _bound(self, kernel: Any, optimises: bool = False) -> Any:
+        address = self.code.entry_point(self._runtime, kernel, optimises)
+        return machine.builtin(address, self._run.address, self)
 
-    def _store_for(self, target: Target) -> Store:
-        store = Store(self._heap, target.sprite, target.variables)
-        store.take(self._places[target.sprite])
-        self._stores.add(store)
-        target.variables.store = store
-        # The memos of `of` know where an original's variables were.
-        self._run.epoch += not target.is_clone
-        return store
+    def _entry_point(self, kernel: Any, optimises: bool) -> Any:
+        """One that few runs need, and that may be compiled only now. Machine code may be on the
+        stack, so this only adds to what that can be using."""
+        bound = self._bound(kernel, optimises)
+        self._fill(self._tables[0])
+        return bound
 
-    def _move_to_stores(self, sprite: Sprite, places: set[ir.Place]) -> None:
-        stage, namespace = self._runtime.stage, self._runtime.namespace
-        for owner, on_stage in ((stage.sprite, True), (sprite, False)):
-            new = {each for each in places if each.on_stage == on_stage} - self._places[owner]
-            self._places[owner] |= new
-            for store in [each for each in self._stores if each.sprite is owner] if new else ():
-                store.take(new)
-            for is_list, _, slot in new if on_stage else ():
-                found = stage.variables.lists if is_list else stage.variables.cells
-                namespace[f"stage_{'list' if is_list else 'cell'}{slot}"] = found[slot]
+    def _fill(self, table: _RunTable) -> None:
+        table.add_objects(self._runtime)
+        table.add_values()
+        self._heap.widen_memos(8 * self.code.library.memos * MEMO_WORDS)
 
     @property
     def is_behind(self) -> bool:
         """Another run may have had more compiled."""
-        return self._batches != len(self.units.batches)
+        return self._version != self.code.version
 
     def catch_up(self) -> None:
         """Puts what has been compiled in the place of its Python."""
-        runtime, heap, units, program = self._runtime, self._heap, self.units, self._program
-        self._batches = len(units.batches)
-        self._catch_up_tables()
+        runtime, heap, program = self._runtime, self._heap, self._program
+        # Another thread may be compiling. The tables and counts below only grow, and do so before a
+        # function is listed. So if the list is read first, they cover all that is on it.
+        self._version, compiled = self.code.version, self.code.compiled.copy()
+        for table in self._tables:
+            self._fill(table)
         self.counts = heap.widen("counts", "q", len(program.segments))
-        runtime.ran += [0] * (len(program.segments) - len(runtime.ran))
+        runtime.ran += [0] * (len(self.counts) - len(runtime.ran))
         functions = heap.widen("functions", "q", len(program.names))
         for number in range(self._run.function_count, len(functions)):
-            functions[number] = units.detour
+            functions[number] = self.code.fallback
         self._run.function_count = len(functions)
-        for name, unit in list(units.compiled.items()):
-            if unit and self.linked.get(name) != unit.address:
-                routine = program.routines[name]
-                self._move_to_stores(routine.sprite, unit.places)
-                functions[program.number(name)] = self.linked[name] = unit.address
-                runtime.namespace[name] = self._starter(name)
-        # Some memos know where variables are.
-        self._run.epoch += 1
+        for name, found in compiled.items():
+            if found and self.linked.get(name) is not found:
+                functions[number := program.number(name)], self.linked[name] = found.address, found
+                runtime.namespace[name] = self._starter(name, number)
         runtime.sequencer.slice = _SLICE
         if runtime.sequencer.steps_every_thread:
-            runtime.sequencer.run_ahead = self.run_ahead
+            runtime.sequencer.resume_in_turn = self._resume_in_turn
 
-    def _starter(self, name: str) -> Callable[..., Any]:
-        number, routine = self._program.number(name), self._program.routines[name]
+    def _starter(self, name: str, number: int) -> Callable[..., Any]:
+        """What Python calls in the place of that function."""
+        routine, run = self._program.routines[name], self._run
         is_generator = routine.function.is_generator
 
-        def start(target: Target, thread: Thread, *given: object) -> Any:
-            store, frames = target.variables.store or self._store_for(target), self._spare
+        def start(target: Any, thread: Thread, *given: object) -> Any:
+            # Most calls end at once, and so leave the spare stack empty for the next.
+            stack, own = self._spare, target.variables.address
             try:
-                why = self._step(thread, frames, number, target, store.address, *given)
+                why = self._step(
+                    stack.address, thread, thread.fuel, target.address, own, number, *given
+                )
             except BaseException:
-                frames.length = 0
+                stack.length = 0
                 raise
+            finally:
+                thread.fuel = run.fuel + run.reserve
             if not why:
                 return _NO_STEPS if is_generator else None
-            self._spare = self._used.pop() if self._used else Frames(self._heap)
-            steps = self._go_on(thread, frames, why)
-            # A function that cannot give way can still pause, or make a detour.
+            self._spare = self._used.pop() if self._used else self._new_stack()
+            steps = self._go_on(thread, stack, why)
+            # A function that cannot yield can still pause, or fall back.
             return steps if is_generator else next(steps, None)
 
         def script(target: Target, thread: Thread) -> Steps:
@@ -156,34 +180,44 @@ class Link:
 
         return script if routine.is_script else start
 
-    def _go_on(self, thread: Thread, frames: Frames, why: int) -> Steps:
-        heap, run = self._heap, self._run
+    def _go_on(self, thread: Thread, stack: SavedStack, why: int) -> Steps:
+        """Does what machine code has stopped for and resumes it, until the function ends."""
+        heap, run, step = self._heap, self._run, self._step
+        frames, target = stack.address, thread.target.address
+        own = thread.target.variables.address  # type: ignore[attr-defined]
         while why:
             if why == memory.WAITS:
-                yield from heap.unbox(heap.passed[0])
-            elif why == memory.DETOURS:
-                yield from self._detour(thread)
+                yield from heap.unbox(run.passed[0], "and let go")
+            elif why == memory.FALLS_BACK:
+                yield from self._fall_back(thread)
             elif why == memory.STOPPED_ITSELF:
                 raise ThreadEndedError
             elif run.allowance < 0:
                 heap.collect_if_due()
-            if why == memory.GAVE_WAY:
-                thread.frames = frames
+            if why == memory.YIELDED:
+                thread.stack = stack
                 yield
-                thread.frames = None
-            why = self._step(thread, frames)
-        self._used.append(frames)
+                thread.stack = None
+                if stack.pending is not None:
+                    why, stack.pending, thread.fuel = stack.pending, None, run.fuel + run.reserve
+                    continue
+            try:
+                why = step(frames, thread, thread.fuel, target, own)
+            finally:
+                thread.fuel = run.fuel + run.reserve
+        self._used.append(stack)
 
-    def _detour(self, thread: Thread) -> Any:
+    def _fall_back(self, thread: Thread) -> Any:
         """Calls a function in Python. Returns what to yield, so that the thread runs its steps."""
-        name = self._program.names[self._run.callee]
-        self.detours[name] += 1
-        given = self._heap.unbox_all(self._run.passed, self._program.arity(name))
+        name, passed = self._program.names[self._run.callee], self._run.pointer("passed")
+        self.fallbacks[name] += 1
+        given = self._heap.unbox_all([], passed, self._program.arity(name))
         steps = self._runtime.function(name)(thread.target, thread, *given)
         return (steps,) if hasattr(steps, "__next__") else ()
 
     def take_over(self, thread: Thread) -> None:
-        """Goes on in machine code from where a function has given way in Python."""
+        """Goes on in machine code from where a function has yielded in Python: the generator's line
+        gives the site, and its locals become a saved frame."""
         steps: Any = thread.steps
         while steps is not None and getattr(steps, "gi_yieldfrom", None):
             steps = steps.gi_yieldfrom
@@ -192,37 +226,29 @@ class Link:
         if frame is None or name not in self.linked:
             return
         site = self._program.routines[name].source.site_on(frame.f_lineno)
-        unit = self.units.compiled[name]
-        if site is None or unit is None:
+        if site is None:
             return
-        known, target, frames = frame.f_locals, thread.target, Frames(self._heap)
-        saved = [_plain(known.get(each, 0.0)) for each in reversed(unit.saved)]
-        frames.saved.extend([*saved, len(saved), unit.sites[site], self._program.number(name)])
-        store = target.variables.store or self._store_for(target)
-        frames.target, frames.own = id(target), store.address
+        known, compiled, stack = frame.f_locals, self.linked[name], self._new_stack()
+        saved = [_plain(known.get(each, 0.0)) for each in reversed(compiled.saved)]
+        header = len(saved), compiled.sites[site], self._program.number(name)
+        stack.fill(self._heap, [*saved, *header])
         # To what called it, the closed generator has returned.
         steps.close()
-        thread.call(self._go_on(thread, frames, memory.PAUSED))
+        thread.call(self._go_on(thread, stack, memory.PAUSED))
 
-    def run_ahead(self, threads: list[Thread], fuel: int, most: int) -> Progress:
-        first = next(
-            (each for each in threads if each.status == RUNNING and not each.sleeping), None
-        )
-        if first is None or first.frames is None:
-            return Progress(0, 0, False)
-        requests = [] if self._runtime.settings.turbo else self._runtime.gate.heard
-        stepped, run_rounds = [first], self._heap.export(exports.run_rounds, True)
+    def _resume_in_turn(self, threads: list[Thread], fuel: int, most: int) -> Progress:
+        stacks: list[Any] = [thread.stack for thread in threads]
+        addresses, run = array("q", [each.address for each in stacks]), self._run
+        resume = self._heap.entry_point(entries.resume_in_turn, True)
         try:
-            run_rounds(threads, requests, stepped, fuel, min(most, _MOST_ROUNDS_AHEAD))
+            why = resume(addresses, fuel, min(most, _MOST_ROUNDS_AHEAD))
         except ThreadEndedError:
             # Its own steps must raise that, so the sequencer must come to them.
-            assert stepped[0].frames is not None
-            stepped[0].status, stepped[0].frames.pending = RUNNING, 1 + memory.STOPPED_ITSELF
-        rounds, position, any_running = self._heap.results[:3]
-        is_under_way = stepped[0].frames is not None and stepped[0].frames.pending
-        return Progress(
-            int(rounds), int(position), bool(any_running), stepped[0] if is_under_way else None
-        )
+            why, threads[run.turn].status = memory.STOPPED_ITSELF, RUNNING
+        if (turn := run.turn) == len(threads):
+            return Progress(run.rounds, None)
+        stacks[turn].pending = why
+        return Progress(run.rounds, threads[turn])
 
 
 def _plain(local: object) -> object:

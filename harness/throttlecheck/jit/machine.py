@@ -1,9 +1,13 @@
-"""Compiles LLVM's text to machine code in this process."""
+"""Compiles LLVM's text to machine code in this process, and makes entry points callable."""
 
+import ctypes
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from llvmlite import binding as llvm
+
+from throttlecheck.jit import dump
 
 _DECLARATIONS = """
 declare double @llvm.floor.f64(double)
@@ -15,6 +19,7 @@ declare i64 @llvm.x86.sse2.cvttsd2si64(<2 x double>)
 !0 = !{!"branch_weights", i32 2000, i32 1}
 !1 = !{!"branch_weights", i32 1, i32 2000}
 """
+_METH_FASTCALL = 0x80
 
 
 @cache
@@ -27,22 +32,31 @@ def _host() -> tuple[Any, dict[str, str]]:
     return llvm.Target.from_default_triple(), cpu
 
 
+def foreign_address(name: str) -> int:
+    """Of a function of CPython or of the C library."""
+    return ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
+
+
 class MachineCode:
     """It lives as long as this object does."""
 
-    def __init__(self, text: str, optimises: bool) -> None:
+    def __init__(self, text: str, symbols: Mapping[str, int], optimises: bool) -> None:
+        """`symbols` has the address of each function that the text only declares."""
+        self.file = dump.module(text := text + _DECLARATIONS)
         # No flag allows fused or reordered arithmetic, so every processor gives the same bits.
         target, cpu = _host()
         machine = target.create_target_machine(
             **cpu, opt=int(optimises), jit=True, reloc="pic", codemodel="small"
         )
-        module = llvm.parse_assembly(text + _DECLARATIONS)
+        module = llvm.parse_assembly(text)
         if optimises:
             passes = llvm.create_new_module_pass_manager()
             passes.add_sroa_pass()
             passes.add_simplify_cfg_pass()
             options = llvm.create_pipeline_tuning_options(speed_level=0)
             passes.run(module, llvm.create_pass_builder(machine, options))
+        for name, address in symbols.items():
+            llvm.add_symbol(name, address)
         # The small model needs code and constants side by side, as this memory manager has them.
         self._engine = llvm.create_mcjit_compiler(module, machine, use_lmm=True)
         self._engine.finalize_object()
@@ -50,3 +64,39 @@ class MachineCode:
     def address_of(self, name: str) -> int:
         found: int = self._engine.get_function_address(name)
         return found
+
+
+class _PyMethodDef(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+class _Self(int):
+    """An entry point's `self`: the address of the run's struct, which keeps its owner alive."""
+
+    owner: object
+
+
+_new_builtin = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
+
+
+@cache
+def _definition(code: int) -> int:
+    definition = _PyMethodDef(b"machine_code", code, _METH_FASTCALL, None)
+    # CPython reads this even as it frees a function, and at exit it frees things in any order. So
+    # it gets a reference that nothing ever releases.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(definition))
+    return ctypes.addressof(definition)
+
+
+def builtin(code: int, run: int, owner: object) -> Any:
+    """A function that Python calls as quickly as one in C. `owner` has the code and the run."""
+    bound = _Self(run)
+    bound.owner = owner
+    return _new_builtin(_definition(code), bound, None)

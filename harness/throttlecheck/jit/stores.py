@@ -1,80 +1,97 @@
-"""Variables, lists and frames in machine code's memory, with the stand-ins that Python uses."""
+"""Variables, lists and saved frames in machine code's memory, as Python sees them."""
 
 from __future__ import annotations
 
 import ctypes
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from throttlecheck.compiler import ir
 from throttlecheck.engine.variables import Cell, Variables
 from throttlecheck.jit.heap import Heap, start_of, zeros
-from throttlecheck.jit.kernels import exports
+from throttlecheck.jit.kernels import entries
 from throttlecheck.jit.kernels.lists import Items
 from throttlecheck.jit.kernels.threads import Stack
-from throttlecheck.jit.memory import fields_of, view_of
 from throttlecheck.project.model import Sprite
+from throttlecheck.structs import overlay
 from throttlecheck.values import Value
 
-_LIST_WORDS = len(fields_of(Items))
+_LIST_WORDS = ctypes.sizeof(Items) // 8  # type: ignore[arg-type]
+_NO_VALUES = array("d")
 
 
 def place_in_store(owner: Sprite, place: ir.Place) -> int:
-    """In words. The variables come first."""
+    """In words. The variables come first, and then the `Items` of each list."""
     return len(owner.variables) + place.slot * _LIST_WORDS if place.is_list else place.slot
 
 
-class Stretch:
-    """Values that machine code can add to."""
+class _Buffer:
+    """The Python side of `Items`, which has the memory."""
 
-    def __init__(self, heap: Heap, header: Any) -> None:
-        self._heap, self._header, self._values = heap, header, array("d")
-        header.owner = id(self)
-        heap.roots.add(self)
+    values: Any
+    length: int
+    capacity: int
+    _values = _NO_VALUES
+    """The same as `values`, and quicker to read."""
 
     def make_room(self, more: int) -> None:
-        header = self._header
-        if (needed := header.length + more) > header.capacity:
-            grown = self._values + zeros("d", needed + needed // 2 + 8 - header.capacity)
-            header.values, header.capacity, self._values = start_of(grown), len(grown), grown
+        if (needed := self.length + more) > self.capacity:
+            self._move_to(self._values + zeros("d", needed + needed // 2 + 8 - self.capacity))
 
-    def span(self) -> tuple[int, int]:
-        return self._header.values, self._header.length
+    def _move_to(self, values: array[float]) -> None:
+        self.values = self._values = values
+        self.capacity = len(values)
+
+    def spans(self) -> tuple[int, int]:
+        return start_of(self._values), self.length
 
     def snapshot(self) -> bytes:
-        return self._values[: self._header.length].tobytes()
+        return self._values[: self.length].tobytes()
 
-    def extend(self, items: list[Any]) -> None:
+    def fill(self, heap: Heap, items: list[Any]) -> None:
         self.make_room(len(items))
-        self._heap.box_all(items, self._header.values + 8 * self._header.length)
-        self._header.length += len(items)
+        heap.box_all(items, start_of(self._values))
+        self.length = len(items)
 
 
-class StoredList(Stretch):
-    """As much of a list as the engine uses. No index may be negative."""
+class SavedStack(_Buffer, Stack):
+    """What one call from Python has saved."""
 
+    pending: int | None = None
+    """Why a step that ran ahead of the sequencer stopped, until its generator has heard."""
+
+    def __init__(self, heap: Heap) -> None:
+        heap.add_root(self)
+
+
+class StoredList(_Buffer, Items):
+    """As much of a list as the engine uses. Each index must be in range, and not negative."""
+
+    heap: Heap
     _copied: tuple[object, list[Value]] = None, []
 
     def __len__(self) -> int:
-        length: int = self._header.length
-        return length
+        return self.length
 
     def __getitem__(self, index: int) -> Value:
         value = self._values[index]
-        return value if value == value else self._heap.unbox(value)
+        return value if value == value else self.heap.unbox(value)
 
     def __iter__(self) -> Iterator[Value]:
-        return map(self.__getitem__, range(len(self)))
+        return iter(self.copy())
 
     def __setitem__(self, index: int, value: Value) -> None:
-        self._heap.store(self._values, index, value)
+        if type(value) is float and value == value:
+            self._values[index] = value
+        else:
+            self.heap.store(self._values, index, value)
 
     def _move(self, source: int, to: int) -> None:
-        header = self._header
         self.make_room(to - source)
-        ctypes.memmove(header.values + 8 * to, header.values + 8 * source, 8 * (len(self) - source))
-        header.length += to - source
+        with memoryview(self._values) as view:
+            view[to : self.length + to - source] = view[source : self.length]
+        self.length += to - source
 
     def __delitem__(self, index: int) -> None:
         self._move(index + 1, index)
@@ -85,28 +102,28 @@ class StoredList(Stretch):
         self[index] = value
 
     def append(self, value: Value) -> None:
-        header = self._header
-        if (length := header.length) == header.capacity:
+        if (length := self.length) == self.capacity:
             self.make_room(1)
-        self._values[length], header.length = 0.0, length + 1
+        self._values[length], self.length = 0.0, length + 1
         self[length] = value
 
     def position_of(self, wanted: Value) -> float:
-        found: float = self._heap.export(exports.position_of, True)(self._header, wanted)
-        self._heap.collect_if_due()
+        found: float = self.heap.entry_point(entries.position_of, True)(self.address, wanted)
+        self.heap.collect_if_due()
         return found
 
     def pop(self) -> None:
-        self._header.length -= 1
+        self.length -= 1
 
     def clear(self) -> None:
-        self._header.length = 0
+        self.length = 0
 
     def copy(self) -> list[Value]:
-        """A trace asks in every frame, and most lists seldom change."""
-        state = self._heap.run.epoch, self.snapshot()
+        """A trace asks in every frame, and most lists seldom change. The same bits are the same
+        values until a collection frees handles."""
+        state = self.heap.run.epoch, self.snapshot()
         if state != self._copied[0]:
-            self._copied = state, self._heap.unbox_all(*self.span())
+            self._copied = state, self.heap.unbox_all([], *self.spans())
         return self._copied[1].copy()
 
 
@@ -127,38 +144,61 @@ class StoredCell(Cell):
 
     @value.setter
     def value(self, new: Value) -> None:
-        self._heap.store(self._values, self._slot, new)
+        if type(new) is float and new == new:
+            self._values[self._slot] = new
+        else:
+            self._heap.store(self._values, self._slot, new)
 
 
-class Store:
-    """One target's. Only what machine code uses is moved here."""
+class StoredVariables(Variables):
+    """All that the sprite declares lie in one buffer. Any that a block makes later stay in Python,
+    and machine code reaches those only by calling it."""
 
-    def __init__(self, heap: Heap, sprite: Sprite, variables: Variables) -> None:
-        self._heap, self.sprite, self._variables = heap, sprite, variables
-        self._values = zeros("d", place_in_store(sprite, ir.Place(True, False, len(sprite.lists))))
-        self.address = start_of(self._values)
-        heap.roots.add(self)
+    def __init__(self, heap: Heap, sprite: Sprite, plain: Variables) -> None:
+        """It takes over the lists of `plain`, since a script that is under way may hold them."""
+        super().__init__(plain.cell_keys, plain.cells, plain.list_keys, plain.lists)
+        self._heap, self._sprite, self._count = heap, sprite, len(sprite.variables)
+        self.buffer = values = zeros("d", self._count + len(sprite.lists) * _LIST_WORDS)
+        self.address = start_of(values)
+        starts = range(8 * self._count, 8 * len(values), 8 * _LIST_WORDS)
+        self._stored = [overlay(StoredList, values, start) for start in starts]
+        for each in self._stored:
+            each.heap = heap
+        heap.add_root(self)
 
-    def span(self) -> tuple[int, int]:
-        return self.address, len(self.sprite.variables)
+    def _take_places(self) -> StoredVariables:
+        heap, values, lists = self._heap, self.buffer, self._stored
+        self.cells[: self._count] = [StoredCell(heap, values, slot) for slot in range(self._count)]
+        self.lists[: len(lists)] = lists  # type: ignore[assignment]
+        return self
 
-    def take(self, places: Iterable[ir.Place]) -> None:
-        heap, cells = self._heap, self._variables.cells
-        lists: list[Any] = self._variables.lists
-        for place in places:
-            if place.is_list:
-                start = 8 * place_in_store(self.sprite, place)
-                stored = StoredList(heap, view_of(Items).from_buffer(self._values, start))
-                stored.extend(lists[place.slot])
-                lists[place.slot] = stored
-            else:
-                self._values[place.slot] = heap.box(cells[place.slot].value)
-                cells[place.slot] = StoredCell(heap, self._values, place.slot)
+    @staticmethod
+    def moved(heap: Heap, sprite: Sprite, plain: Variables) -> StoredVariables:
+        new = StoredVariables(heap, sprite, plain)
+        heap.box_all([cell.value for cell in plain.cells[: new._count]], new.address)
+        for stored, items in zip(new._stored, plain.lists, strict=False):
+            stored.fill(heap, items)
+        return new._take_places()
 
+    def copy(self) -> Variables:
+        """For a clone. Handles are copied as they are."""
+        count, lists = self._count, self.lists[len(self._stored) :]
+        later = Variables(
+            self.cell_keys.copy(),
+            self.cells[:count] + [Cell(cell.value) for cell in self.cells[count:]],
+            self.list_keys.copy(),
+            self.lists[: len(self._stored)] + [items.copy() for items in lists],
+        )
+        twin = StoredVariables(self._heap, self._sprite, later)
+        ctypes.memmove(twin.address, self.address, 8 * count)
+        for own, other in zip(self._stored, twin._stored, strict=True):
+            other._move_to(own._values[: own.length])
+            other.length = own.length
+        return twin._take_places()
 
-class Frames(view_of(Stack)):  # type: ignore[misc]
-    """What one call from Python has saved."""
-
-    def __init__(self, heap: Heap) -> None:
-        self.saved = Stretch(heap, self)
-        self.snapshot = self.saved.snapshot
+    def spans(self) -> list[int]:
+        return [
+            self.address,
+            self._count,
+            *(part for each in self._stored for part in each.spans()),
+        ]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from throttlecheck.compiler.program import COMPILING, Program
+from throttlecheck.engine.runtime import Runtime
 from throttlecheck.project.model import Block, Field
 from throttlecheck.project.scope import find
 
 if TYPE_CHECKING:
-    from throttlecheck.compiler.program import Program
-    from throttlecheck.engine.runtime import Runtime
+    from throttlecheck.jit.code import ProgramCode
 
 FOR_A_BATCH, TO_OPTIMISE_RULES = 10e6, 40e6
 _START = "start"
@@ -24,7 +25,8 @@ _TO_PREPARE = {
     "sensing_colorist": 10e6,
 }
 """Once in a process: loading LLVM, and compiling the rules for the opcodes with each prefix."""
-DETOUR = 1500
+FALLBACK = 1500
+"""A call from machine code of a function that is still in Python."""
 _DOUBT = 3
 """A project's later runs save less than they seem to: they share answers, and many stop early."""
 
@@ -52,6 +54,8 @@ _SAVED = {
 _SAVED_WITH_PIXELS = {"sensing_touchingobject": 2000, **dict.fromkeys(_COLOR_QUESTIONS, 4000)}
 _SAVED_IF_NEW = {"sensing_touchingobject": 4000, **dict.fromkeys(_COLOR_QUESTIONS, 40_000)}
 _LOST_IN_PYTHON = -60
+_AFTER_HANDOVER = 2
+"""Python takes about so many times as long over a block once the run's state is in buffers."""
 _SEARCHES, _SAVED_FOR_AN_ITEM = ("data_itemnumoflist", "data_listcontainsitem"), 50
 
 
@@ -80,6 +84,16 @@ class Worth:
         self._often: defaultdict[str, set[int]] = defaultdict(set)
         self.so_far: defaultdict[tuple[str, bool], float] = defaultdict(float)
         """By function and tier, what compiling would have saved in all of the runs until now."""
+        self.codes: dict[Hashable, ProgramCode] = {}
+        """What has been compiled, for each specialisation."""
+
+    @staticmethod
+    def of(program: Program) -> Worth:
+        if program.machine_code is None:
+            with COMPILING:
+                program.machine_code = program.machine_code or Worth(program)
+        found: Worth = program.machine_code
+        return found
 
     def _saving_of(self, opcode: str) -> int:
         if opcode not in self._saved_by:
@@ -110,7 +124,7 @@ class Worth:
 
     def _saved(self, segment: int, runtime: Runtime) -> float:
         _, usual, with_pixels, if_new, _, searches = self._size(segment)
-        saved = float(usual)
+        saved = float(usual * _AFTER_HANDOVER if usual > 0 and runtime.stage.unshared else usual)
         if with_pixels and runtime.sensing.reads_pixels:
             saved += with_pixels + if_new * runtime.sensing.share_of_new_answers()
         sprites, sprite = runtime.project.sprites, self._sprites[self._program.segments[segment][0]]
@@ -151,6 +165,13 @@ class Worth:
         if blocks > _LONGEST_FUNCTION:
             return float("inf")
         return blocks * (_TO_OPTIMISE if optimises else _TO_COMPILE)
+
+    def why_not(self, name: str) -> str:
+        if self.cost(name, optimises=False) == float("inf"):
+            return f"it has over {_LONGEST_FUNCTION:,} blocks"
+        if self.so_far[name, False] > 0:
+            return "it has not run enough to repay compiling"
+        return "it has hardly run, or its blocks would be no quicker"
 
     def _needs(self, names: Iterable[str]) -> set[str]:
         segments = chain.from_iterable(self._program.routines[name].segments for name in names)

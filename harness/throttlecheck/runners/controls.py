@@ -255,7 +255,7 @@ class Controls:
     def assign(self, serial: int, name: str, value: Value) -> None:
         target = self._targets[serial]
         setattr(target, _FIELDS[name], value if name == "currentCostume" else _inward(value))
-        target.changes, target.box = target.changes + 1, None
+        target.changes += 1
         target.shape_changes += name in ("currentCostume", "visible")
 
     def touches(self, serial: int, name: str) -> bool:

@@ -8,6 +8,7 @@ from throttlecheck.engine.blocks import senses
 from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.inputs import Input, InputScript
+from throttlecheck.jit.heat import accelerate
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
@@ -24,7 +25,8 @@ class EngineRun(Run):
         self._loaded, self._counts = loaded, counts
         self.runtime = runtime
         if media:
-            runtime.media = MediaLog(runtime.sensing)
+            runtime.media = MediaLog()
+        accelerate(runtime)
 
     def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
         runtime = self.runtime

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 from unittest import SkipTest
 
 from throttlecheck.compiler.census import block_weights
-from throttlecheck.errors import SettingsError
+from throttlecheck.errors import GameOverError, SettingsError
 from throttlecheck.inputs import (
     Answer,
     Input,
@@ -158,7 +158,7 @@ class Game:
         self._most_frames, self._on_frame = most_frames, on_frame
         self._delivered: list[Input] = []
         self._views: dict[int, Sprite] = {}
-        self.frame = 0
+        self.frame, self._is_over = 0, False
         self.said: list[tuple[str, str]] = []
         """The sprite and the text of everything that was said or thought so far."""
         self._look(run.state())
@@ -177,15 +177,22 @@ class Game:
 
     def step(self, frames: int = 1, watch: bool = True) -> None:
         """Without `watch`, the sprites are read only after the last frame, which is quicker."""
-        wanted = self.frame + frames
+        self._refuse_if_over()
+        # It stays set if Ctrl-C or an error cuts this short, since the views may then be behind.
+        wanted, self._is_over = self.frame + frames, True
         for frame in self._run.frames(int(min(wanted, self._most_frames)), every_state=watch):
             self._on_frame(frame)
             if frame.targets:
                 self._look(frame)
             else:
                 self.said += frame.said
+        self._is_over = False
         if self.frame < wanted:
             raise TimeoutError(f"the rule ran past {self.frame} frames; --frames allows more")
+
+    def _refuse_if_over(self) -> None:
+        if self._is_over:
+            raise GameOverError
 
     def _frames_in(self, seconds: float) -> int:
         return math.ceil(round(seconds * 30_000 / self._timing.thirty_frames, 6))
@@ -215,6 +222,7 @@ class Game:
 
     def send(self, entry: Input) -> None:
         """Any entry of an input script, for the next frame."""
+        self._refuse_if_over()
         (entry,) = checked([entry])
         entry = entry._replace(frame=self.frame + 1)
         self._run.deliver(entry)

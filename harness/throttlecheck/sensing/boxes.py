@@ -60,8 +60,8 @@ class Boxes(Sensing):
     def bounds(self, body: Body) -> Bounds:
         if IN_MACHINE_CODE:
             return self.pose(body).box()
-        if body.box is None:
-            body.box = self.pose(body).box()
+        if body.boxed_at != (changes := body.changes):
+            body.box, body.boxed_at = self.pose(body).box(), changes
         box: Bounds = body.box
         return box
 
@@ -85,10 +85,10 @@ class Boxes(Sensing):
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         if not body.visible:
             return False
-        left, right, bottom, top = body.box or self.bounds(body)
+        left, right, bottom, top = self.bounds(body)
         for other in others:
             if other.visible and other is not body:
-                box = other.box or self.bounds(other)
+                box = other.box if other.boxed_at == other.changes else self.bounds(other)
                 if box[0] <= right and left <= box[1] and box[2] <= top and bottom <= box[3]:
                     return True
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from throttlecheck.sensing.svg.drawing import Drawing
+
+DRAWING = threading.RLock()
+"""Held while a thread reads or draws a costume, or works out an answer that is not yet known. Runs
+share those caches, and all projects share the fonts."""
 
 _LARGEST_TEXTURE = 2048
 _SMALLEST_SCALE = 2.0**-8
@@ -71,7 +76,8 @@ class Skin(ABC):
     def raster(self, scale: float) -> NDArray[np.uint8]:
         """Premultiplied RGBA rows, from the top."""
         if scale not in self.derived:
-            self.derived[scale] = self._draw(scale)
+            with DRAWING:
+                self.derived[scale] = self._draw(scale)
         raster: NDArray[np.uint8] = self.derived[scale]
         return raster
 
@@ -133,9 +139,10 @@ class VectorSkin(Skin):
         return load_drawing().of_costume(self._root, self._behaviour, self.notes)
 
     def raster_scale(self, size: float) -> float:
-        if size != self._last_scaled[0]:
-            self._last_scaled = size, self._raster_scale(size)
-        return self._last_scaled[1]
+        # Read once, since another thread may be asking about another size.
+        if size != (last := self._last_scaled)[0]:
+            last = self._last_scaled = size, self._raster_scale(size)
+        return last[1]
 
     def _raster_scale(self, size: float) -> float:
         wanted = min(single(abs(size))[0] / 100, self._largest_scale)
@@ -163,7 +170,8 @@ class _LazySkins(dict[int, Skin]):
         self._sprite, self._read = sprite, read
 
     def __missing__(self, index: int) -> Skin:
-        return self.setdefault(index, self._read(self._sprite.costumes[index]))
+        with DRAWING:
+            return self.setdefault(index, self._read(self._sprite.costumes[index]))
 
 
 class CostumeCache:
@@ -178,8 +186,9 @@ class CostumeCache:
     @property
     def notes(self) -> set[str]:
         """Whatever we could not draw as the editor would, among the costumes used so far."""
-        used = (skin for skins in self.skins.values() for skin in skins.values())
-        return {note for skin in used for note in skin.notes}
+        with DRAWING:
+            used = (skin for skins in self.skins.values() for skin in skins.values())
+            return {note for skin in used for note in skin.notes}
 
     def worn_by(self, body: Body) -> Skin:
         return self.skins[body.sprite][body.costume]

@@ -155,6 +155,5 @@ def overlap(a: Bounds, b: Bounds) -> bool:
     return a.left <= b.right and b.left <= a.right and a.top >= b.bottom and b.top >= a.bottom
 
 
-@compilable
 def stage_point(screen: Point) -> Point:
     return floor(screen[0] - RIGHT), ceil(TOP - screen[1])

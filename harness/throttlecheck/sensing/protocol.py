@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.project.model import Project, Sprite
-from throttlecheck.rules import compilable
+from throttlecheck.rules import Fixed, compilable
+from throttlecheck.sensing.view import View
+from throttlecheck.structs import Floats
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,15 +58,15 @@ class Body(Protocol):
     rotation_style: str
     costume: int
     visible: bool
-    effects: list[float]
+    effects: Floats
     changes: int
     """Goes up whenever any of the above may have changed."""
     shape_changes: int
     """Goes up whenever the editor would forget the body's outline."""
-    view: Any
-    """Free for the sensing's own notes. It starts as None."""
+    view: View
     box: Any
-    """The same, but it goes back to None whenever `changes` goes up."""
+    """Free for the sensing's own use. It holds only while `boxed_at` equals `changes`."""
+    boxed_at: int
 
 
 @dataclass(eq=False)
@@ -76,17 +78,19 @@ class Bubble:
     text: str
     box: ClassVar = NOWHERE
     changes: ClassVar = 0
+    boxed_at: ClassVar = 0
 
 
 class Sensing(ABC):
     """Points named `screen` count pixels from the top left; all others are Scratch's."""
 
     layers: Sequence[Body | Bubble] = ()
-    wants_lines = False
+    wants_lines: Fixed[bool] = False
     """Without it, `pen_line` is not called."""
 
-    is_own = reads_pixels = False
-    """Whether it is `Boxes` or `Pixels`, which machine code knows; and which."""
+    is_own: Fixed[bool] = False
+    """Whether it is `Boxes` or `Pixels`, whose common questions machine code answers."""
+    reads_pixels: Fixed[bool] = False
 
     def share_of_new_answers(self) -> float:
         """Roughly how many questions have had to be worked out from pixels."""

@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from sys import intern
 from typing import Any
 
+from throttlecheck.rules import Fixed
 from throttlecheck.sensing.protocol import Body, Bounds, Bubble, Color, PenStyle, Point, Sensing
 
 
 class Relay(Sensing):
-    is_checked = False
+    is_checked: Fixed[bool] = False
     """It has a tape and a sensing of its own, and counts where they agree."""
 
     def __init__(self, taped_maths: Collection[str]) -> None:
@@ -52,6 +53,9 @@ class Relay(Sensing):
 
 class TapedFunction:
     __slots__ = ("name", "own", "relay")
+    name: Fixed[str]
+    own: Fixed[Callable[..., float]]
+    relay: Fixed[Relay]
 
     def __init__(self, relay: Relay, name: str, own: Callable[..., float]) -> None:
         self.relay, self.name, self.own = relay, intern(name), own
@@ -62,6 +66,8 @@ class TapedFunction:
 
 class Overseer(Relay):
     """Keeps a sensing of the engine's own informed, and numbers the questions from 0."""
+
+    _own: Fixed[Sensing]
 
     def __init__(self, own: Sensing, taped_maths: Collection[str]) -> None:
         Relay.__init__(self, taped_maths)

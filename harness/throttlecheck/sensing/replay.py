@@ -1,12 +1,17 @@
 """Answers from the editor's tape, optionally checking another sensing against it."""
 
+from __future__ import annotations
+
+from array import array
 from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from throttlecheck.rules import Fixed
 from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.sensing.relay import Overseer, Relay
 from throttlecheck.sensing.tape import Entry, Question, same
+from throttlecheck.structs import Ints, Struct, struct
 
 QUICKLY_CHECKED = ("fence", "bounds", "math")
 """The kinds of question that machine code checks."""
@@ -30,41 +35,61 @@ class Disagreement(NamedTuple):
     """Counts the run's questions from 0."""
 
 
+@struct
+class Cursor(Struct):
+    entries: list[Entry]
+    next: int
+    agreed: Ints
+    """By `QUICKLY_CHECKED`, the questions that machine code has passed and nothing has counted."""
+    __slots__ = (*__annotations__,)
+
+    def __init__(self) -> None:
+        self.entries, self.next = [], 0
+        self.agreed = array("q", [0] * len(QUICKLY_CHECKED))
+
+
 class Replay(Relay):
-    __slots__ = ("_next", "_tape", "block")
+    cursor: Fixed[Cursor]
 
     def __init__(self, taped_maths: Collection[str] = ()) -> None:
         super().__init__(taped_maths)
-        self._tape: list[Entry] = []
-        self._next = self._marked = 0
-        self.block: str | None = None
+        self.cursor = Cursor()
+        self._marked = 0
+        self._block_before: str | None = None
+
+    @property
+    def block(self) -> str | None:
         """The one that asked the last question."""
+        cursor = self.cursor
+        return cursor.entries[cursor.next - 1][-1] if cursor.next else self._block_before
 
     def feed(self, entries: list[Entry]) -> None:
-        self._tape = left + entries if (left := self._tape[self._next :]) else entries
-        self._next = self._marked = 0
+        cursor, self._block_before = self.cursor, self.block
+        cursor.entries = left + entries if (left := cursor.entries[cursor.next :]) else entries
+        cursor.next = self._marked = 0
 
     def mark(self) -> None:
-        self._marked = self._next
+        self._marked = self.cursor.next
 
     def repeat_since_mark(self, times: int) -> bool:
-        expected = self._tape[self._marked : self._next] * times
-        if expected != self._tape[self._next : self._next + len(expected)]:
+        entries, start = self.cursor.entries, self.cursor.next
+        expected = entries[self._marked : start] * times
+        if expected != entries[start : start + len(expected)]:
             return False
-        self._next += len(expected)
+        self.cursor.next += len(expected)
         return True
 
     def expect_end(self) -> None:
-        if self._next < len(self._tape):
-            raise OffTapeError(None, self._tape[self._next])
+        if self.cursor.next < len(self.cursor.entries):
+            raise OffTapeError(None, self.cursor.entries[self.cursor.next])
 
     def answer(self, kind: str, asker: int | None, noted: list[Any]) -> Any:
         try:
-            entry = self._tape[self._next]
+            entry = self.cursor.entries[self.cursor.next]
         except IndexError:
             raise OffTapeError(Question(kind, asker, noted), None) from None
-        self._next += 1
-        taped_kind, taped_asker, taped, answer, self.block = entry
+        self.cursor.next += 1
+        taped_kind, taped_asker, taped, answer, _ = entry
         if taped_kind != kind or taped_asker != asker or not (taped == noted or same(taped, noted)):
             raise OffTapeError(Question(kind, asker, noted), entry)
         return tuple(taped) if answer is None else answer
@@ -76,7 +101,7 @@ class Replay(Relay):
 class CheckedReplay(Overseer):
     """Answers from `replay`, puts every question to `own` as well, and notes where they differ."""
 
-    __slots__ = ("_agreed", "_asked")
+    _replay: Fixed[Replay]
     is_checked = True
 
     def __init__(self, replay: Replay, own: Sensing, taped_maths: Collection[str]) -> None:
@@ -84,17 +109,18 @@ class CheckedReplay(Overseer):
         self._replay = replay
         self.disagreements: list[Disagreement] = []
         self._tally: Counter[tuple[str, bool | None, bool]] = Counter()
-        self._agreed = [0] * len(QUICKLY_CHECKED)
-        """What machine code has counted, and the tally lacks."""
 
     @property
     def tally(self) -> Counter[tuple[str, bool | None, bool]]:
         """Counts by kind, the editor's answer if it is true or false, and whether `own` agreed."""
-        for at, count in enumerate(self._agreed):
+        self._count_agreed()
+        return self._tally
+
+    def _count_agreed(self) -> None:
+        for at, count in enumerate(agreed := self._replay.cursor.agreed):
             if count:
                 self._tally[QUICKLY_CHECKED[at], None, True] += count
-                self._agreed[at] = 0
-        return self._tally
+                self._asked, agreed[at] = self._asked + count, 0
 
     def _answer(self, kind: str, asker: int | None, noted: list[Any], *given: Any) -> Any:
         answer = self._replay.answer(kind, asker, noted)
@@ -102,11 +128,13 @@ class CheckedReplay(Overseer):
         agrees = own == answer or same(own, answer)
         self._tally[kind, answer if type(answer) is bool else None, agrees] += 1
         if not agrees:
+            self._count_agreed()
             question, block = Question(kind, asker, noted), self._replay.block
             self.disagreements.append(Disagreement(question, block, answer, own, self._asked - 1))
         return answer
 
     def mark(self) -> None:
+        self._count_agreed()
         super().mark()
         self._replay.mark()
         self._tally_at_mark = dict(self.tally)
@@ -116,6 +144,7 @@ class CheckedReplay(Overseer):
             return False
         if not (self._own.repeat_since_mark(times) and self._replay.repeat_since_mark(times)):
             return False
+        self._count_agreed()
         self._count_repeats(times)
         for key, count in self.tally.items():
             self._tally[key] += (count - self._tally_at_mark.get(key, 0)) * times

@@ -51,11 +51,11 @@ def refresh(target: Target) -> None:
         target.bubble = Bubble(target, kind, text)
         runtime.layers.drawn.append(target.bubble)
     runtime.sensing.bubble_placed(target.bubble)
-    target.requests["bubble"] += 1
+    target.request("bubble")
 
 
 def remove(target: Target) -> None:
     if target.bubble:
         target.runtime.layers.drawn.remove(target.bubble)
         target.bubble = None
-        target.requests["bubble"] += 1
+        target.request("bubble")

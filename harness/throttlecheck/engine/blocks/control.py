@@ -58,6 +58,8 @@ def _delete(clone: Target) -> None:
     runtime.layers.remove(clone)
     clone.family.members.remove(clone)
     clone.changed("clone-deleted")
+    # They point back to it, and it should be freed as soon as its last thread is.
+    clone.threads.clear()
 
 
 def delete_clone(thread: Thread) -> None:

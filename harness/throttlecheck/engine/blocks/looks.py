@@ -33,7 +33,7 @@ def _wear(target: Target, wanted: Value, noun: str) -> None:
     elif wanted == f"previous {noun}":
         target.wear(target.costume - 1)
     elif wanted == "random backdrop" and noun == "backdrop":
-        if others := len(target.family.costume_names) - 1:
+        if others := target.costume_count - 1:
             index = int(target.runtime.chance.draw() * others)
             target.wear(index + (index >= target.costume))
     elif (number := comparable(wanted)) == number:

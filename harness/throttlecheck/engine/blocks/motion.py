@@ -59,7 +59,7 @@ def glide(
     clock = target.runtime.clock
     started, x, y = clock.read(), target.x, target.y
     while seconds > 0:
-        if thread.gives_way(warp):
+        if thread.must_yield(warp):
             yield
         if again and (yield from evaluate(again())) is None:
             return

@@ -99,13 +99,11 @@ def _exactly_ten_places(number: float) -> float:
 
 
 @compilable
-@remembered
 def sin(maths: Maths, degrees: float) -> float:
     return _ten_places(maths.sin(math.pi * degrees / 180))
 
 
 @compilable
-@remembered
 def cos(maths: Maths, degrees: float) -> float:
     return _ten_places(maths.cos(math.pi * degrees / 180))
 

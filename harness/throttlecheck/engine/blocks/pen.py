@@ -5,22 +5,28 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from throttlecheck.engine.blocks import colors
-from throttlecheck.rules import IN_MACHINE_CODE, compilable
+from throttlecheck.rules import compilable
 from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import PenStyle
+from throttlecheck.structs import Struct, struct
 from throttlecheck.values import Value, clamp, remainder, wrap
 
 if TYPE_CHECKING:
     from throttlecheck.engine.target import Target
 
 
-class Pen:
+@struct
+class Pen(Struct):
     """The colour parameters run from 0 to 100. `shade` serves the Scratch 2 blocks."""
 
-    __slots__ = (
-        *("is_down", "color", "saturation", "brightness", "transparency", "shade", "diameter"),
-        "_style",
-    )
+    is_down: bool
+    color: float
+    saturation: float
+    brightness: float
+    transparency: float
+    shade: float
+    diameter: float
+    __slots__ = (*__annotations__,)
 
     def __init__(self) -> None:
         self.is_down = False
@@ -30,25 +36,16 @@ class Pen:
         self.transparency = 0.0
         self.shade = 50.0
         self.diameter = 1.0
-        self._style: PenStyle | None = None
 
     def copy(self) -> Pen:
-        twin = Pen.__new__(Pen)
-        for name in self.__slots__:
+        twin = self.__new__(type(self))
+        for name in Pen.__slots__:
             setattr(twin, name, getattr(self, name))
         return twin
 
     @compilable
     def style(self) -> PenStyle:
         """Worked out only when a line is kept."""
-        if IN_MACHINE_CODE:
-            return self._new_style()
-        if self._style is None:
-            self._style = self._new_style()
-        return self._style
-
-    @compilable
-    def _new_style(self) -> PenStyle:
         color = colors.from_hsv(
             self.color * 360 / 100, self.saturation / 100, self.brightness / 100
         )
@@ -56,7 +53,7 @@ class Pen:
 
     @compilable
     def set_size(self, size: float) -> None:
-        self.diameter, self._style = clamp(size, 1.0, 1200.0), None
+        self.diameter = clamp(size, 1.0, 1200.0)
 
     @compilable
     def set_color(self, value: Value) -> None:
@@ -66,7 +63,6 @@ class Pen:
         self.saturation, self.brightness = saturation * 100, brightness * 100
         self.transparency = 100 * (1 - alpha / 255)
         self.shade = self.brightness / 2
-        self._style = None
 
     @compilable
     def adjust(self, parameter: Value, amount: float, relative: bool) -> None:
@@ -79,7 +75,6 @@ class Pen:
         elif parameter == "transparency":
             amount += self.transparency if relative else 0.0
             self.transparency = clamp(amount, 0.0, 100.0)
-        self._style = None
 
     @compilable
     def adjust_hue(self, hue: float, relative: bool) -> None:
@@ -107,16 +102,13 @@ class Pen:
         )
         self.color = 100 * hue / 360
         self.saturation, self.brightness = 100 * saturation, 100 * brightness
-        self._style = None
 
 
 @compilable
 def down(target: Target) -> None:
     target.pen.is_down = True
-    if (sensing := target.runtime.sensing).wants_lines:
-        here = target.x, target.y
-        sensing.pen_line(target.pen.style(), here, here)
-    target.requests["pen"] += 1
+    here = target.x, target.y
+    target.draw_line(here, here)
 
 
 @compilable
@@ -126,10 +118,14 @@ def up(target: Target) -> None:
 
 @compilable
 def stamp(target: Target) -> None:
+    if media := target.runtime.media:
+        media.pen_stamp(target)
     target.runtime.sensing.pen_stamp(target)
-    target.requests["pen"] += 1
+    target.request("pen")
 
 
 def clear(target: Target) -> None:
+    if media := target.runtime.media:
+        media.pen_clear()
     target.runtime.sensing.pen_clear()
-    target.requests["pen"] += 1
+    target.request("pen")

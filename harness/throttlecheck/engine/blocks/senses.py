@@ -42,7 +42,7 @@ def touching(target: Target, name: Value) -> bool:
     other = runtime.sprites.get(name if type(name) is str else to_text(name))
     if other is None:
         return False
-    family = other.family.members
+    family: list[Target] = other.family.members
     if dragged := runtime.mouse.dragged:
         family = [each for each in family if each is not dragged]
     return runtime.sensing.touching(target, family)

@@ -38,7 +38,7 @@ def _for(thread: Thread, warp: bool, again: Again, milliseconds: float, by_date:
     is_still = not again and (clock.stands_still or not by_date)
     thread.sleeping = is_still and not warp and milliseconds > 0
     while True:
-        if not warp or thread.gives_way(warp):
+        if not warp or thread.must_yield(warp):
             yield
         if again:
             yield from evaluate(again())
@@ -70,7 +70,7 @@ def for_threads(thread: Thread, warp: bool, again: Again, started: list[Thread])
         if any(each.status == RUNNING for each in remaining):
             if warp and not again:
                 thread.fuel = EXHAUSTED
-            if thread.gives_way(warp):
+            if thread.must_yield(warp):
                 yield
         else:
             thread.status = RESTING

@@ -1,79 +1,56 @@
-"""Calls Python."""
+"""Calls Python with machine code's own kinds of operand, and takes values back."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from throttlecheck.jit import layout
-from throttlecheck.jit.kernels import cpython, heap
-from throttlecheck.jit.kernels.foreign import Py_DecRef, PyLong_FromLong
-from throttlecheck.jit.kernels.lists import Items
-from throttlecheck.jit.memory import (
-    Object,
-    Objects,
-    address,
-    apart,
-    as_value,
-    at,
-    is_a,
-    is_pointer,
-    on_stack,
-    run,
-    seldom,
-)
+from throttlecheck.jit.intrinsics import as_object, as_value, cold, is_pointer, noinline
+from throttlecheck.jit.kernels import heap, python
+from throttlecheck.jit.kernels.foreign import PyLong_FromLongLong, PyTuple_GetItem
+from throttlecheck.jit.memory import run
 from throttlecheck.values import Value
 
 MOST_RESULTS = 16
 
 
-def _new_object(given: Any) -> Object:
+def _new_object(given: Any) -> object:
     if is_pointer(given):
-        return cpython.shared(given.owner if is_a(given, Items) else given)
-    if type(given) is int:
-        return cpython.checked(PyLong_FromLong(given))
-    return heap.to_object(as_value(given))
+        return python.new_reference(as_object(given) if given else as_object(None))
+    return PyLong_FromLongLong(given) if type(given) is int else heap.to_object(as_value(given))
 
 
-def _call(function: Object, given: tuple[Any, ...]) -> Object:
-    objects = on_stack(Objects, len(given) + 1)
-    for index, each in enumerate(given):
-        objects[index] = _new_object(each)
-    return cpython.call(function, objects, len(given))
+def _call(function: object, given: tuple[Any, ...]) -> object:
+    mark = run.temporary_count
+    for each in given:
+        python.temporary(_new_object(each))
+    return python.call(function, mark)
 
 
-@seldom
-def tell(function: Object, *given: Any) -> None:
-    Py_DecRef(_call(function, given))
+@noinline
+def _take(found: object, count: int) -> None:
+    for index in range(count):
+        run.results[index] = heap.to_value(PyTuple_GetItem(found, index))
 
 
-@apart
-def _take(found: Object) -> None:
-    if run.failed:
-        for index in range(MOST_RESULTS):
-            run.results[index] = ""
-    else:
-        for index in range(found.size):
-            run.results[index] = heap.to_value(
-                at(Objects, address(found) + layout.TUPLE_ITEMS)[index]
-            )
-    Py_DecRef(found)
+@cold
+def ask(function: object, count: int, *given: Any) -> None:
+    """It returns a tuple of so many items, which go to `run.results`."""
+    mark = run.temporary_count
+    _take(_call(function, given), count)
+    python.release(mark)
 
 
-@seldom
-def ask(function: Object, *given: Any) -> None:
-    """It returns a tuple, whose items go to `run.results`."""
-    _take(_call(function, given))
-
-
-@apart
-def perform(function: Object, *given: Any) -> None:
+@noinline
+def perform(function: object, *given: Any) -> None:
     """An operation of a script."""
-    tell(function, run.target, run.thread, *given)
+    mark = run.temporary_count
+    _call(function, (run.target, run.thread, *given))
+    python.release(mark)
 
 
-@apart
-def evaluate(function: Object, *given: Any) -> Value:
-    found = _call(function, (run.target, run.thread, *given))
-    value = "" if run.failed else heap.to_value(found)
-    Py_DecRef(found)
+@noinline
+def evaluate(function: object, *given: Any) -> Value:
+    mark = run.temporary_count
+    value = heap.to_value(_call(function, (run.target, run.thread, *given)))
+    python.release(mark)
     return value

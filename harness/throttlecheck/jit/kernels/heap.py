@@ -1,52 +1,51 @@
-"""Handles: turns Python's objects into values and back, and collects those that are not used."""
+"""Handles: turns Python's objects into values and back, and collects those that are not used.
+
+A new text is only a record, with its code units in the arena. Most are dead by the next collection,
+which gives those that are left a `bytes` object each, and starts the arena afresh.
+"""
 
 from __future__ import annotations
 
+import ctypes
 from operator import methodcaller
-from typing import Any
 
-from throttlecheck.jit import layout
-from throttlecheck.jit.kernels import cpython
-from throttlecheck.jit.kernels.foreign import (
-    Py_DecRef,
-    PyFloat_AsDouble,
-    PyFloat_FromDouble,
-    PyUnicode_FromKindAndData,
+from throttlecheck.jit.intrinsics import (
+    address,
+    as_number,
+    as_object,
+    as_value,
+    at,
+    bits,
+    cold,
+    from_bits,
+    inline,
+    is_ordered,
+    likely,
+    noinline,
+    on_stack,
 )
+from throttlecheck.jit.kernels import foreign, python
 from throttlecheck.jit.kernels.pausing import spend
 from throttlecheck.jit.memory import (
     EMPTY,
-    FIRST_LETTER,
+    FIRST_UNIT,
     FIXED_VALUES,
     NOT_A_NUMBER,
     QUIET_NAN,
     UNPARSED,
-    Bytes,
-    Object,
-    Objects,
     Record,
     Values,
-    address,
-    apart,
-    as_number,
-    as_value,
-    at,
-    bits,
-    fields_of,
-    from_bits,
-    is_ordered,
-    on_stack,
     run,
-    seldom,
-    small,
-    usually,
 )
+from throttlecheck.structs import Ints
 from throttlecheck.values import NAN, Value
 
-RECORD_BYTES = 8 * len(fields_of(Record))
+RECORD_BYTES = ctypes.sizeof(Record)  # type: ignore[arg-type]
 _HANDLE_BITS = 0xFFFFFFFF
 _FIRST_FREE = len(FIXED_VALUES)
-_GROW = methodcaller("grow")
+_OBJECT, _UNITS = range(2)
+"""A handle's two places in `run.held`."""
+_GROW, _ENCODE = methodcaller("grow"), methodcaller("encode", "utf-16-le", "surrogatepass")
 
 
 def handle_of(value: Value) -> int:
@@ -58,12 +57,12 @@ def with_handle(handle: int) -> Value:
 
 
 def record_at(handle: int) -> Record:
-    record: Record = at(Record, run.records + handle * RECORD_BYTES)
+    record: Record = at(Record, address(run.records) + handle * RECORD_BYTES)
     return record
 
 
 def record_of(value: Value) -> Record:
-    """Of a value that is not plain."""
+    """Of a value that is not plain. A new handle can move the records, and leave this one stale."""
     return record_at(handle_of(value))
 
 
@@ -80,114 +79,120 @@ def is_text(value: Value) -> bool:
     return not is_plain(value) and record_of(value).width != 0
 
 
-def _slot(handle: int) -> Objects:
-    slot: Objects = at(Objects, address(run.held.items) + 8 * handle)
-    return slot
+@noinline
+def _hold(handle: int, place: int, made: object) -> None:
+    """Takes over the new reference."""
+    foreign.PyList_SetItem(run.held, 2 * handle + place, made)
 
 
-@seldom
+@cold
 def _fresh_handle() -> int:
     if run.used == run.capacity:
-        given = on_stack(Objects, 1)
-        given[0] = cpython.shared(run.heap)
-        Py_DecRef(cpython.call(at(Object, address(_GROW)), given, 1))
-        if run.used == run.capacity:
-            return 0
+        mark = run.temporary_count
+        python.call_with(as_object(_GROW), run.heap)
+        python.release(mark)
     run.used += 1
     return run.used - 1
 
 
-@small
-def new_text(letters: int, length: int, width: int) -> Value:
-    """The letters must last until the next collection. Empty text if Python has raised."""
+@inline
+def new_text(units: int, length: int, width: int) -> Value:
+    """The code units must last until the next collection."""
     handle = run.free
-    if usually(handle != 0):
+    if likely(handle != 0):
         run.free = record_at(handle).length
-    elif not (handle := _fresh_handle()):
-        return ""
+    else:
+        handle = _fresh_handle()
     record = record_at(handle)
-    record.number, record.letters, record.length, record.width = (
-        from_bits(UNPARSED),
-        letters,
-        length,
-        width,
-    )
+    record.number, record.units = from_bits(UNPARSED), units
+    record.length, record.width = length, width
     spend(RECORD_BYTES)
     return with_handle(handle)
 
 
-def _letters_in(text: Object) -> tuple[int, int]:
-    start = layout.ASCII_LETTERS if text.capacity & layout.ASCII_FLAG else layout.OTHER_LETTERS
-    return address(text) + start, text.capacity >> layout.WIDTH_SHIFT & 7
-
-
-@apart
-def to_value(held: Any) -> Value:
-    if type(held) is float:
-        number = cpython.number_in(held)  # type: ignore[arg-type]
+@noinline
+def to_value(held: object) -> Value:
+    kind = python.type_of(held)
+    if kind is float or kind is int:
+        number = foreign.PyFloat_AsDouble(held)
+        # Another NaN could pass for a handle.
         return number if number == number else NAN
-    if (held is True) | (held is False):
+    if kind is bool:
         return as_value(held is True)
-    if held is None:
+    if held is as_object(None):
         return None
-    return _hold(held)
+    return _text_value(held) if kind is str else _new_handle(held, 0, 0, 0)
 
 
-def _hold(held: Object) -> Value:
-    if type(held) is int:  # type: ignore[comparison-overlap]
-        return PyFloat_AsDouble(held)
-    letters, length, width = 0, 0, 0
-    if type(held) is str:  # type: ignore[comparison-overlap]
-        (letters, width), length = _letters_in(held), held.size
-        if width == 1 and length < 2:
-            return with_handle(FIRST_LETTER + at(Bytes, letters)[0] if length else EMPTY)
-    value = new_text(letters, length, width)
-    if handle_of(value) != EMPTY:
-        cpython.put(_slot(handle_of(value)), held)
-        spend(length * width)
+def _text_value(text: object) -> Value:
+    mark = run.temporary_count
+    if python.call_with(as_object(str.isascii), text) is True:
+        # Its UTF-8 is then its code units, and CPython keeps that for as long as the text lives.
+        units = foreign.PyUnicode_AsUTF8AndSize(text, size := on_stack(Ints, 1))
+        if size[0] < 2:
+            value = with_handle(FIRST_UNIT + units[0] if size[0] else EMPTY)
+        else:
+            value = _new_handle(text, address(units), size[0], 1)
+    else:
+        encoded = python.call_with(as_object(_ENCODE), text)
+        start, length = address(foreign.PyBytes_AsString(encoded)), foreign.PyBytes_Size(encoded)
+        value = _new_handle(text, start, length >> 1, 2)
+        _hold(handle_of(value), _UNITS, python.new_reference(encoded))
+    python.release(mark)
     return value
 
 
-@apart
-def _settle(handle: int) -> None:
-    """Gives a text an object, which has its letters from now on."""
-    record = record_at(handle)
-    if record.width and _slot(handle)[0] is None:
-        made = cpython.checked(
-            PyUnicode_FromKindAndData(record.width, record.letters, record.length)
-        )
-        if type(made) is str:  # type: ignore[comparison-overlap]
-            record.letters, record.width = _letters_in(made)
-        else:
-            record.length = 0
-        cpython.replace(_slot(handle), made)
+@noinline
+def _new_handle(held: object, units: int, length: int, width: int) -> Value:
+    value = new_text(units, length, width)
+    _hold(handle_of(value), _OBJECT, python.new_reference(held))
+    record_of(value).owner, record_of(value).owns_units = held, True  # type: ignore[assignment]
+    spend(length * width)
+    return value
 
 
-@apart
-def to_object(value: Value) -> Object:
+@noinline
+def to_object(value: Value) -> object:
     """A new reference."""
     if is_plain(value):
-        return cpython.checked(PyFloat_FromDouble(as_number(value)))
-    _settle(handle_of(value))
-    return cpython.shared(_slot(handle_of(value))[0])
+        return foreign.PyFloat_FromDouble(as_number(value))
+    record = record_of(value)
+    if not record.owner:
+        made = foreign.PyUnicode_FromKindAndData(record.width, record.units, record.length)
+        _hold(handle_of(value), _OBJECT, made)
+        record.owner = made  # type: ignore[assignment]
+    return python.new_reference(record.owner)
+
+
+@noinline
+def let_go(value: Value) -> None:
+    """Frees what the handle holds. If anything used it afterwards, it would find an empty text."""
+    record = record_of(value)
+    record.owner, record.owns_units, record.length, record.width = None, False, 0, 1  # type: ignore
+    for place in (_OBJECT, _UNITS):
+        _hold(handle_of(value), place, python.new_reference(None))
 
 
 def mark(values: Values, count: int) -> None:
     for index in range(count):
-        if not is_plain(value := values[index]) and not record_of(value).is_marked:
-            record_of(value).is_marked = 1
-            _settle(handle_of(value))
+        if not is_plain(value := values[index]) and not (record := record_of(value)).is_marked:
+            if not record.owns_units:
+                copy = foreign.PyBytes_FromStringAndSize(record.units, record.length * record.width)
+                _hold(handle_of(value), _UNITS, copy)
+                record.units, record.owns_units = address(foreign.PyBytes_AsString(copy)), True
+            record.is_marked = True
 
 
 def sweep() -> int:
     """Returns how many handles are still in use."""
-    free, kept, handle = 0, 0, run.used
+    # If it is cut short, there are then fewer free handles, and never wrong ones.
+    run.free, kept, handle = 0, 0, run.used
     while (handle := handle - 1) >= _FIRST_FREE:
         record = record_at(handle)
         if record.is_marked:
-            record.is_marked, kept = 0, kept + 1
+            record.is_marked, kept = False, kept + 1
         else:
-            record.length, free = free, handle
-            cpython.put(_slot(handle), at(Object, address(None)))
-    run.free = free
+            if bool(record.owner) | record.owns_units:
+                let_go(with_handle(handle))
+            record.length, run.free = run.free, handle
     return kept

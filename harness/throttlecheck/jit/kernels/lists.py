@@ -5,21 +5,21 @@ from __future__ import annotations
 from typing import Any
 
 from throttlecheck.engine.blocks import lists
-from throttlecheck.jit.kernels import in_python, texts
+from throttlecheck.jit.intrinsics import (
+    address,
+    as_number,
+    cold,
+    in_python,
+    inline,
+    is_below,
+    likely,
+    noinline,
+)
+from throttlecheck.jit.kernels import texts
 from throttlecheck.jit.kernels.foreign import memmove
 from throttlecheck.jit.kernels.pausing import spend
-from throttlecheck.jit.memory import (
-    Object,
-    Struct,
-    Values,
-    address,
-    apart,
-    as_number,
-    is_below,
-    seldom,
-    small,
-    usually,
-)
+from throttlecheck.jit.memory import Values
+from throttlecheck.structs import Struct, struct
 from throttlecheck.values import Value
 
 
@@ -28,20 +28,18 @@ def _grow(items: Any, more: int) -> None:
     items.make_room(more)
 
 
+@struct
 class Items(Struct):
-    """Its methods do nothing with an index that is out of range."""
+    """Its methods do nothing with an index that is out of range. Its owner has the memory."""
 
     values: Values
     length: int
     capacity: int
-    owner: Object
-    """What Python sees of it, which has the memory."""
+    __slots__ = (*__annotations__,)
 
-    def has_room(self, more: int) -> bool:
-        if usually(self.length + more <= self.capacity):
-            return True
-        _grow(self, more)
-        return self.length + more <= self.capacity
+    def reserve(self, more: int) -> None:
+        if not likely(self.length + more <= self.capacity):
+            _grow(self, more)
 
     def __getitem__(self, index: int) -> Value:
         return self.values[index] if is_below(index, self.length) else ""
@@ -61,81 +59,74 @@ class Items(Struct):
             self._move(index + 1, index)
 
     def insert(self, index: int, value: Value) -> None:
-        if is_below(index, self.length + 1) and self.has_room(1):
+        if is_below(index, self.length + 1):
+            self.reserve(1)
             self._move(index, index + 1)
             self.values[index] = value
 
     def append(self, value: Value) -> None:
-        if self.has_room(1):
-            length = self.length
-            self.values[length], self.length = value, length + 1
+        self.reserve(1)
+        length = self.length
+        self.values[length], self.length = value, length + 1
 
     def pop(self) -> None:
         del self[self.length - 1]
 
-    @small
+    @inline
     def clear(self) -> None:
         self.length = 0
 
 
-@seldom
-def _any_item(chance: Any, items: Any, position: Value) -> Value:
-    return lists.item(chance, items, position)
+@cold
+def _by_the_rule(rule: Any, *given: Any) -> Any:
+    """Keeps the engine's whole rule out of the common case."""
+    return rule(*given)
 
 
-@apart
+@noinline
 def _other_item(chance: Any, items: Items, position: Value) -> Value:
     number = texts.known_number(position, as_number(position))
-    return (
-        items[int(number) - 1] if usually(number == number) else _any_item(chance, items, position)
-    )
+    if likely(number == number):
+        return items[int(number) - 1]
+    found: Value = _by_the_rule(lists.item, chance, items, position)
+    return found
 
 
-@small
+@inline
 def item(chance: Any, items: Items, position: Value) -> Value:
     # Anything but a number is NaN here, which is out of range.
-    if usually(is_below(index := int(as_number(position)) - 1, items.length)):
+    if likely(is_below(index := int(as_number(position)) - 1, items.length)):
         return items.values[index]
     return _other_item(chance, items, position)
 
 
-@seldom
-def _replace_any(chance: Any, items: Any, position: Value, value: Value) -> None:
-    lists.replace(chance, items, position, value)
-
-
-@apart
+@noinline
 def _replace_other(chance: Any, items: Items, position: Value, value: Value) -> None:
     number = texts.known_number(position, as_number(position))
-    if usually(number == number):
+    if likely(number == number):
         items[int(number) - 1] = value
     else:
-        _replace_any(chance, items, position, value)
+        _by_the_rule(lists.replace, chance, items, position, value)
 
 
-@small
+@inline
 def replace(chance: Any, items: Items, position: Value, value: Value) -> None:
-    if usually(is_below(index := int(as_number(position)) - 1, items.length)):
+    if likely(is_below(index := int(as_number(position)) - 1, items.length)):
         items.values[index] = value
     else:
         _replace_other(chance, items, position, value)
 
 
-@small
+@inline
 def add(items: Items, value: Value) -> None:
     length = items.length
-    if usually((length < items.capacity) & (length < lists.MOST_ITEMS)):
+    if likely((length < items.capacity) & (length < lists.MOST_ITEMS)):
         items.values[length], items.length = value, length + 1
     else:
-        _add_other(items, value)
+        _by_the_rule(lists.add, items, value)
 
 
-@seldom
-def _add_other(items: Any, value: Value) -> None:
-    lists.add(items, value)
-
-
-@apart
+@noinline
 def position_of(items: Items, wanted: Value) -> float:
     number = texts.comparable(wanted)
     for index in range(items.length):

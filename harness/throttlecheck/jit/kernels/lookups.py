@@ -7,9 +7,8 @@ from typing import Any
 from throttlecheck.engine.blocks import senses
 from throttlecheck.engine.keyboard import Keyboard
 from throttlecheck.engine.target import Target
-from throttlecheck.jit import layout
-from throttlecheck.jit.kernels import heap, in_python
-from throttlecheck.jit.memory import Objects, Values, at
+from throttlecheck.jit.intrinsics import at, in_python
+from throttlecheck.jit.memory import Values
 from throttlecheck.rules import remembered
 from throttlecheck.values import Value
 
@@ -26,17 +25,16 @@ def is_down(keyboard: Keyboard, key: Value) -> bool:
 
 @in_python
 @remembered
-def _locate(runtime: Any, name: Value, owner: Value) -> tuple[int, int]:
-    """The address of the value, or of a slot that has its object. Otherwise 0."""
+def _locate(runtime: Any, name: Value, owner: Value) -> int:
+    """The address of the value, or 0. It is an original's, so it stays there for the whole run."""
     holder, attribute = senses.locate_property(runtime.stage, name, owner)
-    kind: type = type(holder)
-    offset = layout.slot_offset(kind, attribute)
-    return getattr(holder, "address", 0), id(holder) + offset if offset else 0
+    if not isinstance(holder, Target):
+        return getattr(holder, "address", 0)
+    field = holder.fields.get(attribute)
+    return holder.address + field.offset if field and field.kind == "float" else 0
 
 
 def property_of(target: Target, name: Value, owner: Value) -> Value:
-    stored, slot = _locate(target.runtime, name, owner)
-    if stored:
-        value: Value = at(Values, stored)[0]
-        return value
-    return heap.to_value(at(Objects, slot)[0]) if slot else senses.property_of(target, name, owner)
+    found = _locate(target.runtime, name, owner)
+    value: Value = at(Values, found)[0] if found else senses.property_of(target, name, owner)
+    return value

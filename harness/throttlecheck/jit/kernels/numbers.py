@@ -2,12 +2,13 @@
 
 import math
 
+from throttlecheck.jit.intrinsics import inline, is_below, noinline, quotient
 from throttlecheck.jit.kernels import foreign
-from throttlecheck.jit.memory import apart, is_below, quotient, small
 from throttlecheck.rules import remembered
 from throttlecheck.values import NAN, floor
 
 _LARGEST_EXACT = 2.0**53
+_FMOD, C_SIN, C_COS = foreign.maths("fmod", 2), foreign.maths("sin"), foreign.maths("cos")
 
 
 def is_integer(number: float) -> bool:
@@ -19,14 +20,14 @@ def floor_by_one(number: float) -> float:
     return floor(number) if math.isfinite(number) else NAN
 
 
-@small
+@inline
 def js_round(number: float) -> float:
     """With no branch, which a processor could not foresee."""
     below = floor(number)
     return math.copysign(below + float(number - below >= 0.5), number)
 
 
-def whole_modulo(dividend: int, divisor: int) -> int:
+def int_modulo(dividend: int, divisor: int) -> int:
     """By a positive divisor."""
     if is_below(dividend, divisor):
         return dividend
@@ -34,16 +35,16 @@ def whole_modulo(dividend: int, divisor: int) -> int:
     return rest + divisor if rest < 0 else rest
 
 
-@apart
+@noinline
 def remainder(dividend: float, divisor: float) -> float:
-    """`fmod` is slow, and is not needed for whole numbers."""
+    """`fmod` is slow, and is not needed for integers."""
     top, bottom = abs(dividend), abs(divisor)
     if top < bottom:
         return dividend
     if (top < _LARGEST_EXACT) & (bottom >= 1) & (floor(bottom) == bottom):
-        whole, step = int(top), int(bottom)
-        return math.copysign(top - quotient(whole, step) * step, dividend)
-    return foreign.fmod(dividend, divisor)
+        part, step = int(top), int(bottom)
+        return math.copysign(top - quotient(part, step) * step, dividend)
+    return _FMOD(dividend, divisor)
 
 
 def modulo(dividend: float, divisor: float) -> float:
@@ -52,13 +53,13 @@ def modulo(dividend: float, divisor: float) -> float:
     return rest + divisor if rest < 0 else abs(rest)
 
 
-@apart
+@noinline
 @remembered
 def sin(radians: float) -> float:
-    return foreign.sin(radians)
+    return C_SIN(radians)
 
 
-@apart
+@noinline
 @remembered
 def cos(radians: float) -> float:
-    return foreign.cos(radians)
+    return C_COS(radians)

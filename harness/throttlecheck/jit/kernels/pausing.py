@@ -1,19 +1,17 @@
-"""Brings machine code to a stop at the next place where it could give way."""
+"""Brings machine code to a stop at the next place where it could yield.
 
-from throttlecheck.jit.memory import run, seldom
+Loops test their fuel anyway, so taking it away costs them nothing more. Work that takes long
+without using fuel, such as searching a list, calls `spend`, so Ctrl-C soon gets its turn.
+"""
+
+from throttlecheck.jit.intrinsics import cold
+from throttlecheck.jit.memory import run
 
 
-@seldom
+@cold
 def pause() -> None:
     run.reserve += run.fuel
     run.fuel = 0
-
-
-@seldom
-def fail() -> None:
-    """Python has raised."""
-    run.failed = 1
-    pause()
 
 
 def spend(effort: int) -> None:

@@ -1,15 +1,19 @@
-"""Touching. A question gets its answer from memory while no look near the asker has changed."""
+"""Touching. A question gets its answer from memory while no look near the asker has changed.
+
+Asking can make the renderer draw a raster, which changes later answers. That bookkeeping is only in
+`sensing/pixels/`: unless each body concerned is ready, the question goes there.
+"""
 
 from __future__ import annotations
 
-import ctypes
 from typing import Any
 
 from throttlecheck.engine.blocks import colors, senses
 from throttlecheck.engine.target import Target
-from throttlecheck.jit.kernels import bodies, in_python, memos, pixels
-from throttlecheck.jit.kernels.bodies import UNSURE, Seen
-from throttlecheck.jit.memory import Object, address, at, run
+from throttlecheck.jit.intrinsics import in_python
+from throttlecheck.jit.kernels import bodies, memos, pixels
+from throttlecheck.jit.kernels.bodies import UNSURE, PoseCache
+from throttlecheck.jit.memory import Run, run
 from throttlecheck.rules import remembered
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.pixels import scans
@@ -17,15 +21,15 @@ from throttlecheck.sensing.pixels.look import STAGE, Region
 from throttlecheck.sensing.protocol import Bounds, Color, Point
 from throttlecheck.values import Value, to_text
 
-PALETTE_BYTES = 2**14
+_PALETTE_BYTES = 2**14
 
 
 @in_python
 @remembered
-def _members(runtime: Any, name: Value) -> int:
-    """The address of the sprite's list of itself and its clones, or 0."""
+def _members(runtime: Any, name: Value) -> object:
+    """The addresses of the sprite and its clones, or None."""
     sprite = runtime.sprites.get(to_text(name))
-    return id(sprite.family.members) if sprite else 0
+    return sprite.family.members.addresses if sprite else None
 
 
 @in_python
@@ -36,7 +40,7 @@ def _can_ask(sensing: Any, sprite: Any, costume: int) -> bool:
 
 @in_python
 @remembered
-def _pointer(mouse: Any, moves: float) -> Point:
+def _pointer(mouse: Any, moves: int) -> Point:
     return geometry.stage_point(mouse.screen)
 
 
@@ -55,25 +59,21 @@ def _shared(one: Bounds | Region, other: Bounds | Region) -> Bounds:
     return Bounds(left, right, max(one.bottom, other.bottom), min(one.top, other.top))
 
 
-def _whole(region: Bounds) -> Region:
+def _region(region: Bounds) -> Region:
     return Region(int(region.left), int(region.right), int(region.bottom), int(region.top))
 
 
 def _surroundings(
-    target: Target, own: Seen, others: Object, of_sprites: bool
+    target: Target, own: PoseCache, others: object, of_sprites: bool
 ) -> tuple[int, int, Bounds, Bounds]:
     """What `gather` gives, and the asker's region. The stamp is 0 only if that is empty."""
     sensing: Any = target.runtime.sensing
     region = _shared(own.box(), STAGE)
-    if not (
-        own.is_ready and sensing.has_raster(sensing.growths, target.sprite, target.costume, 100.0)
-    ):
+    growths, costume = sensing.counts.growths, (target.sprite, target.costume)
+    if not (own.is_ready and sensing.has_raster(growths, *costume, 100.0)):
         return UNSURE, 0, region, region
-    if not (
-        region.left < region.right
-        and region.bottom < region.top
-        and _can_ask(sensing, target.sprite, target.costume)
-    ):
+    has_area = region.left < region.right and region.bottom < region.top
+    if not (has_area and _can_ask(sensing, *costume)):
         return 0, 0, region, region
     count, newest, span = bodies.gather(target, region, others, of_sprites)
     return count, newest + 1, span, region
@@ -81,12 +81,11 @@ def _surroundings(
 
 @remembered
 def _touching_pixels(stamps: tuple[int, int], count: int, region: Region, name: Value) -> bool:
-    target: Target = run.target  # type: ignore[assignment]
-    found = pixels.touching(target, bodies.seen_of(target), count, region)
+    found = pixels.touching(run.target, bodies.cache_of(run.target), count, region)
     return _ask(senses.touching, name) if found == UNSURE else found != 0
 
 
-def _touching_pointer(target: Target, own: Seen, name: Value) -> bool:
+def _touching_pointer(target: Target, own: PoseCache, name: Value) -> bool:
     mouse = target.runtime.mouse
     x, y = _pointer(mouse, mouse.moves)
     if not target.runtime.sensing.reads_pixels:
@@ -102,11 +101,11 @@ def touching(target: Target, name: Value) -> bool:
     if not sensing.is_own:
         return senses.touching(target, name)
     if name == "_mouse_":
-        return _touching_pointer(target, bodies.seen_of(target), name)
-    members = at(Object, _members(target.runtime, name))
-    if not address(members) or not (sensing.reads_pixels or target.visible):
+        return _touching_pointer(target, bodies.cache_of(target), name)
+    members = _members(target.runtime, name)
+    if not members or not (sensing.reads_pixels or target.visible):
         return False
-    own = bodies.seen_of(target)
+    own = bodies.cache_of(target)
     if not sensing.reads_pixels:
         box = own.box()
         count = bodies.gather(target, box, members, True)[0]
@@ -116,13 +115,12 @@ def touching(target: Target, name: Value) -> bool:
         return _ask(senses.touching, name)
     if not (count and target.visible):
         return False
-    return _touching_pixels((own.look, newest), count, _whole(_shared(region, span)), name)
+    return _touching_pixels((own.look, newest), count, _region(_shared(region, span)), name)
 
 
 @in_python
-def _fill_palette(target: Any, start: int, *about: Value) -> None:
-    palette = (ctypes.c_uint8 * PALETTE_BYTES).from_address(start)
-    ctypes.memset(start, 0, PALETTE_BYTES)
+def _fill_palette(target: Any, holder: Run, *about: Value) -> None:
+    palette = holder.palette = bytearray(_PALETTE_BYTES)
     own_color = colors.to_color(about[0]) if len(about) > 1 else None
     for color in target.runtime.sensing.palette(target, own_color):
         palette[scans.place_of(color)] = 1
@@ -132,8 +130,8 @@ def _fill_palette(target: Any, start: int, *about: Value) -> None:
 def _color_in_pixels(
     question: Any, scene: tuple[int, ...], region: Region, color: Color, *about: Value
 ) -> bool:
-    target: Target = run.target  # type: ignore[assignment]
-    found = pixels.touching_color(target, bodies.seen_of(target), scene[0], region, color, scene[1])
+    own, (count, own_color) = bodies.cache_of(run.target), scene[:2]
+    found = pixels.touching_color(run.target, own, count, region, color, own_color)
     return _ask(question, *about) if found == UNSURE else found != 0
 
 
@@ -150,22 +148,19 @@ def _color_question(question: Any, target: Target, own_color: int, *about: Value
     sensing: Any = target.runtime.sensing
     if not sensing.reads_pixels:
         return not sensing.is_own and _ask(question, *about)
-    own, layers, color = bodies.seen_of(target), target.runtime.layers, colors.to_color(about[-1])
-    count, newest, span, region = _surroundings(
-        target, own, at(Object, address(layers.drawn)), False
-    )
+    own, layers, color = bodies.cache_of(target), target.runtime.layers, colors.to_color(about[-1])
+    count, newest, span, region = _surroundings(target, own, layers.drawn.addresses, False)
     if count == UNSURE:
         return _ask(question, *about)
-    # White is also found where there is nothing at all.
-    is_white = scans.place_of(color) == scans.place_of(scans.WHITE)
-    is_everywhere = is_white or sensing.pen.exists
+    is_white = scans.is_white(color)
+    is_everywhere = scans.is_found_between_bodies(is_white, sensing.pen.lines.version)
     if not newest or not (count or is_everywhere):
         return False
-    scene = count, own_color, own.look, newest, layers.shifts, sensing.pen.version
+    scene = count, own_color, own.look, newest, layers.shifts, sensing.pen.lines.version
     run.streak = 0 if memos.swap(run.scan, *scene) else run.streak + 1
     if run.streak == scans.WORTH_A_PALETTE:
-        _fill_palette(target, address(run.palette), *about)
+        _fill_palette(target, run, *about)
     if run.streak >= scans.WORTH_A_PALETTE and not is_white:
         return run.palette[scans.place_of(color)] != 0
-    searched = _whole(region if is_everywhere else _shared(region, span))
+    searched = _region(region if is_everywhere else _shared(region, span))
     return _color_in_pixels(question, scene, searched, color, *about)

@@ -1,4 +1,4 @@
-"""The kernels that stand in for Python functions."""
+"""The kernels that machine code calls in the place of Python functions."""
 
 import math
 from typing import Any
@@ -18,9 +18,10 @@ from throttlecheck.jit.kernels import (
     tape,
     texts,
 )
-from throttlecheck.sensing.pixels.stage import Pixels
+from throttlecheck.sensing.pixels.rasters import Rasters
 from throttlecheck.sensing.relay import Relay, TapedFunction
 
+_ARITY = {"atan2": 2, "pow": 2}
 REPLACEMENTS: dict[Any, Any] = {
     values.comparable: texts.comparable,
     values.to_number: texts.to_number,
@@ -29,9 +30,9 @@ REPLACEMENTS: dict[Any, Any] = {
     values.remainder: numbers.remainder,
     values.js_round: numbers.js_round,
     math.fmod: numbers.remainder,
-    math.sin: foreign.sin,
-    math.cos: foreign.cos,
-    **{function: getattr(foreign, name) for name, function in maths.FUNCTIONS.items()},
+    math.sin: numbers.C_SIN,
+    math.cos: numbers.C_COS,
+    **{each: foreign.maths(name, _ARITY.get(name, 1)) for name, each in maths.FUNCTIONS.items()},
     maths.FUNCTIONS["sin"]: numbers.sin,
     maths.FUNCTIONS["cos"]: numbers.cos,
     operators.join: texts.join,
@@ -42,7 +43,7 @@ REPLACEMENTS: dict[Any, Any] = {
     list_blocks.position_of: lists.position_of,
     senses.property_of: lookups.property_of,
     Keyboard.is_down: lookups.is_down,
-    Pixels.extent: bodies.extent,
+    Rasters.extent: bodies.extent,
     Relay.fence: tape.fence,
     Relay.bounds: tape.bounds,
     TapedFunction.__call__: tape.maths,

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from throttlecheck.engine.target import Target
-from throttlecheck.jit.kernels import cpython, heap
-from throttlecheck.jit.memory import Object, address, apart, at, bits, is_below, usually
+from throttlecheck.jit.intrinsics import as_object, bits, is_below, noinline
+from throttlecheck.jit.kernels import python
+from throttlecheck.jit.kernels.foreign import PyFloat_AsDouble, PyList_Size
+from throttlecheck.jit.kernels.foreign import PyList_GetItem as part_of
 from throttlecheck.sensing.protocol import Bounds, Point
 from throttlecheck.sensing.replay import QUICKLY_CHECKED
 from throttlecheck.values import Value
@@ -15,88 +17,80 @@ _KIND, _ASKER, _NOTED, _ANSWER, _BLOCK = range(5)
 _FENCE, _BOUNDS, _MATH = map(QUICKLY_CHECKED.index, ("fence", "bounds", "math"))
 
 
-def _is(taped: Any, own: Any) -> bool:
+@noinline
+def _is(taped: Any, own: float) -> bool:
     """A tape may have been damaged, so nothing in it is trusted to be of any type."""
-    if usually(type(taped) is float):
-        return bits(cpython.number_in(taped)) == bits(own)
-    return type(taped) is int and bits(heap.to_value(taped)) == bits(own)
+    kind = python.type_of(taped)
+    return (kind is float or kind is int) and bits(PyFloat_AsDouble(taped)) == bits(own)
 
 
 def _is_text(taped: Any, own: Any) -> bool:
-    return taped is own or (
-        type(taped) is str
-        and cpython.is_same_text(at(Object, address(taped)), at(Object, address(own)))
-    )
+    return taped is own or (python.type_of(taped) is str and taped == own)
 
 
+@noinline
 def _has_length(taped: Any, length: int) -> bool:
-    return type(taped) is list and at(Object, address(taped)).size == length
+    return python.type_of(taped) is list and PyList_Size(taped) == length
 
 
 def _are(taped: Any, own: tuple[Value, ...]) -> bool:
-    if not _has_length(taped, len(own)):
-        return False
+    is_same = _has_length(taped, len(own))
     for index, each in enumerate(own):
-        if not _is(taped.items[index], each):
-            return False
-    return True
+        is_same = is_same and _is(part_of(taped, index), each)  # type: ignore[arg-type]
+    return is_same
 
 
 def _entry(relay: Any, kind: str) -> Any:
     """The next, or null unless it is of that kind."""
-    tape, index = at(Object, address(relay._replay._tape)), relay._replay._next
-    if is_below(index, tape.size):
-        entry = tape.items[index]
-        if _has_length(entry, _BLOCK + 1) and _is_text(entry.items[_KIND], kind):
+    cursor = relay._replay.cursor
+    if is_below(cursor.next, PyList_Size(cursor.entries)):
+        entry = part_of(cursor.entries, cursor.next)
+        if _has_length(entry, _BLOCK + 1) and _is_text(part_of(entry, _KIND), kind):
             return entry
-    return at(Object, 0)
+    return None
 
 
-@apart
-def _accept(relay: Any, entry: Object, kind: int) -> None:
-    relay._replay._next += 1
-    relay._replay.block = entry.items[_BLOCK]
-    relay._asked += 1
-    relay._agreed[kind] += 1
+def _accept(relay: Any, kind: int) -> None:
+    relay._replay.cursor.next += 1
+    relay._replay.cursor.agreed[kind] += 1
 
 
 def fence(relay: Any, body: Target, x: float, y: float) -> Point:
-    if relay.is_checked and address(entry := _entry(relay, "fence")):
+    if relay.is_checked and (entry := _entry(relay, "fence")):
         own: Point = relay._own.fence(body, x, y)
-        parts = entry.items
-        answer = parts[_NOTED] if parts[_ANSWER] is None else parts[_ANSWER]
-        if _is(parts[_ASKER], body.serial) and _are(parts[_NOTED], (x, y)) and _are(answer, own):
-            _accept(relay, entry, _FENCE)
+        noted, answer = part_of(entry, _NOTED), part_of(entry, _ANSWER)
+        answer = noted if answer is as_object(None) else answer
+        if _is(part_of(entry, _ASKER), body.serial) and _are(noted, (x, y)) and _are(answer, own):
+            _accept(relay, _FENCE)
             return own
     in_python: Point = relay.fence(body, x, y)
     return in_python
 
 
 def bounds(relay: Any, body: Target) -> Bounds:
-    if relay.is_checked and address(entry := _entry(relay, "bounds")):
-        parts = entry.items
-        if _is(parts[_ASKER], body.serial) and _has_length(parts[_NOTED], 0):
-            own: Bounds = relay._own.bounds(body)
-            if _are(parts[_ANSWER], own):
-                _accept(relay, entry, _BOUNDS)
-                return own
+    if (
+        relay.is_checked
+        and (entry := _entry(relay, "bounds"))
+        and _is(part_of(entry, _ASKER), body.serial)
+        and _has_length(part_of(entry, _NOTED), 0)
+    ):
+        own: Bounds = relay._own.bounds(body)
+        if _are(part_of(entry, _ANSWER), own):
+            _accept(relay, _BOUNDS)
+            return own
     in_python: Bounds = relay.bounds(body)
     return in_python
 
 
 def maths(taped: Any, *numbers: float) -> float:
     relay = taped.relay
-    if relay.is_checked and address(entry := _entry(relay, "math")):
-        parts, own = entry.items, taped.own(*numbers)
-        noted = parts[_NOTED]
-        is_same = (
-            parts[_ASKER] is None
-            and _is(parts[_ANSWER], own)
-            and _has_length(noted, 1 + len(numbers))
-        )
+    if relay.is_checked and (entry := _entry(relay, "math")):
+        noted, own = part_of(entry, _NOTED), taped.own(*numbers)
+        is_same = part_of(entry, _ASKER) is as_object(None) and _is(part_of(entry, _ANSWER), own)
+        is_same = is_same and _has_length(noted, 1 + len(numbers))
         for index, each in enumerate(numbers):
-            is_same = is_same and _is(noted.items[1 + index], each)
-        if is_same and _is_text(noted.items[0], taped.name):
-            _accept(relay, entry, _MATH)
+            is_same = is_same and _is(part_of(noted, 1 + index), each)
+        if is_same and _is_text(part_of(noted, 0), taped.name):
+            _accept(relay, _MATH)
             return float(own)
     return float(taped.__call__(*numbers))

@@ -7,30 +7,33 @@ from typing import Any
 
 from throttlecheck import values
 from throttlecheck.engine.blocks import operators
-from throttlecheck.jit.kernels import heap, in_python
+from throttlecheck.jit.intrinsics import (
+    as_number,
+    at,
+    bits,
+    cold,
+    in_python,
+    inline,
+    is_below,
+    is_ordered,
+    likely,
+    noinline,
+    quotient,
+)
+from throttlecheck.jit.kernels import heap
 from throttlecheck.jit.kernels.foreign import memmove
 from throttlecheck.jit.kernels.heap import handle_of, is_plain, record_of, with_handle
 from throttlecheck.jit.kernels.pausing import pause, spend
 from throttlecheck.jit.memory import (
     EMPTY,
-    FIRST_LETTER,
+    FIRST_UNIT,
     QUIET_NAN,
     TRUE,
     UNPARSED,
     Bytes,
     Record,
     Shorts,
-    apart,
-    as_number,
-    at,
-    bits,
-    is_below,
-    is_ordered,
-    quotient,
     run,
-    seldom,
-    small,
-    usually,
 )
 from throttlecheck.rules import remembered
 from throttlecheck.values import NAN, Value
@@ -48,9 +51,9 @@ def length(text: Value) -> int:
     return record_of(text).length
 
 
-def _letter_at(record: Record, index: int) -> int:
+def _unit_at(record: Record, index: int) -> int:
     letter: int = (
-        at(Bytes, record.letters)[index] if record.width == 1 else at(Shorts, record.letters)[index]
+        at(Bytes, record.units)[index] if record.width == 1 else at(Shorts, record.units)[index]
     )
     return letter
 
@@ -64,25 +67,26 @@ def _in_python(function: object, value: Value) -> Value:
 
 def _decimal(record: Record) -> float:
     """NaN unless it is a few digits, with at most a minus sign and a point."""
-    is_negative = _letter_at(record, 0) == _MINUS
-    whole, scale, digits = 0, 0, 0
+    is_negative = _unit_at(record, 0) == _MINUS
+    integer, scale, digits = 0, 0, 0
     for index in range(int(is_negative), record.length):
-        letter = _letter_at(record, index)
+        letter = _unit_at(record, index)
         if is_below(letter - _ZERO, 10) and digits < _MOST_DIGITS:
-            whole, scale, digits = whole * 10 + letter - _ZERO, scale * 10, digits + 1
+            integer, scale, digits = integer * 10 + letter - _ZERO, scale * 10, digits + 1
         elif letter == _POINT and not scale:
             scale = 1
         else:
             return NAN
-    number = whole / max(scale, 1)
+    number = integer / max(scale, 1)
     return NAN if not digits else -number if is_negative else number
 
 
-@seldom
+@cold
 def _parse(value: Value) -> float:
+    """Plain words and decimals are settled here, and Python has the rules for the rest."""
     record, number = record_of(value), NAN
     if record.length:
-        first = _letter_at(record, 0)
+        first = _unit_at(record, 0)
         is_word = _CAPITAL_A <= first < _ASCII and first != _CAPITAL_I
         if not is_word and not is_ordered(number := _decimal(record), 0.0):
             number = as_number(_in_python(values.comparable, value))
@@ -92,60 +96,62 @@ def _parse(value: Value) -> float:
 
 def known_number(value: Value, number: float) -> float:
     """NaN unless it is known to be a number. `number` is its own bits, or a constant's cast."""
-    return number if usually(is_ordered(number, number)) else record_of(value).number
+    return number if likely(is_ordered(number, number)) else record_of(value).number
 
 
-@apart
+@noinline
 def comparable(value: Value) -> float:
     number = known_number(value, as_number(value))
     return _parse(value) if bits(number) == UNPARSED else number
 
 
-@seldom
+@cold
 def _other_number(value: Value) -> float:
     number = comparable(value)
     return number if number == number else 0.0
 
 
-@small
+@inline
 def to_number(value: Value) -> float:
-    if usually(is_plain(value)):
+    if likely(is_plain(value)):
         return as_number(value)
     number = record_of(value).number
-    return number if usually(is_ordered(number, number)) else _other_number(value)
+    return number if likely(is_ordered(number, number)) else _other_number(value)
 
 
-@small
+@inline
 def without_nan(number: float) -> float:
     """The call keeps it a branch, which adds nothing to a chain of sums."""
-    return number if usually(is_ordered(number, number)) else _other_number(number)
+    return number if likely(is_ordered(number, number)) else _other_number(number)
 
 
-@small
+@inline
 def to_boolean(value: Value) -> bool:
     if is_plain(value):
         return as_number(value) != 0
-    if usually(handle_of(value) <= EMPTY):
+    if likely(handle_of(value) <= EMPTY):
         return handle_of(value) == TRUE
     return _in_python(values.to_boolean, value) is True
 
 
 def _has_room(size: int) -> bool:
-    if usually(run.arena + size <= run.arena_end):
+    """In the arena. If not, Python makes this text, and a collection soon empties the arena."""
+    if likely(run.arena + size <= run.arena_end):
         return True
     run.allowance = -1
     pause()
     return False
 
 
-@apart
+@noinline
 def _other_text(value: Value) -> Value:
     number = as_number(value)
     if not (abs(number) < 1e15 and values.floor(number) == number and _has_room(_MOST_DIGITS + 1)):
         return _in_python(values.to_text, value)
     rest = int(abs(number))
     if 0 <= number < 10:
-        return with_handle(FIRST_LETTER + _ZERO + rest)
+        return with_handle(FIRST_UNIT + _ZERO + rest)
+    # The digits are written from the last.
     start = end = run.arena = run.arena + _MOST_DIGITS + 1
     while rest:
         start, tens = start - 1, quotient(rest, 10)
@@ -156,20 +162,20 @@ def _other_text(value: Value) -> Value:
     return heap.new_text(start, end - start, 1)
 
 
-@small
+@inline
 def to_text(value: Value) -> Value:
     return value if heap.is_text(value) else _other_text(value)
 
 
-@seldom
-def _have_same_letters(first: Record, second: Record) -> bool:
+@cold
+def _have_same_units(first: Record, second: Record) -> bool:
     for index in range(first.length):
-        if _letter_at(first, index) != _letter_at(second, index):
+        if _unit_at(first, index) != _unit_at(second, index):
             return False
     return True
 
 
-@apart
+@noinline
 def spells(value: Value, word: Value) -> bool:
     """`value == word`. Equal constants have the same handle."""
     if bits(value) == bits(word):
@@ -177,7 +183,7 @@ def spells(value: Value, word: Value) -> bool:
     if not heap.is_text(value) or length(value) != length(word):
         return False
     first, second = record_of(value), record_of(word)
-    return at(Bytes, first.letters)[0] == at(Bytes, second.letters)[0] and _have_same_letters(
+    return at(Bytes, first.units)[0] == at(Bytes, second.units)[0] and _have_same_units(
         first, second
     )
 
@@ -196,7 +202,7 @@ def _compare_in_python(left: Value, right: Value) -> int:
     return values.compare(left, right)
 
 
-@apart
+@noinline
 def order(left: Value, right: Value) -> int:
     """Has the sign of `compare`."""
     one, other = comparable(left), comparable(right)
@@ -208,12 +214,12 @@ def order(left: Value, right: Value) -> int:
     left, right = to_text(left), to_text(right)
     first, second = record_of(left), record_of(right)
     for index in range(min(first.length, second.length)):
-        letter, rival = _letter_at(first, index), _letter_at(second, index)
-        if not usually(_has_simple_case(letter) & _has_simple_case(rival)):
+        letter, rival = _unit_at(first, index), _unit_at(second, index)
+        if not likely(_has_simple_case(letter) & _has_simple_case(rival)):
             return _compare_in_python(left, right)
-        if apart_by := _lower(letter) - _lower(rival):
+        if difference := _lower(letter) - _lower(rival):
             spend(index)
-            return apart_by
+            return difference
     spend(first.length >> 3)
     return first.length - second.length
 
@@ -227,40 +233,40 @@ def _known_numbers(left: Value, right: Value, *known: Any) -> tuple[float, float
     )
 
 
-@seldom
+@cold
 def _other_order(left: Value, right: Value) -> int:
     return order(left, right)
 
 
-@small
+@inline
 def is_less(left: Value, right: Value, *known: Any) -> bool:
-    if usually(is_ordered(known[0], known[1])):
+    if likely(is_ordered(known[0], known[1])):
         return bool(known[0] < known[1])
     one, other = _known_numbers(left, right, *known)
-    return one < other if usually(is_ordered(one, other)) else _other_order(left, right) < 0
+    return one < other if likely(is_ordered(one, other)) else _other_order(left, right) < 0
 
 
-@small
+@inline
 def is_equal(left: Value, right: Value, *known: Any) -> bool:
-    if usually(is_ordered(known[0], known[1])):
+    if likely(is_ordered(known[0], known[1])):
         return bool(known[0] == known[1])
     one, other = _known_numbers(left, right, *known)
-    return one == other if usually(is_ordered(one, other)) else _is_same_word(left, right)
+    return one == other if likely(is_ordered(one, other)) else _is_same_word(left, right)
 
 
 def _is_ascii_letter(value: Value) -> bool:
-    return is_below(bits(value) - QUIET_NAN - FIRST_LETTER, _ASCII)
+    return is_below(bits(value) - QUIET_NAN - FIRST_UNIT, _ASCII)
 
 
-@small
+@inline
 def is_word(value: Value, word: Value) -> bool:
     """Whether they compare as equal, where `word` is no number."""
     if _is_ascii_letter(value) & _is_ascii_letter(word):
-        return _lower(handle_of(value) - FIRST_LETTER) == _lower(handle_of(word) - FIRST_LETTER)
+        return _lower(handle_of(value) - FIRST_UNIT) == _lower(handle_of(word) - FIRST_UNIT)
     return not math.isfinite(as_number(value)) and order(value, word) == 0
 
 
-@apart
+@noinline
 def _is_same_word(left: Value, right: Value) -> bool:
     """Either may be a number whose text has not been parsed."""
     if not is_ordered(comparable(right), 0.0):
@@ -268,55 +274,58 @@ def _is_same_word(left: Value, right: Value) -> bool:
     return order(left, right) == 0 if is_ordered(comparable(left), 0.0) else is_word(right, left)
 
 
-@apart
+@noinline
 def _other_letter(text: Value, position: Value) -> Value:
     record, number = record_of(text), to_number(position)
     if not is_below(index := int(number) - 1, record.length):
         return ""
-    if (letter := _letter_at(record, index)) < 256:
-        return with_handle(FIRST_LETTER + letter)
-    return heap.new_text(record.letters + 2 * index, 1, 2)
+    if (letter := _unit_at(record, index)) < 256:
+        return with_handle(FIRST_UNIT + letter)
+    return heap.new_text(record.units + 2 * index, 1, 2)
 
 
-@small
+@inline
 def letter(text: Value, position: Value) -> Value:
     record, index = record_of(text), int(as_number(position)) - 1
-    if usually(is_below(index, record.length) & (record.width == 1)):
-        return with_handle(FIRST_LETTER + at(Bytes, record.letters)[index])
+    if likely(is_below(index, record.length) & (record.width == 1)):
+        return with_handle(FIRST_UNIT + at(Bytes, record.units)[index])
     return _other_letter(text, position)
 
 
-@seldom
+@cold
 def _widen(record: Record, to: int) -> None:
     for index in range(record.length):
-        at(Shorts, to)[index] = _letter_at(record, index)
+        at(Shorts, to)[index] = _unit_at(record, index)
 
 
-@small
+@inline
 def _copy(record: Record, width: int, to: int) -> None:
-    if not usually(record.width == width):
+    if not likely(record.width == width):
         _widen(record, to)
     elif record.length * width == 1:
-        at(Bytes, to)[0] = at(Bytes, record.letters)[0]
+        at(Bytes, to)[0] = at(Bytes, record.units)[0]
     else:
-        memmove(to, record.letters, record.length * width)
+        memmove(to, record.units, record.length * width)
 
 
-@apart
+@noinline
 def join(first: Value, second: Value) -> Value:
     """The text that last grew, at either end, has room there to grow again without a copy."""
     front, back = record_of(first), record_of(second)
-    if not usually((front.length != 0) & (back.length != 0)):
+    if not likely((front.length != 0) & (back.length != 0)):
         return first if front.length else second
     width, total = max(front.width, back.width), front.length + back.length
     head, tail = front.length * width, back.length * width
-    if (back.letters == run.gap_end) & (back.width == width) & (head <= run.gap_end - run.gap):
+    # The back lies just after the gap, so only the front is written.
+    if (back.units == run.gap_end) & (back.width == width) & (head <= run.gap_end - run.gap):
         start = run.gap_end = run.gap_end - head
         _copy(front, width, start)
         return heap.new_text(start, total, width)
-    is_last = (front.letters + head == run.arena) & (front.width == width)
+    # If the front ends the arena, only the back is written. A short front on a long back is likely
+    # to be followed by another, so that gets a gap.
+    is_last = (front.units + head == run.arena) & (front.width == width)
     gap = 0 if is_last or head >= tail else tail + _LEAST_GAP
-    start = front.letters if is_last else run.arena + gap
+    start = front.units if is_last else run.arena + gap
     if not _has_room(start + head + tail - run.arena):
         return operators.join(first, second)  # type: ignore[arg-type]
     if gap:

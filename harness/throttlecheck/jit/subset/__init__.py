@@ -1,5 +1,6 @@
 """Translates a small, statically typed part of Python to LLVM's text.
 
-It has numbers, whole numbers, flags, values and tuples of them; `if`, `while` and `for`; and the
-slots of the engine's objects. What is known while translating is worked out then.
+It works like an interpreter whose values are `Operand`s: what is known while translating is worked
+out then, and for the rest it writes instructions. So a function needs no declared types, and is
+specialised to its arguments. `docs/machine-code.md` lists the subset.
 """

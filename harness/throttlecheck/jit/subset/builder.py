@@ -27,15 +27,12 @@ def handle_text(handle: int) -> str:
     return f"0x{QUIET_NAN + handle:x}"
 
 
-def address_text(address: int) -> str:
-    return f"inttoptr (i64 {address} to ptr)"
-
-
 class Fragment(NamedTuple):
     """Instructions that can be written many times. Each name in them starts with `_OWN`, and
     their inputs are `input_name`s."""
 
     entry: str
+    """What belongs at the start of the function, such as room on the stack."""
     first: str
     rest: str
     """The blocks after the first, but for the last."""
@@ -82,12 +79,12 @@ class Builder:
     def jump(self, block: Block) -> None:
         self.do(f"br label %{block[0]}")
 
-    def branch(self, test: str, yes: Block, no: Block, is_usual: bool = False) -> None:
-        self.do(f"br i1 {test}, label %{yes[0]}, label %{no[0]}" + ", !prof !0" * is_usual)
+    def branch(self, test: str, yes: Block, no: Block, is_likely: bool = False) -> None:
+        self.do(f"br i1 {test}, label %{yes[0]}, label %{no[0]}" + ", !prof !0" * is_likely)
 
     def unless(self, test: str, otherwise: Block) -> None:
         """Goes on in a new block if the test holds, as it nearly always does."""
-        self.branch(test, after := self.new_block(), otherwise, is_usual=True)
+        self.branch(test, after := self.new_block(), otherwise, is_likely=True)
         self.block = after
 
     def fragment(self) -> Fragment:
@@ -99,6 +96,7 @@ class Builder:
 
     def splice(self, fragment: Fragment, inputs: Sequence[str]) -> Callable[[str], str]:
         """Returns what turns a name in the fragment into the name that it has here."""
+        # A phi in the fragment may name its first block, which here is part of the present one.
         start, own = self.block[0], f"{self._prefix}f{next(self._numbers)}."
 
         def renamed(text: str) -> str:

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import ast
 import builtins
-from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from types import MethodType
+from functools import partial, reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from throttlecheck.jit import memory
-from throttlecheck.jit.kernels import cpython, numbers
-from throttlecheck.jit.kernels.replacements import REPLACEMENTS
+from throttlecheck.jit.kernels import numbers
 from throttlecheck.jit.subset import objects, primitives
 from throttlecheck.jit.subset.builder import Block
 from throttlecheck.jit.subset.operands import (
-    GROUP,
+    FLOAT,
     NOTHING,
-    NUMBER,
     OBJECT,
     POINTER,
     STATIC,
+    TUPLE,
     VALUE,
     Operand,
-    Sample,
     UnsupportedError,
-    group,
     static,
+    tuple_of,
 )
 
 if TYPE_CHECKING:
@@ -42,7 +40,15 @@ class Arm(NamedTuple):
     result: Operand = NOTHING
 
 
+class Part(NamedTuple):
+    """Among the globals, a fixed part of the runtime."""
+
+    path: str
+
+
 class Expressions:
+    """Locals are never in memory. `_names` has each one's operand, and where arms meet, phis."""
+
     def __init__(self, write: Writer, names: dict[str, Operand], known: Mapping[str, Any]) -> None:
         """`known` has the globals."""
         self._write, self._out, self._names, self._known = write, write.out, names, known
@@ -71,14 +77,17 @@ class Expressions:
         if flag.kind is STATIC:
             return ([self._arm(result)], []) if flag.about else ([], [self._arm(result)])
         yes, no = self._out.new_block(), self._out.new_block()
-        self._out.branch(flag.text, yes, no, is_usual=flag.about is True)
+        self._out.branch(flag.text, yes, no, is_likely=flag.about is True)
         return [Arm(yes, self._names.copy(), result)], [Arm(no, self._names.copy(), result)]
 
     def _test(self, node: ast.expr, keeps_result: bool = False) -> tuple[list[Arm], list[Arm]]:
+        """The arms where it holds, and those where it does not. Either list is empty if that is
+        known now, and the code on that side is then never translated."""
         match node:
             case ast.UnaryOp(ast.Not(), inner) if not keeps_result:
                 return self._test(inner)[::-1]
             case ast.BoolOp(logic, [*parts]):
+                # `or` is `and` with the two sides swapped.
                 order, decided = 1 if isinstance(logic, ast.And) else -1, []
                 for part in parts:
                     undecided, more = self._test(part, keeps_result)[::order]
@@ -91,13 +100,14 @@ class Expressions:
         yes, no = self._fork(
             primitives.truth(self._write, found), found if keeps_result else NOTHING
         )
+        # On the arms where `type(name) is float` holds, the name is a number.
         match node:
             case ast.Compare(
                 ast.Call(ast.Name("type"), [ast.Name(name)]), [symbol], [ast.Name("float")]
             ):
                 if self._names[name].kind is VALUE:
                     for arm in yes if isinstance(symbol, ast.Is) else no:
-                        arm.names[name] = arm.names[name]._replace(kind=NUMBER)
+                        arm.names[name] = arm.names[name]._replace(kind=FLOAT)
         return yes, no
 
     def value(self, node: ast.expr) -> Operand:
@@ -108,28 +118,23 @@ class Expressions:
             case ast.Constant(constant):
                 return static(constant)
             case ast.Call(function, given, keywords):
-                return self._call(
-                    function, [*self._spread([*given, *(each.value for each in keywords)])]
-                )
+                arguments = [*given, *(each.value for each in keywords)]
+                return self._call(function, list(self._spread(arguments)))
             case ast.Attribute(holder, name):
                 return objects.attribute(write, self.value(holder), name)
             case ast.BinOp(left, symbol, right):
-                return primitives.arithmetic(
-                    write, type(symbol), self.value(left), self.value(right)
-                )
+                return primitives.arithmetic(write, type(symbol), *map(self.value, (left, right)))
             case ast.Compare(ast.Call(ast.Name("type"), [inner]), [symbol], [kind]):
                 found = primitives.is_instance(write, self.value(inner), self.value(kind))
                 return found if isinstance(symbol, ast.Is) else primitives.negated(write, found)
             case ast.Compare(first, symbols, rest):
-                sides, found = list(map(self.value, (first, *rest))), NOTHING
-                for order, left_side, right_side in zip(symbols, sides, sides[1:], strict=False):
-                    flag = primitives.comparison(write, type(order), left_side, right_side)
-                    found = (
-                        flag
-                        if found is NOTHING
-                        else primitives.arithmetic(write, ast.BitAnd, found, flag)
-                    )
-                return found
+                # A chain evaluates every side, with no branch.
+                pairs = pairwise(map(self.value, (first, *rest)))
+                flags = (
+                    primitives.comparison(write, type(order), *pair)
+                    for order, pair in zip(symbols, pairs, strict=True)
+                )
+                return reduce(partial(primitives.arithmetic, write, ast.BitAnd), flags)
             case ast.Subscript(holder, index):
                 return objects.item(write, self.value(holder), self.value(index))
             case ast.Slice(lower, upper, None):
@@ -153,30 +158,23 @@ class Expressions:
                 self._names[name] = found
                 return found
             case ast.Tuple(items) | ast.List(items):
-                return group(self._spread(items), tuple if isinstance(node, ast.Tuple) else list)
+                return tuple_of(self._spread(items), tuple if isinstance(node, ast.Tuple) else list)
             case ast.GeneratorExp(body, [ast.comprehension(ast.Name(name), items_node, [])]):
-                return group(self.value(body) for self._names[name] in self._items(items_node))
+                return tuple_of(self.value(body) for self._names[name] in self._items(items_node))
             case ast.JoinedStr(parts):
-                return static(
-                    "".join(
-                        self._static(
-                            getattr(each, "value", each)
-                            if isinstance(each, ast.FormattedValue)
-                            else each
-                        )
-                        for each in parts
-                    )
-                )
-        raise UnsupportedError(type(node))
+                return static("".join(map(self._static, parts)))
+            case ast.FormattedValue(inner):
+                return self.value(inner)
+        raise UnsupportedError(f"the subset has no {type(node).__name__}")
 
     def _static(self, node: ast.expr) -> Any:
         if (found := self.value(node)).kind is not STATIC:
-            raise UnsupportedError("not static")
+            raise UnsupportedError(f"{ast.unparse(node)} is not known while translating")
         return found.about
 
     def _items(self, node: ast.expr) -> tuple[Operand, ...]:
-        if (found := self.value(node)).kind is not GROUP:
-            raise UnsupportedError("not a tuple")
+        if (found := self.value(node)).kind is not TUPLE:
+            raise UnsupportedError(f"{ast.unparse(node)} is not a tuple")
         return found.items
 
     def _spread(self, nodes: Sequence[ast.expr]) -> Iterator[Operand]:
@@ -189,10 +187,10 @@ class Expressions:
         if name == "IN_MACHINE_CODE":
             return static(True)
         if name not in self._known and not hasattr(builtins, name):
-            raise UnsupportedError(name)
+            raise UnsupportedError(f"{name} has no one type here, or is unknown")
         found = self._known[name] if name in self._known else getattr(builtins, name)
-        if isinstance(found, Sample):
-            return objects.fixed(self._write, found.value, found.path or "")
+        if isinstance(found, Part):
+            return objects.fixed(self._write, found.path)
         return self._write.run if found is memory.run else static(found)
 
     def _call(self, function: ast.expr, given: list[Operand]) -> Operand:
@@ -203,27 +201,13 @@ class Expressions:
         holder, name = self.value(function.value), function.attr
         if holder.kind is STATIC:
             return write.call(getattr(holder.about, name), *given)
-        if holder.kind in (POINTER, GROUP):
-            return write.call(getattr(holder.about, name), holder, *given)
-        if holder.kind is NUMBER and name == "is_integer":
+        if holder.kind is FLOAT and name == "is_integer":
             return write.call(numbers.is_integer, holder)
-        if holder.kind is not OBJECT:
-            raise UnsupportedError(name)
-        method = getattr(holder.about.value, name)
-        if isinstance(holder.about.value, array) and name == "fromlist":
-            return write.call(
-                cpython.extend, objects.raw(holder), *map(write.dynamic, given[0].items)
-            )
-        if isinstance(method, MethodType):
-            method = method.__func__
-            if (
-                write.is_compiled(method)
-                or method in REPLACEMENTS
-                or hasattr(method, "is_remembered")
-            ):
-                return write.call(method, holder, *given)
-        elif (call := vars(type(method)).get("__call__")) in REPLACEMENTS:
-            return write.call(call, objects.attribute(write, holder, name), *given)
-        elif method in REPLACEMENTS:
-            return write.call(REPLACEMENTS[method], *given)
-        return write.call_python(method, [holder, *given], name)
+        if objects.is_fixed(holder, name):
+            part = objects.attribute(write, holder, name)
+            if part.kind is STATIC:
+                return write.call(part.about, *given)
+            return write.call(part.about.__call__, part, *given)
+        if holder.kind not in (POINTER, OBJECT, TUPLE) or not hasattr(holder.about, name):
+            raise UnsupportedError(f"it calls .{name} of an object whose class is not known")
+        return write.call(getattr(holder.about, name), holder, *given)

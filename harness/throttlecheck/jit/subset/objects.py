@@ -1,214 +1,187 @@
-"""Attributes and items: of structs, of arrays, and of the engine's objects."""
+"""Attributes and items: of structs, of arrays, of tuples, and of Python's own objects."""
 
 from __future__ import annotations
 
-from array import array
+from collections.abc import Callable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from throttlecheck import structs
 from throttlecheck.jit import memory
-from throttlecheck.jit.kernels import cpython
-from throttlecheck.jit.layout import slot_offset
+from throttlecheck.jit.kernels import python
+from throttlecheck.jit.subset.declarations import FIXED, class_of, declared_in, is_constant
 from throttlecheck.jit.subset.operands import (
-    FLAG,
-    GROUP,
+    BOOL,
+    FLOAT,
+    INT,
     LLVM_TYPES,
-    NOTHING,
-    NUMBER,
     OBJECT,
     POINTER,
     STATIC,
+    TUPLE,
     VALUE,
-    WHOLE,
     Operand,
-    Sample,
     UnsupportedError,
-    group,
-    kind_of,
     static,
+    tuple_of,
 )
 
 if TYPE_CHECKING:
     from throttlecheck.jit.subset.writer import Writer
 
-FIXED_NAMES = (
-    *("sensing", "chance", "clock", "maths", "mouse", "keyboard", "stage", "gate"),
-    *(
-        "wants_lines",
-        "is_own",
-        "reads_pixels",
-        "layers",
-        "_keeps_pen",
-        "pen",
-        "pen_line",
-        "pen_stamp",
-        "_own",
-        "_replay",
-        "is_checked",
-        "relay",
-        "own",
-    ),
-    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log", "pow"),
-)
-"""Attributes of the runtime and of its parts that do not change once a run is under way."""
-SIZED = (list, dict, array)
-
-SCALAR_NAMES = {"float": NUMBER, "int": WHOLE, "bool": FLAG, "Value": VALUE}
-_NARROW = ("i8", "i16", "i32")
-_READERS = {float: cpython.number_in, int: cpython.whole_in, bool: cpython.flag_in}
+_STORED = {
+    "float": (FLOAT, "double"),
+    "Value": (VALUE, "double"),
+    "int": (INT, "i64"),
+    "bool": (BOOL, "i8"),
+    "Byte": (INT, "i8"),
+    "Short": (INT, "i16"),
+    "Color": (INT, "i32"),
+    "CInt": (INT, "i32"),
+}
+"""For each declared scalar, the kind that it is worked with and its type in memory."""
+_ELEMENTS: dict[Any, Any] = {
+    structs.Floats: "float",
+    structs.Ints: "int",
+    memory.Values: "Value",
+    memory.Bytes: "Byte",
+    memory.Shorts: "Short",
+    memory.Colors: "Color",
+    memory.Objects: object,
+}
+_READERS = {"float": float, "int": int, "bool": bool}
 
 
-def typed_as(name: str) -> Operand:
-    """From an annotation in `memory.py` or of a foreign function."""
-    if name == "None":
-        return NOTHING
-    return (
-        Operand(SCALAR_NAMES[name])
-        if name in SCALAR_NAMES
-        else Operand(POINTER, "", getattr(memory, name))
-    )
+def like(declared: Any, text: str = "") -> Operand:
+    """An operand of that scalar's name, or a pointer to that class."""
+    if declared in _STORED:
+        return Operand(_STORED[declared][0], text)
+    is_ours = structs.is_struct(declared) or structs.is_array(declared)
+    return Operand(POINTER if is_ours else OBJECT, text, declared)
 
 
-def _load(write: Writer, place: str, kind: str) -> Operand:
-    if kind in _NARROW:
-        return Operand(
-            WHOLE,
-            write.out.get(
-                f"zext {kind} {write.out.get(f'load {kind}, ptr {place}, align 1')} to i64"
-            ),
-        )
-    like = typed_as(kind)
-    return Operand(
-        like.kind, write.out.get(f"load {LLVM_TYPES[like.kind]}, ptr {place}"), like.about
-    )
+def stored_type(declared: Any) -> str:
+    return _STORED[declared][1] if declared in _STORED else "ptr"
 
 
-def _store(write: Writer, place: str, kind: str, value: Operand) -> None:
-    if kind in _NARROW:
-        narrow = write.out.get(f"trunc i64 {write.text(value, WHOLE)} to {kind}")
-        write.out.do(f"store {kind} {narrow}, ptr {place}, align 1")
-    else:
-        wanted = typed_as(kind).kind
-        write.out.do(f"store {LLVM_TYPES[wanted]} {write.text(value, wanted)}, ptr {place}")
+def from_stored(write: Writer, declared: Any, text: str) -> Operand:
+    found, stored = like(declared, text), stored_type(declared)
+    if stored == LLVM_TYPES[found.kind]:
+        return found
+    if found.kind is BOOL:
+        return Operand(BOOL, write.out.get(f"icmp ne i8 {text}, 0"))
+    widen = "sext" if declared == "CInt" else "zext"
+    return Operand(INT, write.out.get(f"{widen} {stored} {text} to i64"))
 
 
-def _field(write: Writer, struct: Operand, name: str) -> tuple[str, str]:
-    place, kind = memory.fields_of(struct.about)[name]
-    return write.out.word(struct.text, place), kind
+def to_stored(write: Writer, declared: Any, value: Operand) -> str:
+    """With its type in front."""
+    kind, stored = like(declared).kind, stored_type(declared)
+    text = write.text(value, kind)
+    if stored != LLVM_TYPES[kind]:
+        resize = "zext i1" if kind is BOOL else "trunc i64"
+        text = write.out.get(f"{resize} {text} to {stored}")
+    return f"{stored} {text}"
 
 
-def _element(write: Writer, items: Operand, index: Operand) -> tuple[str, str]:
-    kind = items.about.element
-    size = kind if kind in _NARROW else "i64"
-    if index.kind is STATIC and not index.about:
-        return items.text, kind
-    return write.out.get(
-        f"getelementptr {size}, ptr {items.text}, i64 {write.text(index, WHOLE)}"
-    ), kind
+def _load(write: Writer, place: str, declared: Any) -> Operand:
+    # Wide code units can start at an odd address.
+    loaded = write.out.get(f"load {stored_type(declared)}, ptr {place}, align 1")
+    return from_stored(write, declared, loaded)
 
 
-def raw(operand: Operand) -> Operand:
-    return Operand(POINTER, operand.text, memory.Object)
+def _store(write: Writer, place: str, declared: Any, value: Operand) -> None:
+    write.out.do(f"store {to_stored(write, declared, value)}, ptr {place}, align 1")
 
 
-def fixed(write: Writer, sample: Any, path: str) -> Operand:
+def _field(write: Writer, struct: Operand, name: str) -> tuple[str, Any]:
+    offset, declared = struct.about.fields[name]
+    return write.out.get(f"getelementptr i8, ptr {struct.text}, i64 {offset}"), declared
+
+
+def _element(write: Writer, items: Operand, index: Operand) -> tuple[str, Any]:
+    declared, at = _ELEMENTS[items.about], write.text(index, INT)
+    step = f"getelementptr {stored_type(declared)}, ptr {items.text}, i64 {at}"
+    return items.text if at == "0" else write.out.get(step), declared
+
+
+def from_table(write: Writer, place: int, declared: Any, table: str = "library_table") -> Operand:
+    """Code holds no address of an object. Each run has a table of those that it needs."""
+    return _load(write, write.out.word(write.field(table).text, place), declared)
+
+
+def fixed(write: Writer, path: str) -> Operand:
     """The part of the runtime at that path, which is empty for the runtime itself."""
-    if isinstance(sample, bool):
+    find: Callable[[Any], Any] = attrgetter(path) if path else lambda runtime: runtime
+    if is_constant(sample := find(write.library.sample)):
         return static(sample)
-    found = item(write, write.field("rule_objects"), static(write.library.table.part(path)))
-    return Operand(OBJECT, found.text, Sample(sample, path))
+    kind = class_of(sample)
+    place = write.library.table.place(("part", path), find, like(kind).kind)
+    return from_table(write, place, kind)._replace(path=path)
 
 
-def _slot(write: Writer, holder: Operand, name: str) -> Operand | None:
-    kind: type = type(holder.about.value)
-    offset = slot_offset(kind, name)
-    if offset is None:
-        return None
-    return Operand(POINTER, write.out.word(holder.text, offset // 8), memory.Objects)
+def _has_field(holder: Operand, name: str) -> bool:
+    return holder.kind is POINTER and name in getattr(holder.about, "fields", ())
 
 
-def _read(write: Writer, slot: Operand, sample: Any) -> Operand:
-    found = item(write, slot, static(0))
-    if reader := _READERS.get(type(sample)):
-        return write.call(reader, found)
-    return Operand(OBJECT, found.text, Sample(sample))
+def is_fixed(holder: Operand, name: str) -> bool:
+    return holder.path is not None and declared_in(holder.about).get(name) is FIXED
 
 
 def attribute(write: Writer, holder: Operand, name: str) -> Operand:
-    kind, _, about, items = holder
+    kind, _, about, items, path = holder
     if kind is STATIC:
         return static(getattr(about, name))
-    if kind is POINTER:
-        return _load(write, *_field(write, holder, name))
-    if kind is GROUP and name in getattr(about, "_fields", ()):
+    if kind is TUPLE and name in getattr(about, "_fields", ()):
         return items[int(about._fields.index(name))]
-    if kind is not OBJECT or not hasattr(about.value, name):
-        raise UnsupportedError(name)
-    sample = getattr(about.value, name)
+    if _has_field(holder, name):
+        return _load(write, *_field(write, holder, name))
+    # Whatever machine code meets belongs to the run that it works for.
     if name == "runtime":
-        return fixed(write, sample, "")
-    if about.path is not None and name in FIXED_NAMES:
-        return fixed(write, sample, f"{about.path}.{name}".lstrip("."))
-    if slot := _slot(write, holder, name):
-        return _read(write, slot, sample)
-    if type(sample) not in _READERS:
-        raise UnsupportedError(name)
-    reader = cpython.flag_named if isinstance(sample, bool) else cpython.number_named
-    return write.call(reader, raw(holder), raw(Operand(OBJECT, write.text(static(name), OBJECT))))
-
-
-def _write(write: Writer, slot: Operand, value: Operand) -> None:
-    kind = kind_of(value)
-    if kind in (NUMBER, WHOLE):
-        writer = cpython.put_number if kind is NUMBER else cpython.put_whole
-        write.call(writer, slot, write.dynamic(value))
-    elif value.kind is FLAG:
-        write.call(cpython.put_flag, slot, value)
-    else:
-        write.call(cpython.put, slot, Operand(POINTER, write.text(value, POINTER), memory.Object))
+        return fixed(write, "")
+    if is_fixed(holder, name):
+        return fixed(write, f"{path}.{name}".lstrip("."))
+    if kind is OBJECT and (reader := _READERS.get(declared_in(about).get(name, ""))):
+        named = Operand(OBJECT, write.text(static(name), OBJECT), object)
+        return write.call(reader, write.call(python.number_named, like(object, holder.text), named))
+    raise UnsupportedError(f"it reads .{name}, which is not declared")
 
 
 def set_attribute(write: Writer, holder: Operand, name: str, value: Operand) -> None:
-    if holder.kind is POINTER:
-        _store(write, *_field(write, holder, name), value)
-    elif holder.kind is OBJECT and (slot := _slot(write, holder, name)):
-        _write(write, slot, value)
-    else:
-        raise UnsupportedError(name)
-
-
-def _is_array(holder: Operand) -> bool:
-    return holder.kind is POINTER and issubclass(holder.about, memory.Array)
-
-
-def _list_slot(write: Writer, holder: Operand, index: Operand) -> Operand:
-    if holder.kind is not OBJECT or not isinstance(holder.about.value, list):
-        raise UnsupportedError("an item")
-    return write.call(cpython.list_slot, raw(holder), index)
+    if not _has_field(holder, name):
+        raise UnsupportedError(f"it assigns .{name}, which is no field of a struct")
+    place, declared = _field(write, holder, name)
+    # Python would not hear of it, and so would not keep the object alive.
+    if declared not in _STORED and not write.is_in_kernel:
+        raise UnsupportedError(f"it assigns .{name}, which is a reference")
+    _store(write, place, declared, value)
 
 
 def item(write: Writer, holder: Operand, index: Operand) -> Operand:
-    if _is_array(holder):
-        return _load(write, *_element(write, holder, index))
     if holder.kind is POINTER:
+        if holder.about in _ELEMENTS:
+            return _load(write, *_element(write, holder, index))
         return write.call(holder.about.__getitem__, holder, index)
-    if holder.kind is not GROUP:
-        return _read(write, _list_slot(write, holder, index), holder.about.value[0])
+    if holder.kind is index.kind is STATIC:
+        return static(holder.about[index.about])
+    if holder.kind is not TUPLE:
+        raise UnsupportedError("it takes an item of a Python object")
     if index.kind is STATIC:
         found = holder.items[index.about]
-        return group(found) if isinstance(index.about, slice) else found
-    chosen = write.text(holder.items[0], NUMBER)
+        return tuple_of(found) if isinstance(index.about, slice) else found
+    # The tuple is not in memory, so each item is selected in turn.
+    chosen = write.text(holder.items[0], FLOAT)
     for place, each in enumerate(holder.items[1:], 1):
-        is_it = write.out.get(f"icmp eq i64 {write.text(index, WHOLE)}, {place}")
-        chosen = write.out.get(
-            f"select i1 {is_it}, double {write.text(each, NUMBER)}, double {chosen}"
-        )
-    return Operand(NUMBER, chosen)
+        is_it = write.out.get(f"icmp eq i64 {write.text(index, INT)}, {place}")
+        choices = f"double {write.text(each, FLOAT)}, double {chosen}"
+        chosen = write.out.get(f"select i1 {is_it}, {choices}")
+    return Operand(FLOAT, chosen)
 
 
 def set_item(write: Writer, holder: Operand, index: Operand, value: Operand) -> None:
-    if _is_array(holder):
+    if holder.kind is not POINTER:
+        raise UnsupportedError("it assigns an item of a Python object")
+    if holder.about in _ELEMENTS:
         _store(write, *_element(write, holder, index), value)
-    elif holder.kind is POINTER:
-        write.call(holder.about.__setitem__, holder, index, value)
     else:
-        _write(write, _list_slot(write, holder, index), value)
+        write.call(holder.about.__setitem__, holder, index, value)

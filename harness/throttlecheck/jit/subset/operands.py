@@ -8,46 +8,43 @@ from typing import Any, NamedTuple
 
 
 class UnsupportedError(Exception):
-    """It must be left to Python."""
+    """It must be left to Python. The message says why."""
 
 
 class Kind(Enum):
-    NUMBER = auto()
+    FLOAT = auto()
     VALUE = auto()
-    WHOLE = auto()
-    FLAG = auto()
+    """Any of Scratch's values, in a double."""
+    INT = auto()
+    BOOL = auto()
+    """`about` is True if it is likely to hold."""
     POINTER = auto()
-    """`about` is the class of the struct or the array."""
+    """To a struct or an array, whose class is `about`."""
     OBJECT = auto()
-    """A Python object that something else holds. `about` is a `Sample`."""
+    """A borrowed reference to a Python object. `about` is its class, or `object` if unknown."""
     STATIC = auto()
-    """`about` is the thing itself."""
-    GROUP = auto()
-    """A tuple that is never made. `about` is its class."""
+    """Known while translating. `about` is the thing itself."""
+    TUPLE = auto()
+    """One that is never made, but carried as its `items`. `about` is its class."""
 
     # The default is written in Python, and is slow.
     __hash__ = object.__hash__
 
 
-NUMBER, VALUE, WHOLE, FLAG, POINTER, OBJECT, STATIC, GROUP = Kind
-LLVM_TYPES = {NUMBER: "double", VALUE: "double", WHOLE: "i64", FLAG: "i1"}
+FLOAT, VALUE, INT, BOOL, POINTER, OBJECT, STATIC, TUPLE = Kind
+LLVM_TYPES = {FLOAT: "double", VALUE: "double", INT: "i64", BOOL: "i1"}
 LLVM_TYPES |= {POINTER: "ptr", OBJECT: "ptr"}
-SCALARS = {float: NUMBER, int: WHOLE, bool: FLAG}
-
-
-class Sample(NamedTuple):
-    """An object like the one that the code will meet."""
-
-    value: Any
-    path: str | None = None
-    """From the runtime, if the object is the same throughout a run."""
+SCALARS = {float: FLOAT, int: INT, bool: BOOL}
 
 
 class Operand(NamedTuple):
     kind: Kind
     text: str = ""
+    """Its name or its constant in LLVM's text."""
     about: Any = None
     items: tuple[Operand, ...] = ()
+    path: str | None = None
+    """For a `Fixed` part of the runtime, the attributes that lead to it."""
 
     @property
     def typed(self) -> str:
@@ -57,13 +54,13 @@ class Operand(NamedTuple):
 NOTHING = Operand(STATIC)
 
 
-def group(items: Iterable[Operand], kind: type = tuple) -> Operand:
-    return Operand(GROUP, "", kind, tuple(items))
+def tuple_of(items: Iterable[Operand], kind: type = tuple) -> Operand:
+    return Operand(TUPLE, "", kind, tuple(items))
 
 
 def static(value: object) -> Operand:
     if isinstance(value, tuple):
-        return group(map(static, value), type(value))
+        return tuple_of(map(static, value), type(value))
     return Operand(STATIC, "", value)
 
 
@@ -78,27 +75,24 @@ def kind_of(operand: Operand) -> Kind:
 def leaves(operands: Iterable[Operand]) -> Iterator[Operand]:
     """Those that exist at run time."""
     for each in operands:
-        if each.kind is GROUP:
+        if each.kind is TUPLE:
             yield from leaves(each.items)
         elif each.kind is not STATIC:
             yield each
 
 
 def with_leaves(operand: Operand, texts: Iterator[str]) -> Operand:
-    if operand.kind is GROUP:
-        return group([with_leaves(each, texts) for each in operand.items], operand.about)
-    return operand if operand.kind is STATIC else Operand(operand.kind, next(texts), operand.about)
+    """One of the same shape, under other names."""
+    kind, _, about, items, path = operand
+    if kind is TUPLE:
+        return tuple_of([with_leaves(each, texts) for each in items], about)
+    return operand if kind is STATIC else Operand(kind, next(texts), about, (), path)
 
 
 def shape_of(operand: Operand) -> object:
     """Equal for two operands that the same code can handle."""
-    kind, _, about, items = operand
-    if kind is GROUP:
+    kind, _, about, items, path = operand
+    if kind is TUPLE:
         return about, *map(shape_of, items)
-    if kind is OBJECT:
-        return type(about.value), about.path
-    return (
-        (kind, repr(about) if isinstance(about, float | int) else about)
-        if kind is STATIC
-        else (kind, about)
-    )
+    # Python takes 0, 0.0, -0.0 and False for one key.
+    return kind, repr(about) if isinstance(about, float | int) else about, path

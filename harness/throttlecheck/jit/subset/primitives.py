@@ -11,27 +11,27 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck import values
-from throttlecheck.jit import memory
-from throttlecheck.jit.kernels import cpython, heap, numbers, texts
+from throttlecheck.jit import intrinsics, memory
+from throttlecheck.jit.kernels import heap, numbers, python, texts
 from throttlecheck.jit.subset import objects
 from throttlecheck.jit.subset.operands import (
-    FLAG,
-    GROUP,
+    BOOL,
+    FLOAT,
+    INT,
     LLVM_TYPES,
     NOTHING,
-    NUMBER,
     OBJECT,
     POINTER,
     SCALARS,
     STATIC,
+    TUPLE,
     VALUE,
-    WHOLE,
     Kind,
     Operand,
     UnsupportedError,
-    group,
     kind_of,
     static,
+    tuple_of,
 )
 from throttlecheck.sensing import geometry
 
@@ -52,7 +52,7 @@ _ARITHMETIC: dict[type, tuple[Callable[..., Any], str | None, str | None]] = {
     ast.LShift: (operator.lshift, "shl", None),
     ast.RShift: (operator.rshift, "ashr", None),
 }
-"""In Python, for whole numbers, and for other numbers."""
+"""In Python, for ints, and for floats."""
 _ORDERS: dict[type, tuple[Callable[..., Any], str, str]] = {
     ast.Lt: (operator.lt, "slt", "olt"),
     ast.LtE: (operator.le, "sle", "ole"),
@@ -63,91 +63,86 @@ _ORDERS: dict[type, tuple[Callable[..., Any], str, str]] = {
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
 
 
-def _are_whole(*operands: Operand) -> bool:
-    return all(kind_of(each) in (WHOLE, FLAG) for each in operands)
+def _are_ints(*operands: Operand) -> bool:
+    return all(kind_of(each) in (INT, BOOL) for each in operands)
 
 
 def _instruction(write: Writer, name: str, kind: Kind, left: Operand, right: Operand) -> str:
-    return write.out.get(
-        f"{name} {LLVM_TYPES[kind]} {write.text(left, kind)}, {write.text(right, kind)}"
-    )
+    operands = f"{write.text(left, kind)}, {write.text(right, kind)}"
+    return write.out.get(f"{name} {LLVM_TYPES[kind]} {operands}")
 
 
 def arithmetic(write: Writer, symbol: type, left: Operand, right: Operand) -> Operand:
-    in_python, for_wholes, for_numbers = _ARITHMETIC[symbol]
+    in_python, for_ints, for_floats = _ARITHMETIC[symbol]
     if left.kind is right.kind is STATIC:
         return static(in_python(left.about, right.about))
-    if for_wholes in ("and", "or") and kind_of(left) is kind_of(right) is FLAG:
-        return Operand(FLAG, _instruction(write, for_wholes, FLAG, left, right))
-    if for_wholes and _are_whole(left, right):
-        return Operand(WHOLE, _instruction(write, for_wholes, WHOLE, left, right))
-    if for_numbers:
-        return Operand(NUMBER, _instruction(write, for_numbers, NUMBER, left, right))
+    if for_ints in ("and", "or") and kind_of(left) is kind_of(right) is BOOL:
+        return Operand(BOOL, _instruction(write, for_ints, BOOL, left, right))
+    if for_ints and _are_ints(left, right):
+        return Operand(INT, _instruction(write, for_ints, INT, left, right))
+    if for_floats:
+        return Operand(FLOAT, _instruction(write, for_floats, FLOAT, left, right))
     if symbol is ast.Mod:
-        return write.call(
-            numbers.whole_modulo if _are_whole(left, right) else numbers.modulo, left, right
-        )
+        modulo = numbers.int_modulo if _are_ints(left, right) else numbers.modulo
+        return write.call(modulo, left, right)
     if symbol is ast.FloorDiv and right.kind is STATIC and right.about == 1.0:
         return write.call(numbers.floor_by_one, left)
-    raise UnsupportedError(symbol)
+    raise UnsupportedError(f"the subset has no {symbol.__name__} of these operands")
 
 
 def negative(write: Writer, operand: Operand) -> Operand:
     if operand.kind is STATIC:
         return static(-operand.about)
-    if operand.kind is WHOLE:
+    if operand.kind is INT:
         return arithmetic(write, ast.Sub, static(0), operand)
-    return Operand(NUMBER, write.out.get(f"fneg double {write.text(operand, NUMBER)}"))
+    return Operand(FLOAT, write.out.get(f"fneg double {write.text(operand, FLOAT)}"))
 
 
 def negated(write: Writer, flag: Operand) -> Operand:
     if flag.kind is STATIC:
         return static(not flag.about)
-    return Operand(FLAG, write.out.get(f"xor i1 {flag.text}, true"))
+    return Operand(BOOL, write.out.get(f"xor i1 {flag.text}, true"))
 
 
 def truth(write: Writer, operand: Operand) -> Operand:
-    if operand.kind in (STATIC, FLAG):
-        return operand if operand.kind is FLAG else static(bool(operand.about))
-    if operand.kind is OBJECT:
-        if not isinstance(operand.about.value, objects.SIZED):
-            return comparison(write, ast.IsNot, operand, NOTHING)
-        operand = _length(write, operand)
+    if operand.kind in (STATIC, BOOL):
+        return operand if operand.kind is BOOL else static(bool(operand.about))
+    if operand.kind in (OBJECT, POINTER):
+        return comparison(write, ast.IsNot, operand, NOTHING)
     return comparison(write, ast.NotEq, operand, static(0))
 
 
 def comparison(write: Writer, symbol: type, left: Operand, right: Operand) -> Operand:
     if symbol in _OPPOSITES:
         return negated(write, comparison(write, _OPPOSITES[symbol], left, right))
-    if symbol is ast.In and right.kind is GROUP and right.items:
+    if symbol is ast.In and right.kind is TUPLE and right.items:
         found = [comparison(write, ast.Eq, left, each) for each in right.items]
         return reduce(lambda a, b: arithmetic(write, ast.BitOr, a, b), found)
     if symbol is ast.Is:
         return _is_same(write, left, right)
     if symbol not in _ORDERS:
-        raise UnsupportedError(symbol)
-    in_python, for_wholes, for_numbers = _ORDERS[symbol]
+        raise UnsupportedError(f"the subset has no {symbol.__name__} of these operands")
+    in_python, for_ints, for_floats = _ORDERS[symbol]
     if left.kind is right.kind is STATIC:
         return static(in_python(left.about, right.about))
     if symbol is ast.Eq and right.kind is STATIC and isinstance(right.about, str):
         if left.kind is OBJECT:
-            word = Operand(OBJECT, write.text(right, OBJECT))
-            return write.call(cpython.is_same_text, objects.raw(left), objects.raw(word))
-        return write.call(
-            texts.spells, Operand(VALUE, write.text(left, VALUE)), write.dynamic(right)
-        )
-    if _are_whole(left, right):
-        return Operand(FLAG, _instruction(write, f"icmp {for_wholes}", WHOLE, left, right))
-    return Operand(FLAG, _instruction(write, f"fcmp {for_numbers}", NUMBER, left, right))
+            return write.call(python.is_same_text, left, _as_object(write, right))
+        return write.call(texts.spells, left, right)
+    if _are_ints(left, right):
+        return Operand(BOOL, _instruction(write, f"icmp {for_ints}", INT, left, right))
+    return Operand(BOOL, _instruction(write, f"fcmp {for_floats}", FLOAT, left, right))
 
 
 def _is_same(write: Writer, left: Operand, right: Operand) -> Operand:
     if left.kind is right.kind is STATIC:
         return static(left.about is right.about)
+    if left.path is not None and right == NOTHING:
+        return static(False)
     if left.kind in (POINTER, OBJECT):
-        return Operand(FLAG, _instruction(write, "icmp eq", POINTER, left, right))
+        return Operand(BOOL, _instruction(write, "icmp eq", left.kind, left, right))
     if right.kind is not STATIC or not isinstance(right.about, bool | None):
-        raise UnsupportedError("is")
+        raise UnsupportedError("`is` needs a pointer, None, True or False")
     return comparison(write, ast.Eq, _bits(write, left), _bits(write, right))
 
 
@@ -155,49 +150,43 @@ def is_instance(write: Writer, operand: Operand, kind: Operand) -> Operand:
     """Of exactly that class."""
     if operand.kind is VALUE and kind.about in (float, str):
         return write.call(heap.is_number if kind.about is float else heap.is_text, operand)
-    if operand.kind is POINTER:
-        return _is_same(write, objects.attribute(write, operand, "type"), kind)
-    if operand.kind in (OBJECT, GROUP):
-        raise UnsupportedError("type")
+    if operand.kind in (POINTER, OBJECT, TUPLE):
+        raise UnsupportedError("it asks the type of an object")
     return static(SCALARS.get(kind.about) is kind_of(operand))
 
 
 def _length(write: Writer, operand: Operand) -> Operand:
-    if operand.kind is GROUP:
+    if operand.kind is TUPLE:
         return static(len(operand.items))
     if operand.kind is VALUE:
         return write.call(texts.length, operand)
-    if operand.kind is OBJECT and isinstance(operand.about.value, objects.SIZED):
-        return objects.attribute(write, objects.raw(operand), "size")
     if operand.kind is POINTER:
         return objects.attribute(write, operand, "length")
-    raise UnsupportedError("len")
+    raise UnsupportedError("it asks the length of a Python object")
 
 
 def _intrinsic(name: str) -> Callable[..., Operand]:
     def write_call(write: Writer, *given: Operand) -> Operand:
-        passed = ", ".join([f"double {write.text(each, NUMBER)}" for each in given])
-        return Operand(NUMBER, write.out.get(f"call double @llvm.{name}.f64({passed})"))
+        passed = ", ".join([f"double {write.text(each, FLOAT)}" for each in given])
+        return Operand(FLOAT, write.out.get(f"call double @llvm.{name}.f64({passed})"))
 
     return write_call
 
 
-def _whole(write: Writer, number: Operand) -> Operand:
-    """The lowest whole number for NaN, and for any that is out of range."""
-    if _are_whole(number):
-        return Operand(WHOLE, write.text(number, WHOLE))
-    pair = write.out.get(
-        f"insertelement <2 x double> poison, double {write.text(number, NUMBER)}, i64 0"
-    )
-    return Operand(
-        WHOLE, write.out.get(f"call i64 @llvm.x86.sse2.cvttsd2si64(<2 x double> {pair})")
-    )
+def _int(write: Writer, number: Operand) -> Operand:
+    """The lowest int for NaN, and for any that is out of range."""
+    if _are_ints(number):
+        return Operand(INT, write.text(number, INT))
+    # LLVM's own `fptosi` leaves those undefined.
+    double = write.text(number, FLOAT)
+    pair = write.out.get(f"insertelement <2 x double> poison, double {double}, i64 0")
+    return Operand(INT, write.out.get(f"call i64 @llvm.x86.sse2.cvttsd2si64(<2 x double> {pair})"))
 
 
 def _extreme(symbol: type) -> Callable[..., Operand]:
     def pick(write: Writer, best: Operand, other: Operand) -> Operand:
-        kind = WHOLE if _are_whole(best, other) else NUMBER
-        is_better = write.text(comparison(write, symbol, other, best), FLAG)
+        kind = INT if _are_ints(best, other) else FLOAT
+        is_better = write.text(comparison(write, symbol, other, best), BOOL)
         choices = (f"{LLVM_TYPES[kind]} {write.text(each, kind)}" for each in (other, best))
         return Operand(kind, write.out.get(f"select i1 {is_better}, {', '.join(choices)}"))
 
@@ -205,12 +194,12 @@ def _extreme(symbol: type) -> Callable[..., Operand]:
 
 
 def _single(write: Writer, *given: Operand) -> Operand:
-    short = (write.out.get(f"fptrunc double {write.text(each, NUMBER)} to float") for each in given)
-    return group(Operand(NUMBER, write.out.get(f"fpext float {each} to double")) for each in short)
+    short = (write.out.get(f"fptrunc double {write.text(each, FLOAT)} to float") for each in given)
+    return tuple_of(Operand(FLOAT, write.out.get(f"fpext float {x} to double")) for x in short)
 
 
 def _bits(write: Writer, value: Operand) -> Operand:
-    return Operand(WHOLE, write.out.get(f"bitcast double {write.text(value, VALUE)} to i64"))
+    return Operand(INT, write.out.get(f"bitcast double {write.text(value, VALUE)} to i64"))
 
 
 def _cast(template: str, given: Kind, result: Kind) -> Callable[..., Operand]:
@@ -220,72 +209,82 @@ def _cast(template: str, given: Kind, result: Kind) -> Callable[..., Operand]:
 
 
 def _test(name: str, kind: Kind) -> Callable[..., Operand]:
-    return lambda write, left, right: Operand(FLAG, _instruction(write, name, kind, left, right))
+    return lambda write, left, right: Operand(BOOL, _instruction(write, name, kind, left, right))
 
 
 def passing(write: Writer, number: Operand, frame: Operand, *arguments: Operand) -> str:
     """The operands of a call of a compiled script."""
     texts = [write.text(each, VALUE) for each in arguments]
     texts += ["poison"] * (memory.IN_REGISTERS - len(texts))
-    wholes = "".join(f", i64 {write.text(each, WHOLE)}" for each in (number, frame))
-    return "ptr %run" + wholes + "".join(f", double {each}" for each in texts)
+    ints = "".join(f", i64 {write.text(each, INT)}" for each in (number, frame))
+    return "ptr %run" + ints + "".join(f", double {each}" for each in texts)
 
 
 def _call_function(write: Writer, number: Operand, *rest: Operand) -> Operand:
     entry = objects.item(write, write.field("functions"), number)
     callee = write.out.get(f"inttoptr i64 {entry.text} to ptr")
-    return Operand(FLAG, write.out.get(f"call i1 {callee}({passing(write, number, *rest)})"))
+    return Operand(BOOL, write.out.get(f"call i1 {callee}({passing(write, number, *rest)})"))
 
 
 def _at(write: Writer, kind: Operand, address: Operand) -> Operand:
-    pointer = write.out.get(f"inttoptr i64 {write.text(address, WHOLE)} to ptr")
-    return Operand(POINTER, pointer, kind.about)
+    pointer = write.out.get(f"inttoptr i64 {write.text(address, INT)} to ptr")
+    return objects.like(kind.about, pointer)
+
+
+def _as_object(write: Writer, given: Operand) -> Operand:
+    if given.kind is STATIC:
+        return objects.from_table(write, write.library.table.constant(given.about, OBJECT), object)
+    if given.kind is POINTER:
+        return objects.attribute(write, given, "owner")
+    return objects.like(object, write.text(given, OBJECT))
 
 
 def _on_stack(write: Writer, kind: Operand, count: Operand) -> Operand:
     return Operand(POINTER, write.out.on_entry(f"alloca i64, i64 {count.about}"), kind.about)
 
 
-_TABLE: dict[Any, Any] = {
+PRIMITIVES: dict[Any, Any] = {
     abs: _intrinsic("fabs"),
     math.sqrt: _intrinsic("sqrt"),
     math.copysign: _intrinsic("copysign"),
     values.floor: _intrinsic("floor"),
-    round: lambda write, number: _whole(write, _intrinsic("rint")(write, number)),
+    round: lambda write, number: _int(write, _intrinsic("rint")(write, number)),
     values.divide: lambda write, *given: arithmetic(write, ast.Div, *map(write.dynamic, given)),
-    int: _whole,
+    int: _int,
     bool: truth,
-    float: lambda write, number: Operand(NUMBER, write.text(number, NUMBER)),
+    float: lambda write, number: Operand(FLOAT, write.text(number, FLOAT)),
     len: _length,
     min: _extreme(ast.Lt),
     max: _extreme(ast.Gt),
-    enumerate: lambda write, given: group(
-        group((static(at), each)) for at, each in enumerate(given.items)
+    enumerate: lambda write, given: tuple_of(
+        tuple_of((static(at), each)) for at, each in enumerate(given.items)
     ),
-    math.isnan: lambda write, number: _test("fcmp uno", NUMBER)(write, number, number),
+    math.isnan: lambda write, number: _test("fcmp uno", FLOAT)(write, number, number),
     math.isfinite: lambda write, number: comparison(
         write, ast.Lt, write.call(abs, number), static(math.inf)
     ),
     geometry.single: _single,
     array: lambda write, code, given: _single(write, *given.items),
-    tuple.__new__: lambda write, kind, given: group(given.items, kind.about),
-    memory.quotient: lambda write, *given: Operand(
-        WHOLE, _instruction(write, "sdiv", WHOLE, *given)
+    tuple.__new__: lambda write, kind, given: tuple_of(given.items, kind.about),
+    intrinsics.quotient: lambda write, *given: Operand(
+        INT, _instruction(write, "sdiv", INT, *given)
     ),
-    memory.address: _cast("ptrtoint ptr {} to i64", POINTER, WHOLE),
-    memory.at: _at,
-    memory.on_stack: _on_stack,
-    memory.is_pointer: lambda write, given: static(given.kind in (POINTER, OBJECT)),
-    memory.is_a: lambda write, given, kind: static(
-        given.kind is POINTER and issubclass(given.about, kind.about)
+    intrinsics.address: lambda write, held: Operand(
+        INT, write.out.get(f"ptrtoint {held.typed} to i64")
     ),
-    memory.bits: _bits,
-    memory.from_bits: _cast("bitcast i64 {} to double", WHOLE, NUMBER),
-    memory.as_number: lambda write, value: Operand(NUMBER, write.text(value, VALUE)),
-    memory.as_value: lambda write, number: Operand(VALUE, write.text(number, VALUE)),
-    memory.is_below: _test("icmp ult", WHOLE),
-    memory.is_ordered: _test("fcmp ord", NUMBER),
-    memory.usually: lambda write, flag: flag if flag.kind is STATIC else flag._replace(about=True),
-    memory.call_function: _call_function,
+    intrinsics.at: _at,
+    intrinsics.on_stack: _on_stack,
+    intrinsics.is_pointer: lambda write, given: static(given.kind in (POINTER, OBJECT)),
+    intrinsics.as_object: _as_object,
+    intrinsics.bits: _bits,
+    intrinsics.from_bits: _cast("bitcast i64 {} to double", INT, FLOAT),
+    intrinsics.as_number: lambda write, value: Operand(FLOAT, write.text(value, VALUE)),
+    intrinsics.as_value: lambda write, number: Operand(VALUE, write.text(number, VALUE)),
+    intrinsics.is_below: _test("icmp ult", INT),
+    intrinsics.is_ordered: _test("fcmp ord", FLOAT),
+    intrinsics.likely: lambda write, flag: (
+        flag if flag.kind is STATIC else flag._replace(about=True)
+    ),
+    intrinsics.call_function: _call_function,
 }
-PRIMITIVES: dict[Any, Callable[..., Operand]] = _TABLE
+"""Each takes the writer, and then the operands."""

@@ -8,22 +8,18 @@ import linecache
 from collections.abc import Sequence
 from functools import cache
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from throttlecheck.errors import SetupError
-from throttlecheck.jit.kernels import cpython
 from throttlecheck.jit.subset import objects
 from throttlecheck.jit.subset.expressions import Arm, Expressions
 from throttlecheck.jit.subset.operands import (
     LLVM_TYPES,
     NOTHING,
-    OBJECT,
-    POINTER,
     Operand,
-    Sample,
     UnsupportedError,
-    group,
     static,
+    tuple_of,
 )
 
 if TYPE_CHECKING:
@@ -58,6 +54,7 @@ def _assigned_in(loop: ast.stmt) -> list[str]:
 class Statements(Expressions):
     """Each method that writes statements says whether the code goes on after them."""
 
+    _latest: ast.stmt
     _returns: list[Arm]
     _loops: list[tuple[list[Arm], list[Arm]]]
     """The arms that leave each, and those that go round again."""
@@ -68,8 +65,13 @@ class Statements(Expressions):
         parameters = [each.arg for each in definition.args.args]
         names = dict(zip(parameters, given, strict=False))
         if rest := definition.args.vararg:
-            names[rest.arg] = group(given[len(parameters) :])
-        return Statements(write, names, function.__globals__).result_of(definition.body)
+            names[rest.arg] = tuple_of(given[len(parameters) :])
+        statements = Statements(write, names, function.__globals__)
+        try:
+            return statements.result_of(definition.body)
+        except UnsupportedError as error:
+            line = ast.unparse(statements._latest).partition("\n")[0]
+            raise UnsupportedError(f"in {function.__qualname__}, at `{line}`: {error}") from None
 
     def result_of(self, body: list[ast.stmt]) -> Operand:
         self._returns, self._loops = [], []
@@ -81,7 +83,7 @@ class Statements(Expressions):
         return all(map(self._statement, body))
 
     def _statement(self, node: ast.stmt) -> bool:
-        write = self._write
+        self._latest = node
         match node:
             case ast.Expr(inner):
                 self.value(inner)
@@ -89,13 +91,8 @@ class Statements(Expressions):
                 found = self.value(inner)
                 for place in places:
                     self._assign(place, found)
-            case ast.AnnAssign(place, annotation, ast.expr() as inner):
-                self._assign(place, self._annotated(self.value(inner), annotation))
-            case ast.AugAssign(
-                ast.Subscript(ast.Attribute(_, "requests") as counts, key), ast.Add()
-            ):
-                named = Operand(OBJECT, write.text(self.value(key), OBJECT))
-                write.call(cpython.tally, objects.raw(self.value(counts)), objects.raw(named))
+            case ast.AnnAssign(place, _, ast.expr() as inner):
+                self._assign(place, self.value(inner))
             case ast.AugAssign(place, symbol, inner):
                 self._assign(place, self.value(ast.BinOp(place, symbol, inner)))
             case ast.Assert(test):
@@ -121,20 +118,13 @@ class Statements(Expressions):
                 *start, stop = map(self.value, ends_given)
                 return self._count(name, start[0] if start else static(0), stop, node)
             case ast.For(place, items, body, []):
+                # A loop over a tuple is unrolled, so its items may be of unlike kinds.
                 return all(
                     self._assign(place, each) and self._body(body) for each in self._items(items)
                 )
             case _:
-                raise UnsupportedError(type(node))
+                raise UnsupportedError(f"the subset has no {type(node).__name__}")
         return True
-
-    def _annotated(self, found: Operand, annotation: ast.expr) -> Operand:
-        """An annotation gives the class of an object that the sample lacks."""
-        if found.kind not in (OBJECT, POINTER) or not isinstance(annotation, ast.Name):
-            return found
-        kind = self._known[annotation.id]
-        sample = None if kind is Any else self._write.library.sample_of(kind)
-        return found if sample is None else Operand(OBJECT, found.text, Sample(sample))
 
     def _assign(self, place: ast.expr, value: Operand) -> bool:
         match place:
@@ -148,10 +138,11 @@ class Statements(Expressions):
             case ast.Subscript(holder, index):
                 objects.set_item(self._write, self.value(holder), self.value(index), value)
             case _:
-                raise UnsupportedError(type(place))
+                raise UnsupportedError(f"it assigns to {ast.unparse(place)}")
         return True
 
     def _count(self, name: str, start: Operand, stop: Operand, node: ast.For) -> bool:
+        """Writes it as a `while`, with two locals whose names no source can have."""
         counter, end = ast.Name(f"{name} next"), ast.Name(f"{name} end")
         self._names |= {counter.id: start, end.id: stop}
         steps = [
@@ -162,6 +153,8 @@ class Statements(Expressions):
         return self._loop(test, [*steps, *node.body], [counter.id, *_assigned_in(node)])
 
     def _loop(self, test: ast.expr, body: list[ast.stmt], assigned: list[str]) -> bool:
+        """Each local that the loop assigns keeps the kind that it had before. It gets a name now,
+        and its phi once every arm that goes round again is known."""
         write, out = self._write, self._out
         carried = {
             name: write.dynamic(self._names[name]) for name in assigned if name in self._names

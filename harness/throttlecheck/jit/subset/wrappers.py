@@ -5,32 +5,53 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, get_args, get_origin, get_type_hints
 
-from throttlecheck.jit.subset.operands import GROUP, NOTHING, SCALARS, STATIC, VALUE, Operand, group
+from throttlecheck.jit.subset.objects import like
+from throttlecheck.jit.subset.operands import (
+    NOTHING,
+    OBJECT,
+    POINTER,
+    SCALARS,
+    STATIC,
+    TUPLE,
+    VALUE,
+    Operand,
+    leaves,
+    tuple_of,
+)
+from throttlecheck.structs import is_array
 
 
 def _typed(hint: Any) -> Operand:
     if hint is None:
         return NOTHING
     if get_origin(hint) is tuple:
-        return group(map(_typed, get_args(hint)))
+        return tuple_of(map(_typed, get_args(hint)))
     if isinstance(hint, type) and issubclass(hint, tuple):
-        return group(map(_typed, get_type_hints(hint).values()), hint)
-    return Operand(SCALARS.get(hint, VALUE))
+        return tuple_of(map(_typed, get_type_hints(hint).values()), hint)
+    pointed = [each for each in (hint, *get_args(hint)) if each is object or is_array(each)]
+    return like(pointed[0]) if pointed else Operand(SCALARS.get(hint, VALUE))
 
 
 def _result_of(function: Callable[..., Any]) -> Operand:
-    """A function with no annotations is a method of a built-in, or one of the maths functions."""
+    """A function with no annotations is one of the maths functions."""
     function = inspect.unwrap(function)
-    hint = getattr(function, "__annotations__", {"return": None}).get("return", float)
+    hint = getattr(function, "__annotations__", {}).get("return", float)
     return _typed(eval(hint, function.__globals__) if isinstance(hint, str) else hint)
 
 
+def lends(result: Operand) -> bool:
+    """Whether it has pointers. The wrapper then takes the heap first, to keep them alive."""
+    return any(each.kind in (POINTER, OBJECT) for each in leaves([result]))
+
+
 def wrapper_for(
-    function: Callable[..., Any], given: Sequence[Operand], method: str | None
+    function: Callable[..., Any], given: Sequence[Operand]
 ) -> tuple[Callable[..., Any], Operand]:
-    """And what its result is like. A tuple comes back flat."""
+    """The wrapper takes the operands that exist at run time, puts the constants and the tuples
+    back, and returns one flat tuple. Also gives what the result is like."""
     names: dict[str, Any] = {"new": tuple.__new__}
-    numbers, parameters = itertools.count(), list[str]()
+    result, numbers = _result_of(function), itertools.count()
+    parameters = ["heap"] * lends(result)
 
     def named(value: object) -> str:
         names[name := f"known{next(numbers)}"] = value
@@ -39,18 +60,21 @@ def wrapper_for(
     def source(operand: Operand) -> str:
         if operand.kind is STATIC:
             return named(operand.about)
-        if operand.kind is not GROUP:
+        if operand.kind is not TUPLE:
             parameters.append(f"given{len(parameters)}")
             return parameters[-1]
         items = "".join(f"{source(each)}, " for each in operand.items)
         return f"[{items}]" if operand.about is list else f"new({named(operand.about)}, ({items}))"
 
-    def flat(operand: Operand, whole: str) -> list[str]:
-        parts = (flat(each, f"{whole}[{at}]") for at, each in enumerate(operand.items))
-        return [*itertools.chain(*parts)] if operand.kind is GROUP else [whole]
+    def flat(operand: Operand, text: str) -> str:
+        if operand.kind is TUPLE:
+            return "".join(flat(each, f"{text}[{at}]") for at, each in enumerate(operand.items))
+        if operand.kind in (POINTER, OBJECT):
+            return f"heap.lend({text}, {operand.kind is POINTER}), "
+        return f"{text}, "
 
-    result, arguments = _result_of(function), list(map(source, given))
-    callee = f"{arguments.pop(0)}.{method}" if method else named(function)
-    body = f"found = {callee}({', '.join(arguments)}); return {', '.join(flat(result, 'found'))},"
+    call = f"{named(function)}({', '.join(map(source, given))})"
+    body = f"found = {call}; return {flat(result, 'found')}"
     exec(f"def wrapper({', '.join(parameters)}): {body}", names)
+    names["wrapper"].__qualname__ = function.__qualname__
     return names["wrapper"], result

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy import count_nonzero
 
+from throttlecheck.sensing.costumes import DRAWING
 from throttlecheck.sensing.geometry import Pose
 from throttlecheck.sensing.pixels import outline, sampling
 from throttlecheck.sensing.pixels.color_test import ColorTest
@@ -20,9 +21,19 @@ _FEW = 200
 """Questions. Most of a run's first are new."""
 
 
-def _remembered(function: Callable[..., T]) -> Callable[..., T]:
+def _guarded(function: Callable[..., T]) -> Callable[..., T]:
     # A sprite of size 0 divides by zero, as it does in the renderer, and then touches nothing.
-    return lru_cache(maxsize=4096)(np.errstate(all="ignore")(function))
+    quiet = np.errstate(all="ignore")(function)
+
+    def call(*given: object) -> T:
+        with DRAWING:
+            return quiet(*given)
+
+    return call
+
+
+def _remembered(function: Callable[..., T]) -> Callable[..., T]:
+    return lru_cache(maxsize=4096)(_guarded(function))
 
 
 class Answers:
@@ -34,7 +45,7 @@ class Answers:
         self.touching_point = _remembered(lambda look, point: bool(sampling.touches(look, point)))
         color_test = ColorTest(self._masks, look_of)
         self.touching_color = _remembered(color_test.ask)
-        self.palette = np.errstate(all="ignore")(color_test.palette)
+        self.palette = _guarded(color_test.palette)
 
     def share_of_new(self) -> float:
         memories: tuple[Any, ...] = self.touching, self.touching_color

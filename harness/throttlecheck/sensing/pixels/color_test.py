@@ -16,6 +16,7 @@ from throttlecheck.sensing.pixels.look import (
     Region,
     Scene,
     Silhouette,
+    samples_in_a_row,
     shared,
 )
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels, fragments
@@ -81,7 +82,7 @@ class ColorTest:
         skin, scale, effects = look.silhouette
         if effects.ghost:
             look = self._look_of(Silhouette(skin, scale, effects._replace(ghost=0.0)), look.pose)
-        per_row = region.width * (len(scene.front_to_back) + 1)
+        per_row = samples_in_a_row(region, len(scene.front_to_back))
         lower, split = region, region.top
         if per_row * region.height >= CPU_SAMPLES:
             split = region.bottom - (-CPU_SAMPLES // per_row)

@@ -1,4 +1,4 @@
-"""Settles most touches with no array. Wherever rounding could matter, a hint says nothing."""
+"""Settles most touches with no array."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from throttlecheck.sensing.geometry import inverse
 from throttlecheck.sensing.pixels.effects import Floats
-from throttlecheck.sensing.pixels.look import BORDER, Look, Region
+from throttlecheck.sensing.pixels.look import Look, Region
 from throttlecheck.sensing.pixels.sampling import Mask, bordered_mask
+from throttlecheck.sensing.pixels.texture import BORDER, is_solid_at, to_texture
 
 _SAFE_MARGIN, _SAFE_STRETCH = 0.25, 1.0001
-_ROUNDING = 2e-6
-"""The most that sampling moves a point, as a share of the costume's side."""
 _MOST_POINTS = 25
 _NOT_STEPS = 2 * BORDER + 1
 
@@ -39,7 +38,6 @@ class Hints:
     __slots__ = ("_inverse", "_mask", "_pose", "_radius", "_x", "_y")
 
     def __init__(self, look: Look) -> None:
-        look.hints = self
         skin, scale, effects = look.silhouette
         shape, self._x, self._y = self._pose = look.pose
         self._inverse: Sequence[float] = ()
@@ -51,6 +49,8 @@ class Hints:
             if key not in skin.derived:
                 skin.derived[key] = _radius(self._mask, *skin.rectangle[:2])
             self._radius = _SAFE_STRETCH * skin.derived[key] * shape.scale / 100 + _SAFE_MARGIN
+        # Last, so that Ctrl-C leaves no half-made hints for the project's other runs.
+        look.hints = self
 
     def overlap(self, other: "Hints") -> float:
         """How deeply the circles round their pixels overlap. Below 0, they miss."""
@@ -88,15 +88,9 @@ class Hints:
                     yield x, y
 
     def _covers(self, x: int, y: int) -> bool | None:
-        """One point of `sampling.touches`."""
+        """None if only the arrays can tell."""
+        if self._mask is None:
+            return None
         self._inverse = self._inverse or inverse(self._pose)
-        u_x, v_x, u_y, v_y, u_0, v_0, w = self._inverse
-        if self._mask is None or w != 1:
-            return None
-        height, width = self._mask.shape
-        row = (x * v_x + y * v_y + v_0 + 0.5) * (height - _NOT_STEPS) + BORDER
-        column = (0.5 - (x * u_x + y * u_y + u_0)) * (width - _NOT_STEPS) + BORDER
-        doubt = _ROUNDING * (height + width)
-        if not (doubt < row % 1 < 1 - doubt and doubt < column % 1 < 1 - doubt):
-            return None
-        return 0 < row < height and 0 < column < width and self._mask.item(int(row), int(column))
+        (height, width), (u, v) = self._mask.shape, to_texture(self._inverse, x, y)
+        return bool(is_solid_at(self._mask.flat, width - 2 * BORDER, height - 2 * BORDER, u, v))

@@ -12,10 +12,6 @@ from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, Shape, new_tuple
 from throttlecheck.sensing.protocol import Bounds
 from throttlecheck.values import clamp
 
-BORDER = 2
-"""The clear pixels round a mask."""
-NEGLIGIBLE, NO_TURN = 1e-6, 1e-12
-"""A place in a texture, and an entry of a matrix, that count as 0."""
 CPU_SAMPLES = 40_000
 """The renderer leaves the rest of a colour's search to the GPU."""
 
@@ -120,6 +116,12 @@ class Region(NamedTuple):
 
 STAGE = Region(-int(RIGHT), int(RIGHT), -int(TOP), int(TOP))
 _FAR = 1e9
+
+
+@compilable
+def samples_in_a_row(region: Region, layers: int) -> int:
+    """What one row of a search for a colour counts towards `CPU_SAMPLES`. The asker is a layer."""
+    return (region.right - region.left) * (layers + 1)
 
 
 def region_around(bounds: Sequence[float]) -> Region | None:

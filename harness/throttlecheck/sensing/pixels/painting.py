@@ -5,9 +5,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from throttlecheck.sensing.geometry import inverse
 from throttlecheck.sensing.pixels.effects import Floats, distort, tint
 from throttlecheck.sensing.pixels.look import Look, Region, on_stage, region_around, shared
-from throttlecheck.sensing.pixels.sampling import Mask, gather, to_texture
+from throttlecheck.sensing.pixels.sampling import Mask, gather
+from throttlecheck.sensing.pixels.texture import to_texture
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
@@ -53,7 +55,7 @@ def fragments(look: Look, region: Region) -> tuple[Floats, Mask]:
         packed = gather(raster.view(np.uint32)[..., 0], rows, columns)
         return packed[..., None].view(np.uint8).astype(np.float32)
 
-    u, v = to_texture(look.pose, *_middles(region))
+    u, v = to_texture(inverse(look.pose), *_middles(region))
     covered = ((u >= 0) & (u < 1)) & ((v >= 0) & (v < 1))
     u, v = distort(u, v, effects, skin.rectangle)
     if look.is_crisp:

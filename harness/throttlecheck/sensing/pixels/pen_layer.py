@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from throttlecheck.rules import compilable
+from throttlecheck.rules import Fixed, compilable
 from throttlecheck.sensing.costumes import Skin
 from throttlecheck.sensing.geometry import RIGHT, TOP, Pose, Rectangle, shape_of
 from throttlecheck.sensing.pixels.look import (
@@ -17,6 +17,7 @@ from throttlecheck.sensing.pixels.look import (
     region_around,
 )
 from throttlecheck.sensing.protocol import PenStyle, Point
+from throttlecheck.structs import Floats, Struct, struct
 
 if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.painting import Canvas, Pixels
@@ -31,8 +32,26 @@ class Stamp(NamedTuple):
     """If the editor knew the sprite's tight bounds, it cut the stamp to them."""
 
 
+@struct
+class Lines(Struct):
+    """Those that are yet to be painted."""
+
+    numbers: Floats
+    """For each: red, green, blue, alpha, the diameter, the start and the end."""
+    count: int
+    room: int
+    version: int
+    """Goes up with every change to the layer. The editor makes the layer at the first."""
+    __slots__ = (*__annotations__,)
+
+    def __init__(self) -> None:
+        self.numbers = array("d")
+        self.count = self.room = self.version = 0
+
+
 class PenLayer(Skin):
-    __slots__ = ("_lines", "derived", "exists", "version")
+    lines: Fixed[Lines]
+    _derived: dict[Any, Any]
     is_vector = False
     changes = True
     rectangle = Rectangle(2 * RIGHT, 2 * TOP, RIGHT, TOP)
@@ -40,45 +59,58 @@ class PenLayer(Skin):
 
     def __init__(self) -> None:
         super().__init__()
-        self.exists = False
-        """The editor makes the layer at the first pen block."""
-        self.version = 0
-        self._lines = array("d")
-        """For each: red, green, blue, alpha, the diameter, the start and the end."""
+        self.lines = Lines()
+        self._derived_at = 0
         self._stamps: list[tuple[int, Stamp]] = []
         """Each with the number of lines before it."""
         self._canvas: Canvas | None = None
         self.look = Look(Silhouette(self, 1.0, Effects()), self.pose)
 
+    @property
+    def derived(self) -> dict[Any, Any]:
+        """Only what was made from the layer as it is now."""
+        if self._derived_at != self.lines.version:
+            self._derived, self._derived_at = {}, self.lines.version
+        return self._derived
+
+    @derived.setter
+    def derived(self, found: dict[Any, Any]) -> None:
+        self._derived = found
+
     @compilable
     def add_line(self, style: PenStyle, start: Point, end: Point) -> None:
-        color, alpha, diameter = style
-        self._changed()
-        self._lines.fromlist([*color, alpha, diameter, *start, *end])
-        if len(self._lines) > _LONGEST_QUEUE * LINE_NUMBERS:
+        (color, alpha, diameter), lines = style, self.lines
+        if lines.count == lines.room:
+            self._make_room()
+        numbers, first = lines.numbers, lines.count * LINE_NUMBERS
+        for index, number in enumerate((*color, alpha, diameter, *start, *end)):
+            numbers[first + index] = number
+        lines.count += 1
+        lines.version += 1
+
+    def _make_room(self) -> None:
+        lines = self.lines
+        if lines.room >= _LONGEST_QUEUE:
             self._paint_queue()
+        else:
+            more = min(lines.room + 64, _LONGEST_QUEUE - lines.room)
+            lines.numbers = array("d", lines.numbers) + array("d", [0.0]) * (LINE_NUMBERS * more)
+            lines.room += more
 
     def add_stamp(self, stamp: Stamp) -> None:
-        self._changed()
-        self._stamps.append((len(self._lines) // LINE_NUMBERS, stamp))
+        self.lines.version += 1
+        self._stamps.append((self.lines.count, stamp))
         if len(self._stamps) > _LONGEST_QUEUE:
             self._paint_queue()
 
     def _forget_queue(self) -> None:
-        del self._lines[:]
+        self.lines.count = 0
         self._stamps.clear()
 
     def clear(self) -> None:
-        self._changed()
+        self.lines.version += 1
         self._forget_queue()
         self._canvas = None
-
-    @compilable
-    def _changed(self) -> None:
-        self.exists = True
-        self.version += 1
-        if self.derived:
-            self.derived.clear()
 
     def _draw(self, scale: float) -> Pixels:
         self._paint_queue()
@@ -93,7 +125,8 @@ class PenLayer(Skin):
         from throttlecheck.sensing.pixels.strokes import paint
 
         canvas = self._canvas = self._canvas or Canvas(STAGE, 0)
-        lines, drawn = np.array(self._lines).reshape(-1, LINE_NUMBERS), 0
+        lines, drawn = np.asarray(self.lines.numbers).reshape(-1, LINE_NUMBERS), 0
+        lines = lines[: self.lines.count].copy()
         with np.errstate(all="ignore"):
             for before, (look, outline) in self._stamps:
                 paint(canvas.pixels, lines[drawn:before])

@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from throttlecheck.sensing.geometry import Pose, inverse
-from throttlecheck.sensing.pixels.effects import Floats, distort, stored, tint_bytes
-from throttlecheck.sensing.pixels.look import BORDER, NEGLIGIBLE, NO_TURN, Look, Region, Silhouette
+from throttlecheck.sensing.costumes import DRAWING
+from throttlecheck.sensing.geometry import inverse
+from throttlecheck.sensing.pixels.effects import Floats, distort, tint_bytes
+from throttlecheck.sensing.pixels.look import Look, Region, Silhouette
+from throttlecheck.sensing.pixels.texture import BORDER, to_texture
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -22,27 +24,9 @@ def _grid(region: Region) -> tuple[Floats, Floats]:
     return np.arange(left, right + 1.0), np.arange(bottom, top + 1.0)[:, None]
 
 
-def _along(x: Floats, y: Floats, per_x: float, per_y: float) -> Floats:
-    # An upright sprite needs only a row and a column of sums, not the whole grid.
-    if abs(per_y) < NO_TURN:
-        return x * per_x
-    return y * per_y if abs(per_x) < NO_TURN else x * per_x + y * per_y
-
-
-def to_texture(pose: Pose, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    u_x, v_x, u_y, v_y, u_0, v_0, w = inverse(pose)
-    u, v = _along(x, y, u_x, u_y) + u_0, _along(x, y, v_x, v_y) + v_0
-    if w != 1:
-        u, v = u / w, v / w
-    u, v = stored(0.5 - u), stored(v + 0.5)
-    u[np.abs(u) < NEGLIGIBLE] = 0
-    v[np.abs(v) < NEGLIGIBLE] = 0
-    return u, v
-
-
 def _texture_points(look: Look, region: Region) -> tuple[Floats, Floats]:
     skin, _, effects = look.silhouette
-    u, v = to_texture(look.pose, *_grid(region))
+    u, v = to_texture(inverse(look.pose), *_grid(region))
     if not effects.distorts:
         return u, v
     inside = (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
@@ -122,7 +106,8 @@ def tinted_raster(silhouette: Silhouette, samples: int) -> NDArray[np.uint8] | N
     if not (effects.color or effects.brightness or effects.ghost):
         return raster
     if raster.size > 4 * (2 * samples + _FEW_PIXELS):
-        return _tinted_once_repaid(silhouette, samples)
+        with DRAWING:
+            return _tinted_once_repaid(silhouette, samples)
     if "tinted" not in skin.derived:
         skin.derived["tinted"] = lru_cache(256)(
             lambda size, tint: tint_bytes(skin.raster(size), tint)

@@ -27,6 +27,17 @@ def place_of(color: Color) -> int:
     return red << 6 | green << 1 | blue >> 4
 
 
+@compilable
+def is_white(color: Color) -> bool:
+    return place_of(color) == place_of(WHITE)
+
+
+@compilable
+def is_found_between_bodies(for_white: bool, pen_version: int) -> bool:
+    """White is also found where there is nothing at all, and the pen's layer covers the stage."""
+    return for_white or pen_version != 0
+
+
 class Scan:
     def __init__(
         self, ask: Callable[[Color], bool], palette: Callable[[], Container[Color]]
