@@ -7,13 +7,14 @@ import subprocess
 import sys
 import zlib
 
+import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
 import throttlecheck
 from throttlecheck import Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import Picture, project, sprite
+from throttlecheck.authoring.projects import Picture, box, project, sprite
 
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
 SQUARE = '<rect x="20" y="20" width="50" height="40" fill="#2a7" {}/>'
@@ -157,3 +158,17 @@ def test_latin_text_opens_no_font_of_another_script(tmp_path):
         "throttlecheck.run(sys.argv[1]); print(typefaces._typeface.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, game], text=True) == "2\n"
+
+
+@pytest.mark.parametrize("size", [100, 50, 20])
+def test_a_bitmap_inside_an_svg_has_chromiums_mask(ways, size):
+    """The paint editor halves a bitmap, so each sample falls just between two of its pixels."""
+    file, noise = io.BytesIO(), np.random.default_rng(1).random((310, 255, 4)) < 0.05
+    Image.fromarray(255 * noise.astype("u1")).save(file, "png")
+    link = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    image = f'<image x="323" y="168" width="255" height="310" transform="scale(.5)" href="{link}"/>'
+    content = f'<g transform="translate(-161.5,-84)" stroke="none">{image}</g>'
+    worn = sprite("Worn", costumes=[svg(content, 'width="127.5" height="155"')], size=size)
+    scan = flag(forever(go_to(random(-9, 9), random(-9, 9)), log(touching("Worn"))))
+    seen = ways.both(worn, sprite("Dot", scan, costumes=[box(1, 1)]), frames=60)
+    assert set(seen("log")) == {True, False}

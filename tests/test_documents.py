@@ -80,3 +80,18 @@ def test_a_project_in_which_nothing_can_start_has_no_coverage():
     assert (row["coverage"], row["blocks"]) == (0, 0)
     assert next(how_much_ran(row)).startswith("no block could start;")
     assert flat({"result": row | {"coverage": 1.0}})["coverage"] == 0
+
+
+@pytest.mark.parametrize(
+    ("opcode", "params"),
+    [
+        ("operator_random", {"FROM": "1", "TO": 10}),
+        ("sensing_touchingobject", {"TOUCHINGOBJECTMENU": "_edge_"}),
+        ("sensing_touchingcolor", {"COLOR": "#ffffff"}),
+        ("sensing_coloristouchingcolor", {"COLOR": "#000000"}),
+    ],
+)
+def test_a_monitor_that_only_a_mod_can_show_still_runs(ways, opcode, params):
+    monitor = {"id": opcode, "opcode": opcode, "params": params, "mode": "default", "visible": True}
+    game = project(sprite("A", flag(forever(log(random(1, 999)), move(1)))), monitors=[monitor])
+    assert len(ways.both(game)("log")) == 5

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from throttlecheck.engine.blocks import operators, senses
 from throttlecheck.engine.thread import DONE, Steps, Thread
 from throttlecheck.project.model import Monitor
 from throttlecheck.values import to_units
 
 if TYPE_CHECKING:
     from throttlecheck.engine.runtime import Runtime
+    from throttlecheck.engine.target import Target
+
+_NOTICEABLE: dict[str, tuple[Callable[..., object], *tuple[str, ...]]] = {
+    "operator_random": (lambda it, *ends: operators.random(it.runtime.chance, *ends), "FROM", "TO"),
+    "sensing_touchingobject": (senses.touching, "TOUCHINGOBJECTMENU"),
+    "sensing_touchingcolor": (senses.touching_color, "COLOR"),
+    "sensing_coloristouchingcolor": (senses.color_touching_color, "COLOR", "COLOR2"),
+}
+"""The reporters that draw a random number or ask the renderer, with their arguments. Only a mod
+has a checkbox for them, but the editor runs any monitor that a file has."""
 
 
 class Monitors:
@@ -20,6 +32,9 @@ class Monitors:
         self._variables = sorted(
             key for key, saved in self._saved.items() if saved.opcode.startswith("data_")
         )
+        self._noticeable = [
+            saved for saved in self._saved.values() if saved.visible and saved.opcode in _NOTICEABLE
+        ]
         self._never_read = dict(self._saved)
         self._thread: Thread | None = None
 
@@ -43,13 +58,20 @@ class Monitors:
     def _read(self, keys: list[str]) -> Steps:
         for key in keys:
             self._declare(self._never_read.pop(key))
+        for monitor in self._noticeable:
+            report, *names = _NOTICEABLE[monitor.opcode]
+            report(self._owner(monitor), *map(monitor.arguments.get, names))
         yield from ()
 
-    def _declare(self, monitor: Monitor) -> None:
-        """Reading a variable that does not exist makes it, in the first sprite by default."""
+    def _owner(self, monitor: Monitor) -> Target:
+        """By default the first sprite, which the editor has selected."""
         runtime = self._runtime
         originals = runtime.targets[: len(runtime.project.sprites)]
-        owner = runtime.sprites.get(to_units(monitor.sprite or "")) or originals[:2][-1]
+        return runtime.sprites.get(to_units(monitor.sprite or "")) or originals[:2][-1]
+
+    def _declare(self, monitor: Monitor) -> None:
+        """Reading a variable that does not exist makes it."""
+        runtime, owner = self._runtime, self._owner(monitor)
         if monitor.variable_name is None:
             return
         if monitor.opcode == "data_variable":

@@ -190,6 +190,11 @@ def _monitor(saved: Any) -> Monitor:
         variable_name=name if isinstance(name, str) else None,
         visible=bool(saved.get("visible")),
         slider=_slider(saved),
+        arguments={
+            key: scalar(value, key)
+            for key, value in parameters.items()
+            if not isinstance(value, dict | list)
+        },
     )
 
 

@@ -70,6 +70,7 @@ class Monitor(NamedTuple):
     variable_name: str | None
     visible: bool
     slider: "SavedSlider | None"
+    arguments: Mapping[str, Value]
 
 
 class SavedSlider(NamedTuple):
