@@ -1,28 +1,71 @@
-// A silent audio engine whose sounds last as long as Python found, on the virtual clock.
+// A silent audio engine on the virtual clock. Scratch's own decodes the sounds, for their lengths.
 
 import { settingTimers } from "./clock.js";
-import { wrapBlocks } from "./hooks.js";
+import { need, wrapBlocks } from "./hooks.js";
+
+/** Chromium's, where it has no loudspeaker. */
+const DEVICE_RATE = 44100;
+
+/** By the hash that the VM makes of a sound's data. A page keeps them from run to run. */
+const decodedSizes = new Map();
+
+/** scratch-audio has no browser build, and needs three small packages that a browser does not. */
+export async function scratchAudioEngine(url, context) {
+  const quiet = new Proxy(() => quiet, { get: () => quiet });
+  const packages = { "audio-context": AudioContext, minilog: quiet, startaudiocontext: quiet };
+  const module = {};
+  new Function("module", "require", await (await fetch(url)).text())(module, (id) => packages[id]);
+  return new module.exports(context);
+}
+
+export async function decodedSize(url, data) {
+  const engine = await scratchAudioEngine(url, new OfflineAudioContext(1, 1, DEVICE_RATE));
+  const { length, sampleRate } = (await engine.decodeSoundPlayer({ data })).buffer;
+  return { length, sampleRate };
+}
+
+/** Decoding is slow, so it is only for the sprites that can wait for a sound. */
+export async function decodeSounds(runtime, url) {
+  for (const { sprite, blocks } of runtime.targets) {
+    const all = Object.values(need(blocks, "_blocks"));
+    if (!all.some(({ opcode }) => opcode === "sound_playuntildone")) continue;
+    for (const { soundId, asset } of sprite.sounds) {
+      const player = sprite.soundBank.getSoundPlayer(soundId);
+      if (!decodedSizes.has(asset.assetId)) {
+        decodedSizes.set(asset.assetId, await decodedSize(url, player.data));
+      }
+      player.buffer = decodedSizes.get(asset.assetId);
+    }
+  }
+}
+
+/** Of a sound in Scratch's bank or in ours. */
+export function millisecondsOf(bank, id) {
+  const { length, sampleRate } = bank.getSoundPlayer(id).buffer;
+  return (1000 * length) / sampleRate;
+}
 
 class SoundBank {
-  #lengths = new Map();
+  #players = new Map();
   #playing = new Map();
 
   constructor(soundsWait) {
     this.soundsWait = soundsWait;
   }
 
-  addSoundPlayer() {}
+  addSoundPlayer(player) {
+    this.#players.set(player.id, player);
+  }
 
-  /** Takes the sprite's sounds and their lengths in milliseconds, if it can wait for any. */
-  setLengths(sounds, lengths) {
-    this.#lengths = new Map(sounds.map(({ soundId }, index) => [soundId, lengths[index] ?? 0]));
+  getSoundPlayer(id) {
+    return this.#players.get(id);
   }
 
   playSound(target, id) {
     if (!this.soundsWait) return undefined;
     this.#end(id);
     const speed = 2 ** ((target.soundEffects?.pitch ?? 0) / 120);
-    const milliseconds = this.#lengths.get(id) / speed;
+    const milliseconds = millisecondsOf(this, id) / speed;
     return new Promise((resolve) => {
       const timer = settingTimers("sound", () => setTimeout(() => this.#end(id), milliseconds));
       this.#playing.set(id, { target, resolve, timer });
@@ -60,7 +103,7 @@ export function silentAudioEngine(soundsWait) {
       if (!("assetId" in sound)) return new Promise(() => {});
       players += 1;
       const buffer = { sampleRate: sound.rate, length: sound.sampleCount };
-      return Promise.resolve({ id: `sound${players}`, buffer });
+      return Promise.resolve({ id: `sound${players}`, buffer, data: sound.data });
     },
   };
 }

@@ -1,6 +1,7 @@
 // Hosts Scratch, as bare bundles or as the whole editor, cut off from the outside world.
 // With an `audioEngine` of ours the run is in lockstep; without one, Scratch runs itself.
 
+import { scratchAudioEngine } from "./audio.js";
 import { BrowserError, SetupError, need, onReset } from "./hooks.js";
 
 let scriptsLoaded = null;
@@ -28,15 +29,6 @@ function cutOffNetwork(vm, storage) {
   Object.defineProperty(navigator, "onLine", { value: true, configurable: true });
 }
 
-/** scratch-audio has no browser build, and needs three small packages that a browser does not. */
-async function realAudioEngine(url) {
-  const quiet = new Proxy(() => quiet, { get: () => quiet });
-  const packages = { "audio-context": AudioContext, minilog: quiet, startaudiocontext: quiet };
-  const module = {};
-  new Function("module", "require", await (await fetch(url)).text())(module, (id) => packages[id]);
-  return new module.exports();
-}
-
 async function bareEditor(options, audioEngine) {
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.style = "display: block; width: 480px; height: 360px";
@@ -53,7 +45,7 @@ async function bareEditor(options, audioEngine) {
   // As if the browser's question about the camera were never answered.
   vm.setVideoProvider({ enableVideo: () => new Promise(() => {}), disableVideo() {}, getFrame: () => null });
   vm.attachV2BitmapAdapter(new (need(svgRenderer, "BitmapAdapter"))());
-  vm.attachAudioEngine(audioEngine ?? (await realAudioEngine(options.audio)));
+  vm.attachAudioEngine(audioEngine ?? (await scratchAudioEngine(options.audio)));
   // This puts Scratch's fonts into the document.
   need(svgRenderer, "inlineSvgFonts")("");
   return vm;

@@ -1,6 +1,6 @@
 // What Python calls. A page serves one project at a time, each with a VM and a renderer of its own.
 
-import { silentAudioEngine } from "./audio.js";
+import { decodeSounds, silentAudioEngine } from "./audio.js";
 import { Clock } from "./clock.js";
 import { measureConstants } from "./constants.js";
 import { Controls } from "./controls.js";
@@ -40,10 +40,8 @@ window.throttlecheck = {
     const clock = new Clock(options.timing);
     clock.takeIntervals();
     const vm = await open(options, silentAudioEngine(options.settings.sounds_wait));
-    for (const [serial, { sprite }] of vm.runtime.targets.entries()) {
-      sprite.soundBank.setLengths(sprite.sounds, options.lengths[serial]);
-    }
-    if (options.stepped) countSteps(vm.runtime, options.lengths, options.settings.sounds_wait);
+    if (options.settings.sounds_wait) await decodeSounds(vm.runtime, options.audio);
+    if (options.stepped) countSteps(vm.runtime, options.settings.sounds_wait);
     this.run = new Lockstep(vm, clock, options);
   },
 

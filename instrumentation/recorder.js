@@ -30,7 +30,9 @@ export class Recorder {
     this.devices = new Devices(vm, this.serials, options);
     this.chance = seedChance(runtime, settings.seed);
     this.media = options.media ? new MediaLog(runtime) : null;
-    if (options.tape) this.tape = new Tape(runtime, this.serials, options.taped_maths);
+    if (options.tape) {
+      this.tape = new Tape(runtime, this.serials, options.taped_maths, settings.sounds_wait);
+    }
     standInForSpeech(runtime, options.speech);
     if (options.logs) this.#listen();
     if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();

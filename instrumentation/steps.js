@@ -1,6 +1,7 @@
 // Puts the editor on Whisker's clock, where a wait is a number of steps. `engine/steps.py` is the
 // engine's twin, and says what that changes.
 
+import { millisecondsOf } from "./audio.js";
 import { need, wrap } from "./hooks.js";
 
 const STEP_MILLISECONDS = 1000 / 30;
@@ -13,8 +14,7 @@ export function restartGlide(target, x, y) {
   Object.assign(glideStarts.get(target) ?? {}, { x, y });
 }
 
-/** `lengths` has, for each original, the milliseconds of its sounds. */
-export function countSteps(runtime, lengths, soundsWait) {
+export function countSteps(runtime, soundsWait) {
   const blocks = need(runtime, "_primitives");
   const { control_wait, looks_say, looks_think, motion_goto, sound_play } = blocks;
   let [step, timer] = [0, 0];
@@ -75,10 +75,9 @@ export function countSteps(runtime, lengths, soundsWait) {
     },
     sound_playuntildone: holding((args, util) => {
       // `start sound` knows how to find it.
-      const { sounds, clones } = util.target.sprite;
-      const own = lengths[runtime.targets.indexOf(clones[0])];
+      const { sounds, soundBank } = util.target.sprite;
       let length = Infinity;
-      const playSound = (_, id) => void (length = own[sounds.findIndex((s) => s.soundId === id)]);
+      const playSound = (_, id) => void (length = millisecondsOf(soundBank, id));
       sound_play(args, { target: { sprite: { sounds, soundBank: { playSound } } } });
       return soundsWait ? length / 1000 : null;
     }),

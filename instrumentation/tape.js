@@ -1,10 +1,12 @@
-// Records every question that the VM asks the renderer, with its answer.
+// Records every question that the VM asks the renderer with its answer, and the length of each
+// sound that it waits for.
 
+import { millisecondsOf } from "./audio.js";
 import { Later } from "./encode.js";
 import { currentBlock, wrap, wrapBlocks } from "./hooks.js";
 import { Repeats, next } from "./repeats.js";
 
-const [FENCE, BOUNDS, SIZE, TOUCHING, POINT, COLOR, PICK, MATH] = Array(8).keys();
+const [FENCE, BOUNDS, SIZE, TOUCHING, POINT, COLOR, PICK, SOUND, MATH] = Array(9).keys();
 const KINDS = 32;
 const USES_MATHS = /^(motion_(movesteps|pointtowards|ifonedgebounce)|operator_mathop)$/;
 const OF_TWO_NUMBERS = ["atan2", "pow"];
@@ -16,7 +18,7 @@ export class Tape {
   #entries = new Repeats();
   #maths;
 
-  constructor(runtime, serials, tapedMaths) {
+  constructor(runtime, serials, tapedMaths, soundsWait) {
     this.#maths = tapedMaths;
     const { renderer } = runtime;
     const entries = this.#entries;
@@ -35,8 +37,13 @@ export class Tape {
       wrap(renderer, method, (original) => (a, b, c, d, e) => {
         if (insideRenderer) return original.call(renderer, a, b, c, d, e);
         insideRenderer = true;
-        const answer = original.call(renderer, a, b, c, d, e);
-        insideRenderer = false;
+        let answer;
+        try {
+          answer = original.call(renderer, a, b, c, d, e);
+        } finally {
+          // The VM survives the error that an empty costume's bubble gives.
+          insideRenderer = false;
+        }
         listener?.(answer, a, b, c);
         return answer;
       });
@@ -80,6 +87,17 @@ export class Tape {
       note(COLOR, serial(id), packed(color), packed(ownColor), touches ? 1 : 0, 0),
     );
     observe("pick", (id, x, y) => note(PICK, -1, x, y, Math.max(serial(id), 0), 0));
+
+    for (const [owner, { sprite, blocks }] of soundsWait ? runtime.targets.entries() : []) {
+      const bank = sprite.soundBank;
+      wrap(bank, "playSound", (play) => (target, id) => {
+        if (blocks.getBlock(currentBlock(runtime))?.opcode === "sound_playuntildone") {
+          const index = sprite.sounds.findIndex(({ soundId }) => soundId === id);
+          note(SOUND, owner, index, millisecondsOf(bank, id), 0, 0);
+        }
+        return play.call(bank, target, id);
+      });
+    }
 
     if (!tapedMaths.length) return;
     // The renderer's own trigonometry is no part of the tape.
@@ -128,6 +146,7 @@ export class Tape {
       () => ["touching_point", [a, b], c === 1],
       () => ["touching_color", [...unpacked(a), ...unpacked(b)], c === 1],
       () => ["pick", [a, b], c],
+      () => ["sound_length", [a], b],
     ][kind]();
     return [name, asker, given, answer, block];
   }

@@ -1,20 +1,15 @@
 """Time, sounds and input as a person meets them. The values are the real editor's."""
 
-import io
-
-import numpy as np
 import pytest
-import soundfile
 
 import throttlecheck
 from support import in_engine, loaded
 from throttlecheck import Button, Editor, Key, Mouse, Settings, Slider, Wheel
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import assemble, pack, project, sprite
+from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.errors import EditorError
 from throttlecheck.inputs import parse_inputs
 from throttlecheck.native.run import run_natively
-from throttlecheck.project.sounds import sound_milliseconds
 
 CLICKED = block("event_whenthisspriteclicked")
 X = block("motion_xposition")
@@ -25,42 +20,6 @@ def test_a_tenth_of_a_second_is_four_frames_in_a_browser(ways, clock, frames, co
     assert (
         ways.both(flag(forever(change("n"), wait(0.1))), frames=frames, clock=clock)("n") == count
     )
-
-
-def with_sound(content, suffix):
-    script = flag(forever(block("sound_playuntildone", SOUND_MENU="hum"), change("n")))
-    document, assets = assemble(sprite("A", script, sounds={"hum": 0}))
-    name = f"{'1' * 32}.{suffix}"
-    saved = {"assetId": "1" * 32, "dataFormat": suffix, "md5ext": name, "rate": 1, "sampleCount": 9}
-    document["targets"][1]["sounds"][0] |= saved
-    return loaded(pack(document, assets | {name: content})), name
-
-
-@pytest.mark.parametrize(
-    ("kind", "coding"), [("WAV", "PCM_16"), ("WAV", "IMA_ADPCM"), ("MP3", "MPEG_LAYER_III")]
-)
-def test_a_sound_lasts_as_long_as_the_editor_decodes_it(editor, ways, kind, coding):
-    file = io.BytesIO()
-    soundfile.write(file, np.sin(np.arange(10_170) / 9), 22050, coding, format=kind)
-    game, name = with_sound(file.getvalue(), kind.lower())
-    decoded = []
-    length = """() => { const [sound] = throttlecheck.run.runtime.targets[1].sprite.sounds;
-                        return 1000 * sound.sampleCount / sound.rate }"""
-    run_natively(
-        editor,
-        game.project,
-        Settings(),
-        [],
-        0.1,
-        meanwhile=lambda page: decoded.append(page.evaluate(length)),
-    )
-    assert sound_milliseconds(game.project.archive, name) == pytest.approx(decoded[0], abs=2)
-    assert ways.both(game.project.archive.content, frames=40)("n") == 2
-
-
-def test_a_sound_that_cannot_be_read_takes_one_frame(ways):
-    game, _ = with_sound(b"RIFF nonsense", "wav")
-    assert ways.both(game.project.archive.content, frames=9)("n") == 8
 
 
 def test_speech_takes_its_stated_time(ways):

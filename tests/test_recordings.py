@@ -13,7 +13,7 @@ from support import EXAMPLES, loaded
 from test_planted_faults import plant
 from throttlecheck import Answer, Editor, Key, Settings, ThrottleCheckError, recordings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import disc, project, sprite
+from throttlecheck.authoring.projects import Picture, disc, project, sprite
 from throttlecheck.diffing.recorded import Recorded
 from throttlecheck.engine.gate import Gate
 from throttlecheck.releases.probes import all_probes
@@ -135,7 +135,7 @@ def without_a_line(content):
             ),
             "damaged",
         ),
-        (lambda whole: rewritten(whole, recordings.HEADER, lambda _: b'{"format": 2}'), "upgrade"),
+        (lambda whole: rewritten(whole, recordings.HEADER, lambda _: b'{"format": 3}'), "upgrade"),
     ],
 )
 def test_a_damaged_recording_gets_one_line(cli, tmp_path, turning, damage, words):
@@ -191,3 +191,11 @@ def test_repeats_give_back_every_entry(editor):
         sent = json.loads(opened.page.evaluate(encode, json.dumps(frames)), parse_int=float)
     decoder = TapeDecoder()
     assert repr([[entry[1] for entry in decoder.decode(each)] for each in sent]) == repr(frames)
+
+
+def test_an_error_that_the_vm_survives_does_not_end_the_tape(editor):
+    empty = Picture(b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 0 0"/>', (0, 0))
+    speaker = sprite("Empty", flag(say("hi")), costumes=[empty])
+    game = project(speaker, sprite("A", flag(wait(0), log(touching("_mouse_")))))
+    recording = throttlecheck.record(game, seconds=0.4, editor=editor)
+    assert throttlecheck.diff(recording).verdict == "match"

@@ -12,7 +12,8 @@ from throttlecheck import limits
 from throttlecheck.errors import LimitError, ProjectError
 
 HEADER, PROJECT, FRAMES, PICTURE = "recording.json", "project.sb3", "frames.jsonl", "stage.png"
-_FORMAT = 1
+_FORMAT = 2
+"""The tape of format 1 has no lengths of sounds."""
 _FIRST_NAME = slice(30, 30 + len(HEADER))
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _NONSENSE = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
@@ -54,7 +55,7 @@ def read_part(content: bytes, name: str) -> bytes:
 def read_header(content: bytes) -> dict[str, Any]:
     with reading():
         header: dict[str, Any] = {"inputs": None, **json.loads(read_part(content, HEADER))}
-        if header["format"] != _FORMAT:
+        if header["format"] not in (1, _FORMAT):
             raise ProjectError(
                 f"the recording is of format {header['format']}; upgrade ThrottleCheck"
             )

@@ -106,6 +106,9 @@ class Describer:
         kind, _, given = question
         if kind == "touching":
             return f"touching {self._names.get(given[0])}"
+        if kind == "sound_length" and question.asker is not None:
+            sounds = self._project.sprites[int(question.asker)].sounds
+            return f"milliseconds of the sound {sounds[int(given[0])].name}"
         if kind == "touching_color":
             colors = ["#" + bytes(map(int, part)).hex() for part in (given[3:], given[:3]) if part]
             return " touching ".join(colors) if len(colors) == 2 else f"touching colour {colors[0]}"

@@ -60,6 +60,7 @@ class Recorded(Reference):
                 raise ValueError(f"it has {count} of its {settings.frames} frames")
         self._inputs = by_frame(script)
         self._readings: list[Readings] = []
+        self._lengths: dict[tuple[int, ...], float] | None = {} if header["format"] > 1 else None
 
     def taped_frames(self) -> Generator[tuple[Frame, list[Entry]], None, None]:
         decoder = RecordDecoder()
@@ -71,12 +72,18 @@ class Recorded(Reference):
                     raise ValueError(f"frame {number} is missing")
                 if len(self._readings) < number:
                     self._readings.append(_readings(sent, self._inputs.get(number, [])))
+                    self._note_lengths(tape)
             yield frame, tape
+
+    def _note_lengths(self, tape: list[Entry]) -> None:
+        if self._lengths is not None and "sound_playuntildone" in self.loaded.project.opcodes:
+            for _, owner, (index,), length, _ in (e for e in tape if e[0] == "sound_length"):
+                self._lengths[int(owner), int(index)] = float(length)
 
     def engine_run(self, sensing: Sensing) -> EngineRun:
         """It can run as far as the frames have been read."""
         given = self.loaded.program(), self.settings, sensing, self._flag_time, self._readings
-        return EngineRun(self.loaded, RecordedRuntime(*given), media=True)
+        return EngineRun(self.loaded, RecordedRuntime(*given, self._lengths), media=True)
 
     def own_run(self) -> EngineRun:
         return self.engine_run(self.loaded.sensing(self.settings.sensing))

@@ -123,7 +123,7 @@ class Editor:
             # Left to the interpreter's last collection, stopping Playwright would wait for ever.
             atexit.register(self.close)
         server = self._resources.enter_context(closing(Server()))
-        for package in self._scripts:
+        for package in (*self._scripts, self.release.audio):
             server.files |= bundle_files(package)
         server.files |= {
             path.name: path.read_bytes() for path in shipped_folder("instrumentation").iterdir()
@@ -138,13 +138,11 @@ class Editor:
 
     @contextmanager
     def page(
-        self, project: bytes = b"", cpu_slowdown: float = 1, audio: bool = False, warm: bool = False
+        self, project: bytes = b"", cpu_slowdown: float = 1, warm: bool = False
     ) -> Iterator[EditorPage]:
         """A `warm` page is one that served an earlier run, and may serve a later one."""
         warm = warm and not self._gui
         server, context = self._start()
-        if audio and not self._gui:
-            server.files |= bundle_files(self.release.audio)
         # Other users of the machine can reach the server, so the project's name is a secret.
         name = secrets.token_hex(16)
         server.files[name] = project

@@ -35,6 +35,9 @@ class Clock:
 
     def advance_to(self, frame: int) -> None:
         self.now = float(self._timing.thirty_frames * frame // 30)
+        self.ring_due()
+
+    def ring_due(self) -> None:
         alarms = self._alarms
         while alarms and alarms[0][0] <= self.now:
             heapq.heappop(alarms)[2]()
@@ -48,6 +51,11 @@ class Clock:
         lag = self._timing.sound_lag if kind == "sound" else self._timing.timer_lag
         due = self.now + (milliseconds if milliseconds > 0 else 0.0) + lag
         heapq.heappush(self._alarms, (due, next(self._order), action))
+
+    def after_sound(
+        self, length: Callable[[], float], speed: float, action: Callable[[], None], *name: int
+    ) -> None:
+        self.after(length() / speed, action, "sound", *name)
 
     def ticks(self) -> int:
         """How often an interval of one frame's length has fired."""

@@ -1,9 +1,10 @@
 """An engine that is told what a real editor read from its clocks, and nothing else."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
+from math import inf
 from typing import NamedTuple
 
 from throttlecheck import inputs
@@ -16,6 +17,10 @@ from throttlecheck.settings import CLOCKS, Settings
 
 Alarm = tuple[str | int, ...]
 """A kind, and then a name or a number."""
+SoundLengths = Mapping[tuple[int, ...], float]
+"""The editor's, in milliseconds, by the sprite's serial and the sound's index."""
+_RESAMPLING_MILLISECONDS = 0.125
+"""One sample of the slowest loudspeaker, to whose rate the browser may have resampled."""
 
 
 class Readings(NamedTuple):
@@ -36,15 +41,16 @@ class Readings(NamedTuple):
 class _RecordedClock(Clock):
     stands_still = False
 
-    def __init__(self, flag_time: float) -> None:
+    def __init__(self, flag_time: float, lengths: SoundLengths | None) -> None:
         super().__init__(CLOCKS["browser"])
-        self.flag_time = flag_time
+        self.flag_time, self._lengths = flag_time, lengths
         self._actions: dict[Alarm, Callable[[], None]] = {}
         self._numbers: Counter[str] = Counter()
 
     def take(self, readings: Readings) -> None:
         self.now = self._last = readings.now
         self._dates: Iterator[float] = chain.from_iterable(repeat(*run) for run in readings.dates)
+        self.ring_due()
 
     def read(self) -> float:
         self.reads += 1
@@ -54,6 +60,16 @@ class _RecordedClock(Clock):
     def after(self, milliseconds: float, action: Callable[[], None], kind: str, *name: int) -> None:
         self._numbers[kind] += 1
         self._actions[kind, *(name or [self._numbers[kind]])] = action
+
+    def after_sound(
+        self, length: Callable[[], float], speed: float, action: Callable[[], None], *name: int
+    ) -> None:
+        """Only an engine that has the right length is told when the sound ended."""
+        if self._lengths is not None:
+            own = length()
+            if not abs(own - self._lengths.get(name, inf)) <= _RESAMPLING_MILLISECONDS:
+                return Clock.after(self, own / speed, action, "sound")
+        return self.after(0, action, "sound", *name)
 
     def ring(self, alarm: Alarm) -> None:
         """A sound also ends when nothing waits for it."""
@@ -93,14 +109,16 @@ class RecordedRuntime(Runtime):
         sensing: Sensing,
         flag_time: float,
         readings: Sequence[Readings],
+        lengths: SoundLengths | None,
     ) -> None:
-        self._flag_time, self._readings = flag_time, readings
+        """`lengths` is None for a recording that has none on its tape."""
+        self._flag_time, self._readings, self._lengths = flag_time, readings, lengths
         super().__init__(program, settings, sensing)
         # What the mouse did to sliders is among the events already.
         self.mouse.sliders.layouts = []
 
     def _new_clock(self) -> Clock:
-        return _RecordedClock(self._flag_time)
+        return _RecordedClock(self._flag_time, self._lengths)
 
     def _pass_time(self, frame: int) -> None:
         readings = self._readings[frame - 1]

@@ -107,7 +107,7 @@ def run_natively(
     options = {"seconds": seconds, "hand": by_hand, "taped_maths": list(FUNCTIONS)}
     options |= run_options(project, settings, script, logs) | {"tape": record}
     options |= dict.fromkeys(("media", "every_state"), record or every_state)
-    with editor.page(project.archive.content, cpu_slowdown, audio=True) as page:
+    with editor.page(project.archive.content, cpu_slowdown) as page:
         header = {
             "tool": __version__,
             "scratch": editor.release.name,

@@ -11,8 +11,7 @@ from throttlecheck import inputs
 from throttlecheck.editor.browser import Editor, EditorPage
 from throttlecheck.editor.records import RecordDecoder
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
-from throttlecheck.project.model import Project, Sprite
-from throttlecheck.project.sounds import sound_milliseconds
+from throttlecheck.project.model import Project
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
 from throttlecheck.sensing.protocol import Color, Picture, senses_color
@@ -107,14 +106,8 @@ def run_options(
 def lockstep_options(
     project: Project, settings: Settings, script: inputs.InputScript, logs: bool
 ) -> dict[str, Any]:
-    def lengths(sprite: Sprite) -> list[float]:
-        waits = any(block.opcode == "sound_playuntildone" for block in sprite.blocks.values())
-        return [sound_milliseconds(project.archive, each.asset) for each in sprite.sounds if waits]
-
-    return run_options(project, settings, script, logs) | {
-        "timing": CLOCKS[settings.clock]._asdict(),
-        "lengths": list(map(lengths, project.sprites)),
-    }
+    timing = CLOCKS[settings.clock]._asdict()
+    return run_options(project, settings, script, logs) | {"timing": timing}
 
 
 class EditorRunner:

@@ -132,6 +132,10 @@ class Sensing(ABC):
         `among` takes the place of the layers, so its last counts as the front.
         """
 
+    def sound_length(self, owner: Body, index: int, own: Callable[[], float]) -> float:
+        """The milliseconds of a sprite's sound, which `own` works out from its data."""
+        return own()
+
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         """The function to use for JavaScript's `Math[name]`."""
         return own

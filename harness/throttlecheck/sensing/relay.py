@@ -45,6 +45,9 @@ class Relay(Sensing):
     def pick(self, screen: Point, among: Sequence[Body] | None = None) -> int:
         return int(self._answer("pick", None, [*screen], screen, among))
 
+    def sound_length(self, owner: Body, index: int, own: Callable[[], float]) -> float:
+        return float(self._answer("sound_length", owner.serial, [index], owner, index, own))
+
     def maths(self, name: str, own: Callable[..., float]) -> Callable[..., float]:
         if name not in self._taped_maths:
             return own

@@ -1,4 +1,4 @@
-"""The tape: every question that the VM asked the renderer, with its answer."""
+"""The tape: every question that the VM asked the renderer or the audio engine, with its answer."""
 
 from sys import intern
 from typing import Any, NamedTuple, TypeAlias

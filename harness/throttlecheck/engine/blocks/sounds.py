@@ -51,9 +51,10 @@ def play_until_done(thread: Thread, wanted: Value) -> Steps:
         if still_waiting and family.sound_waiters.get(index) is thread:
             _end(family, index)
 
-    length = sound_milliseconds(runtime.project.archive, target.sprite.sounds[index].asset)
-    name = family.members[0].serial, index
-    runtime.clock.after(length / 2 ** (target.pitch / 120), finish, "sound", *name)
+    owner = family.members[0]
+    own = partial(sound_milliseconds, runtime.project.archive, target.sprite.sounds[index].asset)
+    length = partial(runtime.sensing.sound_length, owner, index, own)
+    runtime.clock.after_sound(length, 2 ** (target.pitch / 120), finish, owner.serial, index)
     yield from waits.park(thread)
     still_waiting = False
 

@@ -76,7 +76,7 @@ class Embedded:
                 canvas.scale(whole.width / source.width, whole.height / source.height)
                 self._drawing.draw(canvas, *self._size)
         elif (pixels := decode(self._content)) is not None:
-            # In the other byte order Skia samples in fixed point, and picks other pixels at ties.
+            # Chromium's byte order. Skia samples the other with code that breaks ties otherwise.
             ordered = pixels.take((2, 1, 0, 3), axis=2)
             image = skia.Image.fromarray(ordered, skia.kBGRA_8888_ColorType, skia.kPremul_AlphaType)
             is_hard = self._node.style["image-rendering"] in ("pixelated", "crisp-edges")
