@@ -19,7 +19,7 @@ class Layers:
     def __init__(self, originals: list[Target]) -> None:
         stage, *sprites = originals
         self.scripted = [stage, *sorted(sprites, key=lambda target: target.sprite.layer)]
-        self.drawn = Roster(self.scripted)
+        self.drawn = Roster(*self.scripted)
         self.shifts = 0
 
     def shift(self, target: Target, places: float) -> None:

@@ -1,7 +1,6 @@
 """A list of what is on the stage that machine code can walk too."""
 
 from array import array
-from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from throttlecheck.rules import Fixed
@@ -12,16 +11,26 @@ _REFUSED: Any = None
 
 
 class Roster(list[_Item]):
-    """Only the methods below change it, so `addresses` is always in step with the list."""
-
     __slots__ = ("addresses",)
     addresses: Fixed[Any]
-    """Of each item's struct, or 0 for an item that has none."""
+    """Once it is shared: of each item's struct, or 0 for an item that has none."""
+    unshared: Any = None
+    """As for a struct."""
 
-    def __init__(self, items: Iterable[_Item] = ()) -> None:
+    def __init__(self, *items: _Item) -> None:
+        super().__init__(items)
         self.addresses = array("q")
-        for item in items:
-            self.append(item)
+
+    def share(self) -> None:
+        self.addresses.extend(map(address_of, self))
+        self.__class__ = _SharedRoster
+
+
+class _SharedRoster(Roster[_Item]):
+    """Only the methods below change it, so `addresses` is always in step with the list."""
+
+    __slots__ = ()
+    unshared = Roster
 
     def insert(self, index: Any, item: _Item) -> None:
         list.insert(self, index, item)
@@ -37,4 +46,4 @@ class Roster(list[_Item]):
     def remove(self, item: _Item) -> None:
         del self[self.index(item)]
 
-    extend = pop = clear = sort = reverse = __setitem__ = __iadd__ = __imul__ = _REFUSED
+    share = extend = pop = clear = sort = reverse = __setitem__ = __iadd__ = __imul__ = _REFUSED

@@ -47,7 +47,11 @@ def _uninterrupted(work: Callable[[], None]) -> None:
             done.release()
 
     done.acquire()
-    threading.Thread(target=run, name="throttlecheck compiler", daemon=False).start()
+    try:
+        threading.Thread(target=run, name="throttlecheck compiler", daemon=False).start()
+    except RuntimeError:
+        # The system has no more threads, or the interpreter has begun to exit.
+        run()
     # Not `join`: if that is interrupted, the interpreter no longer waits for the thread at exit.
     done.acquire()
     if errors:

@@ -43,6 +43,9 @@ def _hand_over(runtime: Runtime, heap: Heap) -> None:
     # A deleted clone's thread can still be on the list.
     for target in {*runtime.targets, *(thread.target for thread in runtime.sequencer.threads)}:
         share(target).variables = StoredVariables.moved(heap, target.sprite, target.variables)
+    runtime.layers.drawn.share()
+    for original in runtime.targets[: len(runtime.project.sprites)]:
+        original.family.members.share()
     runtime.target_type = shared(Target)
     runtime.namespace |= stage_names(runtime.stage.variables)
     run, requests = heap.run, runtime.gate.heard

@@ -52,7 +52,9 @@ class LoadedProject:
     def costumes(self) -> CostumeCache:
         from throttlecheck.sensing.costumes import CostumeCache
 
-        return CostumeCache(self.project)
+        # Two threads can get here at once, and their runs must have the same one.
+        found: CostumeCache = vars(self).setdefault("costumes", CostumeCache(self.project))
+        return found
 
     @cached_property
     def _clicks_matter(self) -> bool:

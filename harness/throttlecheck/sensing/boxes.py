@@ -85,7 +85,7 @@ class Boxes(Sensing):
     def touching(self, body: Body, others: Sequence[Body]) -> bool:
         if not body.visible:
             return False
-        left, right, bottom, top = self.bounds(body)
+        left, right, bottom, top = body.box if body.boxed_at == body.changes else self.bounds(body)
         for other in others:
             if other.visible and other is not body:
                 box = other.box if other.boxed_at == other.changes else self.bounds(other)
