@@ -1,9 +1,9 @@
 """Measures `lint --confirm` and `--fix`, and the plain lint against them."""
 
 import json
-import zipfile
+import subprocess
+import sys
 from functools import partial
-from io import BytesIO
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -12,9 +12,11 @@ import pandas as pd
 import loop_shapes
 import throttlecheck
 from measuring import HERE, command, find_projects, kept, save
+from planting import plant
 from throttlecheck import Settings
-from throttlecheck.authoring.projects import assemble, disc, pack, sprite
+from throttlecheck.authoring.projects import disc, sprite
 from throttlecheck.linting.confirm import confirm
+from throttlecheck.linting.findings import STATUSES
 from throttlecheck.linting.lint import all_loops
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.players import script_for
@@ -28,42 +30,32 @@ GROUPS = {
     ("harmless", "held out"): loop_shapes.HELD_OUT_HARMLESS,
 }
 LIMIT_SECONDS = 120
+SEARCH_EVERY = 5
 
 
-def plant(game, shape, number):
+def with_loop(game, shape, number):
     """The game with the shape in it, the ids of the new blocks, and the one at fault, if any."""
-    archive = throttlecheck.load(game).project.archive
-    document, files = archive.document(), zipfile.ZipFile(BytesIO(archive.content))
     own = {loop_shapes.N: 0} if shape.own else {}
     actor = sprite(
         "Planted", *shape.scripts, costumes=[disc(8)], own=own, visible=shape.host != "hidden"
     )
-    extra, assets = assemble(actor)
-    stage, planted = extra["targets"]
-    marked = [
-        key for key, each in planted["blocks"].items() if each["inputs"].pop(loop_shapes.MARK, None)
-    ]
-    targets = document["targets"]
-    for kind in ("variables", "lists", "broadcasts"):
-        targets[0].setdefault(kind, {}).update(stage[kind])
-    if shape.host == "any":
-        targets[number % len(targets)]["blocks"].update(planted["blocks"])
-    else:
-        targets.append(planted | {"layerOrder": len(targets)})
-    if "pen_penDown" in json.dumps(planted) and "pen" not in document.setdefault("extensions", []):
-        document["extensions"].append("pen")
-    assets |= {name: files.read(name) for name in files.namelist() if "project.json" not in name}
-    return pack(document, assets), set(planted["blocks"]), marked
+    is_walled = "Planted wall" in repr(shape)
+    wall = [sprite("Planted wall", costumes=[disc(8)], x=200, y=150)] * is_walled
+    return plant(game, [actor, *wall], number if shape.host == "any" else None)
+
+
+def judged(content, new):
+    """The planted loops, with their statuses."""
+    loaded, settings = throttlecheck.load(content), Settings()
+    loops = [each for each in all_loops(loaded.project) if each.block in new]
+    return confirm(loops, Trial(loaded, settings, script_for(loaded, settings), ENGINE)).loops
 
 
 def planted_rows(games, shapes, offset):
     pairs = zip(islice(cycle(games), offset, None), cycle(shapes.items()), strict=False)
     for number, (game, (name, shape)) in enumerate(islice(pairs, PLANTED_EACH)):
-        content, new, marked = plant(game, shape, number)
-        loaded, settings = throttlecheck.load(content), Settings()
-        loops = [each for each in all_loops(loaded.project) if each.block in new]
-        judged = confirm(loops, Trial(loaded, settings, script_for(loaded, settings), ENGINE)).loops
-        found = [each.block for each in judged if each.confirmed]
+        content, new, marked = with_loop(game, shape, number)
+        found = [each.block for each in judged(content, new) if each.confirmed]
         confirmed = found == marked if marked else bool(found)
         yield {"game": game.stem, "shape": name, "confirmed": confirmed}
 
@@ -82,6 +74,21 @@ def planted(folders, work):
         ]
     save("planted", table)
     save("planted-wrong", pd.DataFrame(wrong, columns=["loops", "shape", "game"]))
+
+
+def guarded_rows(games):
+    pairs = zip(cycle(games), cycle(loop_shapes.GUARDED.items()))
+    for number, (game, (name, shape)) in enumerate(islice(pairs, PLANTED_EACH)):
+        content, new, marked = with_loop(game, shape, number)
+        (found,) = (each for each in judged(content, new) if [each.block] == marked)
+        yield {"game": game.stem, "shape": name, "status": found.status}
+
+
+def guarded(folders, work):
+    games = find_projects([folders["study"]])[::4]
+    rows = pd.DataFrame(kept(work / "guarded.jsonl", partial(guarded_rows, games)))
+    counts = {status: (rows.status == status).sum() for status in STATUSES}
+    save("guarded", [{"kinds": len(loop_shapes.GUARDED), "planted": len(rows), **counts}])
 
 
 def fixed_rows(corpus, folders, work):
@@ -148,3 +155,18 @@ def findings_in_editor(folders, work):
         "findings-in-editor",
         [{"games": len(chosen), "confirmed": confirmed, "same_findings": same}],
     )
+
+
+def claims(folders, work):
+    script = HERE.parent / "tests/claims.py"
+    call = (
+        sys.executable,
+        script,
+        work / "claims",
+        folders["study"],
+        f"--search-every={SEARCH_EVERY}",
+    )
+    done = subprocess.run(call, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"These values did not come out:\n{done.stderr}")
+    save("claims", map(json.loads, done.stdout.splitlines()))

@@ -18,8 +18,10 @@ from throttlecheck.authoring.blocks import (
     flag,
     forever,
     go_to,
+    key_pressed,
     log,
     move,
+    on_key,
     on_message,
     operate,
     put,
@@ -27,6 +29,7 @@ from throttlecheck.authoring.blocks import (
     repeat,
     say,
     stop,
+    touching,
     turn,
     until,
     variable,
@@ -37,6 +40,7 @@ from throttlecheck.authoring.blocks import (
 MARK = "AT_FAULT"
 N, M = "planted n", "planted m"
 COUNT, TIMER = change(N), block("sensing_timer")
+SHOW, HIDE, X = block("looks_show"), block("looks_hide"), block("motion_xposition")
 ALWAYS, NEVER = (
     operate("lt", variable("planted zero"), 1),
     operate("gt", variable("planted zero"), 1),
@@ -83,14 +87,23 @@ def one(*blocks, **options):
     return Shape([flag(*blocks)], **options)
 
 
+def then_shown(*blocks, host="hidden"):
+    """Hidden motion is a fault only if it reaches the player."""
+    return Shape([flag(*blocks), flag(wait(1.1), SHOW)], host)
+
+
+def walk(pixels):
+    return block("motion_changexby", DX=pixels)
+
+
 BORROWING = {
     "counter": one(put(N, 0), racing(COUNT)),
     "sum": one(racing(put(N, plus(N, 2)))),
     "own variable": one(racing(COUNT), host="shown", own=True),
     "list": one(racing(log(TIMER, "planted list"))),
-    "hidden walk": one(racing(move(3), bounce()), host="hidden"),
-    "hidden drift to the edge": one(racing(block("motion_changexby", DX=2)), host="hidden"),
-    "hidden turn": one(racing(turn(7)), host="hidden"),
+    "hidden walk": then_shown(racing(move(3), bounce())),
+    "hidden drift to the edge": then_shown(racing(walk(2))),
+    "hidden turn": then_shown(racing(turn(7))),
     "move never reached": one(racing(COUNT, when(NEVER, move(1))), host="shown"),
     "until the timer": one(culprit(until(operate("gt", TIMER, 6), COUNT))),
     "in a custom block": Shape([flag(racing(call("planted"))), define("planted", COUNT)]),
@@ -101,7 +114,15 @@ BORROWING = {
     "round an inner loop": one(racing(repeat(40, COUNT))),
     "by random steps": one(racing(change(N, random(1, 6)))),
     "wrapping": one(racing(COUNT, when(above(N, 478), put(N, 0)))),
-    "hidden patrol": one(racing(repeat(50, move(2)), repeat(50, move(-2))), host="hidden"),
+    "hidden patrol": then_shown(racing(repeat(50, move(2)), repeat(50, move(-2)))),
+    "hidden walk that is read": Shape(
+        [flag(racing(move(3), bounce())), flag(forever(put(M, X)))], "hidden"
+    ),
+    "late entrance": one(culprit(until(operate("gt", X, 50), walk(0.5))), SHOW, host="hidden"),
+    "countdown": one(
+        put(N, 90), culprit(until(below(N, 1), change(N, -1))), say("Go"), host="shown"
+    ),
+    "empty loop as a delay": one(culprit(repeat(100)), SHOW, host="hidden"),
 }
 HARMLESS = {
     "repeat": one(repeat(50, COUNT)),
@@ -123,6 +144,17 @@ HARMLESS = {
     "receiver draws": Shape(
         [flag(forever(COUNT, broadcast("planted", True))), on_message("planted", turn(1))], "shown"
     ),
+    "walk that never shows": one(forever(move(3), bounce()), host="hidden"),
+    "turn that never shows": one(forever(turn(7)), host="hidden"),
+    "hidden speed": one(forever(change(N, -0.1), walk(variable(N))), host="hidden"),
+    "walk put back before it shows": Shape(
+        [
+            flag(forever(move(3), bounce())),
+            flag(wait(1.1), stop("other scripts in sprite"), go_to(0, 0), SHOW),
+        ],
+        "hidden",
+    ),
+    "brief entrance": one(until(operate("gt", X, 50), walk(5)), SHOW, host="hidden"),
     "hidden follower": one(forever(block("motion_goto", TO="_mouse_")), host="hidden"),
 }
 HELD_OUT_BORROWING = {
@@ -156,8 +188,8 @@ HELD_OUT_BORROWING = {
             )
         ),
     ),
-    "hides, then falls": one(
-        block("looks_hide"),
+    "hides, then falls": then_shown(
+        HIDE,
         racing(
             block("motion_changeyby", DY=-3),
             when(operate("lt", block("motion_yposition"), -170), go_to(0, 173)),
@@ -206,3 +238,39 @@ HELD_OUT_HARMLESS = {
         [flag(call("planted")), define("planted", COUNT, when(below(N, 30), call("planted")))]
     ),
 }
+
+LEVEL, WALL = operate("equals", variable("planted level"), 7), touching("Planted wall")
+BOTH_KEYS = operate("and", key_pressed("7"), key_pressed("8"))
+GUARDED = {
+    "key": one(racing(when(key_pressed("7"), COUNT))),
+    "two keys": one(racing(when(BOTH_KEYS, COUNT))),
+    "started by a key": Shape([on_key("7", racing(when(key_pressed("8"), COUNT)))]),
+    "touch": one(racing(when(WALL, change(N, -1))), host="shown"),
+    "touch and key": one(racing(when(operate("and", WALL, key_pressed("7")), COUNT)), host="shown"),
+    "level": one(racing(when(LEVEL, COUNT))),
+    "after waiting for a level": one(wait_until(LEVEL), racing(COUNT)),
+    "level's message": Shape(
+        [flag(wait_until(LEVEL), broadcast("planted")), on_message("planted", racing(COUNT))]
+    ),
+    "else": one(racing(either(block("operator_not", OPERAND=LEVEL), [put(M, 1)], [COUNT]))),
+    "beside a write that runs": one(racing(when(below(M, 5), change(M)), when(LEVEL, COUNT))),
+    "beside a write of the same value": one(racing(when(below(N, 5), COUNT), when(LEVEL, COUNT))),
+    "beside a move": one(racing(when(key_pressed("7"), move(1)), when(WALL, COUNT)), host="shown"),
+    "beside a wait": one(racing(when(key_pressed("7"), wait(1)), when(LEVEL, COUNT))),
+    "in a custom block": Shape(
+        [flag(racing(call("planted"))), define("planted", when(LEVEL, COUNT))]
+    ),
+    "in a receiver": Shape(
+        [flag(racing(when(LEVEL, broadcast("planted", True)))), on_message("planted", COUNT)]
+    ),
+    "in a clone": Shape([flag(clone()), as_clone(racing(when(LEVEL, COUNT)))], "hidden", own=True),
+    "list": one(racing(when(WALL, log(1, "planted list"))), host="shown"),
+    "adds the level": one(racing(change(N, variable("planted level")))),
+    "entrance at a level": one(
+        wait_until(LEVEL), culprit(until(operate("gt", X, 50), walk(0.5))), SHOW, host="hidden"
+    ),
+    "patrol that shows at a level": Shape(
+        [flag(racing(move(3), bounce())), flag(wait_until(LEVEL), SHOW)], "hidden"
+    ),
+}
+"""Faulty loops whose write needs a key, a touch or a level that a play may never get to."""

@@ -22,8 +22,9 @@ import pandas as pd
 import psutil
 
 import throttlecheck
+from causes import causes
 from costumes import costumes
-from findings import findings_in_editor, planted, real_faults, repairs
+from findings import claims, findings_in_editor, guarded, planted, real_faults, repairs
 from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
@@ -47,6 +48,7 @@ from throttlecheck.sweep.tables import tables, without_constants
 FETCHED = {
     "more": "the games of more-games.csv",
     "unseen": "the projects of results/unseen-projects.csv",
+    "study": "the games of results/study-games.csv, each under its name there",
     "ase": "a copy of se2p/artifact-ase2020",
     "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",
@@ -372,6 +374,7 @@ STEPS = {
     for step in (
         *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
+        *(claims, causes, guarded),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )

@@ -5,8 +5,9 @@ import { imposeBudget, watchRounds } from "./budget.js";
 import { settle } from "./clock.js";
 import { BrowserError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
+import { dealPicks } from "./picks.js";
 import { Recorder } from "./recorder.js";
-import { watchLoops } from "./release.js";
+import { watchLoops } from "./unthrottled.js";
 
 const BATCH_CHARACTERS = 2 ** 18;
 
@@ -30,6 +31,7 @@ export class Lockstep {
       this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }
     if (options.loops) this.visits = watchLoops(recorder, options.loops);
+    if (options.picks) this.pickStarts = dealPicks(runtime, recorder.chance, options.picks);
     clock.takeOver();
     recorder.pressFlag();
   }

@@ -176,7 +176,7 @@ def test_the_words_count_costumes_from_one_and_give_no_equal_counts(cli, tmp_pat
     (tmp_path / "b.sb3").write_bytes(project(doll, sprite("A", SPIN)))
     said = cli("check", "a.sb3", "b.sb3", "--knob=muted", "--frames=7", "--jobs=1").stdout
     assert re.search(r"variable m is -?\d+\.\d\d?, not \d+\.\d\d?\.", said)
-    assert "It was written by B's script" in said
+    assert """It was written by B's script "when flag clicked", with "set m to (...)".""" in said
     assert "In frame 1, Doll's costume is 1, not 2." in said
 
 

@@ -60,7 +60,7 @@ def test_a_look_alike_is_not_confirmed(name):
     "shape",
     [
         *map(BORROWING.get, ("list", "in a clone", "by a receiver", "hidden patrol")),
-        *map(BORROWING.get, ("circle of messages", "one time in twenty")),
+        *map(BORROWING.get, ("circle of messages", "one time in twenty", "late entrance")),
         *map(HARMLESS.get, ("until a count", "recursion that ends")),
         loop_shapes.Shape([flag(call("a")), define("a", COUNT, call("a"))]),
     ],
@@ -77,13 +77,13 @@ def test_the_editor_gives_the_same_findings(editor, shape):
 def test_the_sentence_names_the_loop_the_pacer_and_both_values():
     (found,) = confirmed(loaded(CAT, APPLE), Settings())
     assert found.sentence == (
-        'Cat\'s "forever" loop is only slowed down by Apple: if that stops or hides, '
+        'Cat\'s "forever" loop is only slowed down by Apple: if Apple hides, '
         "after 10 seconds n is 7,200 instead of 300."
     )
 
 
 def test_a_loop_that_nothing_holds_depends_on_the_machine():
-    found, _ = confirmed(EXAMPLES / "cat-and-hidden-apple.sb3")
+    (found,) = confirmed(EXAMPLES / "cat-and-hidden-apple.sb3")
     assert (found.effect, found.value[-2:]) == ("machine", (40 * 24, 40 * 99))
     assert "because Apple is hidden" in found.sentence
 
@@ -190,7 +190,7 @@ def test_only_a_confirmed_finding_gives_status_1(cli, tmp_path):
     (tmp_path / "a.sb3").write_bytes(project(sprite("Cat", on_message("never", forever(COUNT)))))
     assert cli("lint", "a.sb3").returncode == 1
     done = cli("lint", "a.sb3", "--confirm", "--frames=9")
-    assert (done.returncode, "not reached" in done.stdout) == (0, True)
+    assert (done.returncode, "might depend" in done.stdout) == (0, True)
 
 
 def test_one_copy_repairs_what_each_script_of_a_set_shows(cli, tmp_path):
@@ -204,9 +204,9 @@ def test_one_copy_repairs_what_each_script_of_a_set_shows(cli, tmp_path):
         (Path(each["input"]).stem, each["value"]["name"], each["repair"])
         for each in done.rows[0]["findings"]
     ]
-    assert found == [("a", "a", "backdrop"), ("b", "b", "backdrop")]
+    assert found == [("a", "a", "metronome"), ("b", "b", "metronome")]
     (row,) = cli("report", "a.sb3", "--input=plays", "--json").rows
-    assert [each["repair"] for each in row["findings"]] == ["backdrop", "backdrop"]
+    assert [each["repair"] for each in row["findings"]] == ["metronome", "metronome"]
 
 
 def test_a_watched_loop_may_run_hot_inside_a_no_refresh_block():

@@ -205,13 +205,31 @@ def test_the_native_page(cli, opened, hostile):
         shows_both_runs(page)
         assert frame_shown(page) == 1
         assert "engine, 24 rounds" in page.inner_text("body")
+        page.get_by_text("End", exact=True).first.click()
+        _, usual, muted = readout(page)
+        assert f"variable {HOSTILE} is {muted}, not {usual}" in page.inner_text(".conclusion")
 
 
-def test_a_long_run_keeps_the_frames_around_its_difference():
-    assert reel.window(300, 200) == range(1, 301)
+def test_a_long_run_keeps_the_frames_around_its_difference_and_its_end():
+    assert reel.window(300, 200) == list(range(1, 301))
     for marked in (1, 5000, 9999):
         kept = reel.window(10_000, marked)
-        assert (len(kept), marked in kept, kept[-1] <= 10_000) == (reel.MOST_FRAMES, True, True)
+        assert (len(kept) <= reel.MOST_FRAMES, marked in kept, kept[-1]) == (True, True, 10_000)
+
+
+def test_the_end_of_a_long_run_shows_the_quoted_value(cli, opened, tmp_path):
+    """Nine variables part before it does, and all of them end alike."""
+    early = flag(repeat(30, *(change(f"early {number}") for number in range(9))))
+    late = flag(wait(2), forever(log(1, "quoted")))
+    (tmp_path / "a.sb3").write_bytes(project(sprite("A", early, late), sprite("B", SPIN)))
+    (row,) = cli("check", "a.sb3", "--knob=muted", "--frames=1000", "--html=a.html", "--json").rows
+    (end,) = row["knobs"]["muted"]["end"]
+    with opened("a.html") as page:
+        page.get_by_text("End", exact=True).click()
+        cells = page.locator(".readouts tr", has_text="quoted").locator("td").all_inner_texts()
+        assert (frame_shown(page), cells) == (1000, [f"{end['reference']:,}", f"{end['knob']:,}"])
+        assert "for 1,000 frames with the player explore" in page.inner_text("body")
+        assert row["knobs"]["muted"]["end_reproduce"]["knob"] in page.text_content(".commands")
 
 
 def names_shown(page):
@@ -326,7 +344,7 @@ def test_the_teachers_page(cli, opened, hostile, tmp_path):
             page.locator("article", has_text=f"{name}/game") for name in ("ann", "bob", "eli")
         )
         assert f"{HOSTILE} is 7,200 instead of 300" in ann.inner_text()
-        assert "Ask the pupil" in ann.inner_text()
+        assert re.search("Ask the pupil.*The answer: No block does", ann.inner_text(), re.DOTALL)
         assert "forever" in ann.locator(".blocks svg").text_content()
         assert bob.locator("a").count() == 0
         assert "Save to your computer" in eli.inner_text()
@@ -338,6 +356,10 @@ def test_the_teachers_page(cli, opened, hostile, tmp_path):
         page.emulate_media(media="screen")
         ann.get_by_text("Watch the difference").click()
         wait_for_players(page)
-        assert (page.inner_text("h1"), readout(page)) == ("ann/game", [HOSTILE, "1", "24"])
+        assert (page.inner_text("h1"), readout(page)) == ("ann/game", [HOSTILE, "300", "7,200"])
+        link = page.get_by_text("Repaired copy").get_attribute("href")
+        assert (tmp_path / "out/watch/ann" / unquote(link)).is_file()
+        page.get_by_text("Back to the class").click()
+        assert page.inner_text("h1").startswith("Class 5b")
     assert b"How fast should" in commented.project.archive.project_json()
     assert [bool(throttlecheck.confirm(each)) for each in (commented, repaired)] == [True, False]

@@ -215,7 +215,8 @@ def test_tables_give_denominators_and_exclusions(cli, corpus):
     muted = found["divergence"].set_index("knob").loc["muted"]
     assert (muted["count"], muted["of"], muted["excluded"]) == (3, 6, 1)
     precision = found["lint"].iloc[0]
-    assert (precision["measure"], precision["count"], precision["of"]) == ("precision", 6, 6)
+    # The plain lint also lists the apple that never shows.
+    assert (precision["measure"], precision["count"], precision["of"]) == ("precision", 5, 6)
     assert list(found["exclusions"].rows) == [1, 1]
     assert "Projects whose end state differs" in cli("tables", "out", "--out=tables").stdout
     assert len(list((corpus / "tables").glob("*.csv"))) == len(found)

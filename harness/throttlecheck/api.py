@@ -78,9 +78,13 @@ def run(
     editor: Editor | None = None,
     trace: str | Path | None = None,
     screenshot: str | Path | None = None,
+    media: bool = False,
     limits: Limits | None = None,
 ) -> RunResult:
-    """Runs a project in the engine, or in `editor` if one is given."""
+    """Runs a project in the engine, or in `editor` if one is given.
+
+    With `media`, the last frame holds the pen's calls and the sounds that started in it.
+    """
     exits: Counter[str] = Counter()
     with (
         _opened(project, settings, editor, limits, (trace, screenshot)) as loaded,
@@ -89,7 +93,7 @@ def run(
         script = script_for(loaded, settings, inputs)
         running = stack.enter_context(
             runner_for(editor).start(
-                loaded, settings, script, pixels=bool(screenshot), media=bool(trace)
+                loaded, settings, script, pixels=bool(screenshot), media=media or bool(trace)
             )
         )
         lines = stack.enter_context(written_whole(Path(trace))) if trace else None

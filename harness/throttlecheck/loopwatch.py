@@ -1,18 +1,15 @@
-"""Watching loops pass by pass, and releasing them. Both runners keep this contract.
+"""Watching loops pass by pass, and unthrottling them. Both runners keep this contract.
 
 A *visit* is one thread's stay in one loop. The threads that a pass starts, by a broadcast or a
 clone, belong to the visit until the next pass begins. A pass is *free* if none of the visit's
 threads asked for a redraw or was parked during it.
 
-To *release* a loop is to give it more rounds once a frame's own are over. Only visits whose current
+An *unthrottled* loop gets extra rounds once a frame's own are over. Only its visits whose current
 pass is still free take part, and nothing else runs. So whatever changes in those rounds is the
-loop's own doing. A visit drops out after `idle_passes` passes in a row that changed nothing, unless
-the release has drawn random numbers.
+loop's own doing.
 """
 
 from typing import NamedTuple
-
-from throttlecheck.compiler.writes import Part
 
 
 class Site(NamedTuple):
@@ -21,32 +18,36 @@ class Site(NamedTuple):
     sprite: str
     block: str
     """The loop's own block, a hat on a cycle of broadcasts, or a recursive definition."""
-    parts: tuple[Part, ...]
-    """What to read as each pass begins. A position is two parts, named `x` and `y`."""
+    parts: tuple[tuple[str, str, str], ...] = ()
+    """The `Part`s to read as each pass begins. A position is two, named `x` and `y`."""
+    is_unthrottled: bool = False
 
 
 class LoopWatch(NamedTuple):
     sites: tuple[Site, ...]
-    rounds_after_redraw: int = 0
-    """A release, whose rounds count among the frame's, fills up to this many after a redraw."""
     rounds_after_budget: int = 0
-    """The same for a frame that used up its budget."""
-    idle_passes: int = 3
+    """Extra rounds fill a frame that used up its budget to this many rounds in all."""
+    rounds_after_redraw: int = 0
+    """The same for a frame that a redraw ended."""
 
 
 class VisitRecord(NamedTuple):
-    """What one visit did in one frame.
-
-    A pass is given as the places in `parts` whose values its own steps changed.
-    """
+    """What one visit's free passes did in one frame. Each list has an entry for each part."""
 
     frame: int
     site: int
-    passes: list[list[int]]
-    """The free passes that ended in this frame, but for those in `released`."""
-    released: list[list[int]]
-    """The free passes that lay wholly within this frame's release."""
-    left: bool
-    """The visit ended during the release, so by its own doing."""
-    was_held: bool
-    """Some pass of the visit, in this frame or before, was not free."""
+    visit: int
+    """Visits are numbered as they begin."""
+    passes: int
+    """How many ended in this frame, but for those that lay wholly within the extra rounds."""
+    idle_passes: int
+    """Those among them that changed no part."""
+    changes: list[int]
+    """How many of them changed the part."""
+    extra_changes: list[int]
+    """The same for the passes within the extra rounds."""
+    at_rest: list[bool]
+    """There were such passes, and the last of them left the part alone."""
+    ending: str
+    """`left` if the visit ended during the extra rounds, so by its own doing. `held` if it asked
+    for a redraw or was parked during them. Else empty."""

@@ -9,6 +9,10 @@ from throttlecheck.behaviours import NEWEST, OLDEST, behaviour_of
 from throttlecheck.errors import SettingsError
 
 SENSINGS = ("pixels", "boxes")
+ALL_LOOPS = "all"
+PACING = ("rounds", "turbo", "hidden", "muted", "gate", "unthrottled")
+"""The settings that decide how many rounds a script gets."""
+_STEERING = ("unthrottled", "same_picks", "fixed_picks")
 
 
 class Timing(NamedTuple):
@@ -61,13 +65,20 @@ class Settings:
     clock: str = "browser"
     release: str = NEWEST
     """The version of Scratch that the engine follows. An editor that is given overrules it."""
+    unthrottled: frozenset[str] = frozenset()
+    """Loops, such as `Cat:1`, that go on alone once a redraw has ended the frame."""
+    same_picks: int = 0
+    """Each script gets the random numbers that it gets in that many frames of the plain run, which
+    has the default pace."""
+    fixed_picks: bool = False
+    """Each script gets the same random numbers in every turn."""
 
     def __post_init__(self) -> None:
-        for name in ("frames", "rounds", "warp_budget", "seed"):
+        for name in ("frames", "rounds", "warp_budget", "seed", "same_picks"):
             if not isinstance(value := getattr(self, name), Integral):
                 raise SettingsError(f"{name} must be a whole number, not {value!r}")
             object.__setattr__(self, name, int(value))
-        for name in ("hidden", "muted"):
+        for name in ("hidden", "muted", "unthrottled"):
             if isinstance(names := getattr(self, name), str):
                 raise SettingsError(f"{name} must be a set of names, such as {{{names!r}}}")
             object.__setattr__(self, name, frozenset(names))
@@ -76,14 +87,26 @@ class Settings:
                 raise SettingsError(f"{name} must be 1 or more, not {getattr(self, name)}")
         if not 0 <= self.seed < 2**32:
             raise SettingsError(f"seed must be from 0 to {2**32 - 1}, not {self.seed}")
+        if self.same_picks < 0 or (self.same_picks and self.fixed_picks):
+            raise SettingsError("same_picks must be 0 or more, and cannot go with fixed_picks")
         if self.sensing not in SENSINGS:
             raise SettingsError(f"unknown sensing {self.sensing!r}; use {' or '.join(SENSINGS)}")
         if self.clock not in CLOCKS:
             raise SettingsError(f"unknown clock {self.clock!r}; use {' or '.join(CLOCKS)}")
         behaviour_of(str(self.release))
 
+    @property
+    def steers_scripts(self) -> bool:
+        """Single scripts are steered, which only a run in lockstep can do."""
+        return any(getattr(self, name) for name in _STEERING)
+
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"hidden": sorted(self.hidden), "muted": sorted(self.muted)}
+        """Recordings hold this, and they never steer scripts."""
+        return {
+            name: sorted(value) if isinstance(value, frozenset) else value
+            for name, value in vars(self).items()
+            if value or name not in _STEERING
+        }
 
     @staticmethod
     def of(profile: str = "editor", **overrides: Any) -> "Settings":

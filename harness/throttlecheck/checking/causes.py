@@ -1,22 +1,29 @@
-"""Why a knob changed a run, judged at the first difference. Later ones can be chaos or luck."""
+"""Why a value differs under a knob. Each cause is tested by the run that would remove it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 from throttlecheck.checking.experiment import Experiment, Outcome
-from throttlecheck.compiler.opcodes import DEFINITION, OPS
-from throttlecheck.compiler.writes import Part, parts_written
-from throttlecheck.experiments import knobs
+from throttlecheck.compiler.writes import RELATIVE, Part, values_written
 from throttlecheck.experiments.bodies import draws_or_waits, loop_bodies
-from throttlecheck.experiments.changes import changes
-from throttlecheck.loopwatch import LoopWatch, Site
+from throttlecheck.experiments.comparisons import Comparison, with_same_picks
+from throttlecheck.experiments.readings import Reading
 from throttlecheck.project.model import Block, Sprite
+from throttlecheck.settings import ALL_LOOPS, PACING, Settings
 
-CAUSES = ("throttle", "hiding", "both", "motion", "chance")
-_REPEATING = {name for name, op in OPS.items() if op.loops} | {
-    "event_whenbroadcastreceived",
-    DEFINITION,
-}
+CAUSES = ("throttle", "both", "hiding", "motion", "chance", "unclear")
+"""In the order in which a reader wants to hear of them."""
 _RANDOM_CHOICES = ("_random_", "random", "random backdrop")
+_RELAY_FRAMES = 2
+"""Unthrottled loops run after the other scripts, which so hear of their results a little later."""
+
+
+class Cause(NamedTuple):
+    name: str
+    tests: dict[str, Comparison]
+    """The pairs of runs that decided it, by what was changed in them. The last says most."""
 
 
 def _picks_at_random(sprite: Sprite, block: Block) -> bool:
@@ -29,98 +36,125 @@ def _picks_at_random(sprite: Sprite, block: Block) -> bool:
     )
 
 
-def _is_chance(experiment: Experiment, outcome: Outcome) -> bool:
-    """The stream has shifted, and each value that differs is a pick from it, not a pile of them."""
-    assert outcome.frame
-    if outcome.random_frame is None or outcome.random_frame > outcome.frame:
-        return False
-    project = experiment.loaded.project
-    usual, turned = experiment.counts_at_first(outcome)
-    picked: set[Part] = set()
-    repeated: set[Part] = set()
-    for sprite in project.sprites:
-        for block in sprite.blocks.values():
-            counts = usual[sprite.name, block.id], turned[sprite.name, block.id]
-            parts = list(parts_written(project, sprite, block)) if any(counts) else []
-            is_pick = bool(parts) and _picks_at_random(sprite, block)
-            picked.update(parts if is_pick else ())
-            if counts[0] != counts[1] and not (is_pick and block.opcode == "data_setvariableto"):
-                repeated.update(parts)
-    return all(change.part in picked - repeated for change in outcome.first)
-
-
-def _races_by_itself(experiment: Experiment, outcome: Outcome) -> bool:
-    """Whether a loop that draws nothing piled up a value that differs first, or that value also
-    differs once loops are released. Visible motion then keeps its pace, as it does in Scratch."""
-    assert outcome.frame and outcome.at_first
-    loaded, settings = experiment.loaded, experiment.settings
-    differing = {change.part for change in outcome.first}
-    usual, turned = experiment.counts_at_first(outcome)
-    if any(
-        turned[sprite.name, block.id] > usual[sprite.name, block.id] + 1
-        and not differing.isdisjoint(parts_written(loaded.project, sprite, block))
-        for sprite, body in loop_bodies(loaded.project)
-        if not draws_or_waits(body)
-        for block in body
-    ):
-        return True
-    sites = tuple(
-        Site(sprite.name, block.id, ())
-        for sprite in loaded.project.sprites
-        for block in sprite.blocks.values()
-        if block.opcode in _REPEATING
-    )
-    # With no parts to read, every pass would count as idle.
-    watch = LoopWatch(sites, settings.rounds, idle_passes=settings.rounds)
-    with experiment.start(settings, watch) as run:
-        released = run.run_to(outcome.frame)
-    return any(change.part in differing for change in changes(outcome.at_first[0], released))
-
-
-def _of_pace(experiment: Experiment, outcome: Outcome) -> str:
-    if _is_chance(experiment, outcome):
-        return "chance"
-    is_muted = outcome.settings.muted != experiment.settings.muted
-    return "motion" if is_muted and not _races_by_itself(experiment, outcome) else "throttle"
-
-
-def _of_hiding(experiment: Experiment, outcome: Outcome) -> str:
-    """At one round a frame nothing can race, so whatever hiding changes then is not the throttle.
-    And the throttle has a part only if the hidden run depends on its rounds."""
-    assert outcome.frame and outcome.at_first
-    shown_paced, hidden_paced = (
-        experiment.state_at(replace(each, rounds=1), outcome.frame)
-        for each in (experiment.settings, outcome.settings)
-    )
-    differing = {change.part for change in outcome.first}
-    by_hiding, by_pace = (
-        any(change.part in differing for change in changes(hidden_paced, other, outcome.left_out))
-        for other in (shown_paced, outcome.at_first[1])
-    )
-    if by_hiding:
-        return "both" if by_pace else "hiding"
-    return _of_pace(experiment, outcome) if by_pace else "hiding"
-
-
-def cause(experiment: Experiment, outcome: Outcome) -> str | None:
-    """None if nothing differs, or if a knob of the user's changes more than the pace."""
-    usual, turned = experiment.settings, outcome.settings
-    pacing = {name: vars(usual)[name] for name in ("hidden", "muted", "gate", "rounds", "turbo")}
-    if outcome.frame is None or replace(turned, **pacing) != usual:
+def _gap(comparison: Comparison) -> float | None:
+    try:
+        return float(comparison.values[1]) - float(comparison.values[0])
+    except (TypeError, ValueError):
         return None
-    return (_of_hiding if turned.hidden != usual.hidden else _of_pace)(experiment, outcome)
 
 
-def why_idle(experiment: Experiment, knob: knobs.Knob, outcome: Outcome) -> str | None:
-    """Why `unmoved` says nothing about the project."""
-    if knob in (knobs.hidden, knobs.muted) and not outcome.left_out:
-        return "no visible sprite draws"
-    paces = experiment.paces
-    drawers = [each.pacers for each in paces if each.exit == "redraw" and each.pacers is not None]
-    if knob is knobs.budget and not experiment.exits["budget"]:
-        return "no frame ran to the budget"
-    if knob is knobs.paced and all(pace.rounds <= 1 for pace in paces):
-        return "no frame had a second round"
-    if knob is knobs.muted and not any(each <= outcome.settings.muted for each in drawers):
-        return "no frame was ended by the drawing sprites alone"
-    return "no frame was ended by drawing alone" if knob is knobs.no_gate and not drawers else None
+def changes_only_pace(usual: Settings, turned: Settings) -> bool:
+    """A knob of the user's may change anything, and we cannot tell why that matters."""
+    return replace(turned, **{name: vars(usual)[name] for name in PACING}) == usual
+
+
+class Inquiry:
+    """Finds causes for one knob at one frame. The values there share all of its runs."""
+
+    def __init__(self, experiment: Experiment, outcome: Outcome, frame: int) -> None:
+        self._experiment, self._outcome, self._frame = experiment, outcome, frame
+        self._usual, self._turned = experiment.settings, outcome.settings
+        states = (experiment.states.at(each, frame) for each in (self._usual, self._turned))
+        self._has_chance = any(state.random_draws for state in states)
+
+    def _compare(self, reading: Reading, a: Settings, b: Settings, later: int = 0) -> Comparison:
+        """With the same picks on both sides, so that chance has no part in the answer."""
+        pair = (each if self._experiment.can_matter(each) else self._usual for each in (a, b))
+        a, b = map(with_same_picks, pair) if self._has_chance else pair
+        return self._experiment.states.compare(reading, self._frame + later, a, b)
+
+    @cached_property
+    def _fresh_picks(self) -> set[Part]:
+        """What some block sets to a random pick, and none builds on more often in one run."""
+        project = self._experiment.loaded.project
+        picked, built = set[Part](), set[Part]()
+        for sprite in project.sprites:
+            for block in sprite.blocks.values():
+                key, parts = (sprite.name, block.id), values_written(project, sprite, block)
+                usual, turned = (
+                    each.blocks_run.get(key, 0) for each in (self._experiment, self._outcome)
+                )
+                if block.opcode in RELATIVE:
+                    built.update(parts if usual != turned else ())
+                elif (usual or turned) and _picks_at_random(sprite, block):
+                    picked.update(parts)
+        return picked - built
+
+    @cached_property
+    def _piled_up(self) -> set[Part]:
+        """What a loop that draws nothing built on in this frame, in passes that it gained."""
+        project, trial = self._experiment.loaded.project, self._experiment.trial
+        usual, turned = (
+            trial.under(e).blocks_run_in(self._frame) for e in (self._usual, self._turned)
+        )
+        return {
+            part
+            for sprite, body in loop_bodies(project)
+            if not draws_or_waits(body)
+            for block in body
+            if turned[sprite.name, block.id] > usual[sprite.name, block.id] + 1
+            for part in values_written(project, sprite, block)
+        }
+
+    def _by_chance(self, reading: Reading, tests: dict[str, Comparison]) -> bool:
+        tests["same picks"] = self._compare(reading, self._usual, self._turned)
+        if not tests["same picks"].differs:
+            return True
+        if reading.part not in self._fresh_picks:
+            return False
+        # A loop that picks afresh in every pass ends on a later pick of its own if it races.
+        fixed = (
+            replace(each, same_picks=0, fixed_picks=True) for each in (self._usual, self._turned)
+        )
+        found = self._experiment.states.compare(reading, self._frame, *fixed)
+        tests |= {} if found.differs else {"fixed picks": found}
+        return not found.differs
+
+    def _of_hiding(self, reading: Reading, tests: dict[str, Comparison]) -> str:
+        usual, hidden = self._usual, self._turned
+        found = self._compare(reading, usual, hidden)
+        # At one round a frame nothing can race, so what hiding changes then is not the throttle.
+        paced = tests["one round"] = self._compare(
+            reading, replace(usual, rounds=1), replace(hidden, rounds=1)
+        )
+        needs_rounds = self._compare(reading, hidden, replace(hidden, rounds=1)).differs
+        if paced.differs:
+            is_whole = _gap(paced) is not None and _gap(paced) == _gap(found)
+            return "both" if needs_rounds and not is_whole else "hiding"
+        # A touch may just come later at that pace. So keep the touches, and drop only the redraws.
+        muted = replace(hidden, hidden=usual.hidden, muted=hidden.muted | self._outcome.left_out)
+        touchable = tests["muted"] = self._compare(reading, usual, muted)
+        if not touchable.differs:
+            return "hiding"
+        tests["one round"] = tests.pop("one round")
+        is_alike = not self._compare(reading, hidden, muted).differs
+        return "throttle" if needs_rounds or is_alike else "unclear"
+
+    def _delays(self, reading: Reading) -> Iterator[int]:
+        """How many frames later the throttle's own part may show."""
+        left = self._usual.frames - self._frame
+        yield from range(min(_RELAY_FRAMES, left) + 1)
+        # Faster motion may only have brought on a touch, in which a racing loop piled the value up.
+        if left > _RELAY_FRAMES and reading.part in self._piled_up:
+            yield left
+
+    def _of_muting(self, reading: Reading, tests: dict[str, Comparison]) -> str:
+        """Unthrottled, a loop that draws keeps its pace, as it always does in Scratch."""
+        raced = replace(self._usual, unthrottled=frozenset({ALL_LOOPS}))
+        for later in self._delays(reading):
+            found = self._compare(reading, self._usual, raced, later)
+            if found.differs or not later:
+                tests["unthrottled"] = found
+            if found.differs:
+                return "throttle"
+        return "motion"
+
+    def cause_of(self, reading: Reading) -> Cause:
+        tests: dict[str, Comparison] = {}
+        if self._has_chance and self._by_chance(reading, tests):
+            return Cause("chance", tests)
+        if self._turned.hidden != self._usual.hidden:
+            return Cause(self._of_hiding(reading, tests), tests)
+        if self._turned.muted != self._usual.muted:
+            return Cause(self._of_muting(reading, tests), tests)
+        return Cause("throttle", tests)

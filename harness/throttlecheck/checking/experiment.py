@@ -8,12 +8,13 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 
 from throttlecheck.experiments.changes import Change, changes
+from throttlecheck.experiments.comparisons import States
 from throttlecheck.experiments.knobs import chosen_sprites
 from throttlecheck.experiments.paces import Pace, could_matter
 from throttlecheck.inputs import InputScript
-from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run, Runner
+from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 
@@ -37,9 +38,13 @@ class Outcome:
     """In all frames together."""
     at_first: tuple[Frame, Frame] | None = None
     """The reference and this run, at `frame`."""
+    at_other_pace: tuple[Frame, Frame] | None = None
+    """The same for the last frame up to that one in which they had different numbers of rounds."""
 
     def compare(self, reference: Frame, turned: Frame) -> None:
         """Takes each frame until the runs part."""
+        if reference.rounds != turned.rounds:
+            self.at_other_pace = reference, turned
         self.first = list(changes(reference, turned, self.left_out))
         if self.first:
             self.frame, self.at_first = reference.number, (reference, turned)
@@ -55,8 +60,8 @@ class Experiment:
     ) -> None:
         self.loaded = loaded
         self.settings = settings
-        self._script = script
-        self._runner = runner
+        self.trial = Trial(loaded, settings, script, runner)
+        self.states = States(self.trial)
         self.paces: set[Pace] = set()
         self.rounds = 0
         self.ever_shown: set[str] = set()
@@ -64,12 +69,9 @@ class Experiment:
         self.blocks_run: Mapping[tuple[str, str], int] = {}
         self.last: Frame
         self.notes: Collection[str] = ()
-        self._counted: dict[tuple[Settings, int], Counter[tuple[str, str]]] = {}
 
-    def start(
-        self, settings: Settings, loops: LoopWatch | None = None
-    ) -> AbstractContextManager[Run]:
-        return self._runner.start(self.loaded, settings, self._script, counts=True, loops=loops)
+    def start(self, settings: Settings) -> AbstractContextManager[Run]:
+        return self.trial.under(settings).start(counts=True)
 
     def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
         """A variant starts at the first frame where it could matter, and is compared frame by
@@ -100,6 +102,9 @@ class Experiment:
                 turned = self._advance(run, frame.number, outcome, draws)
                 outcome.end = list(changes(frame, turned, outcome.left_out))
                 outcome.blocks_run = run.blocks_run()
+                for pair in filter(None, (outcome.at_first, (frame, turned))):
+                    self.states.keep(self.settings, pair[0])
+                    self.states.keep(settings, pair[1])
         return outcomes
 
     def _advance(self, run: Run, last: int, outcome: Outcome, draws: list[int]) -> Frame:
@@ -111,28 +116,6 @@ class Experiment:
         assert outcome.last is not None
         return outcome.last
 
-    def state_at(self, settings: Settings, number: int) -> Frame:
-        with self.start(settings) as run:
-            return run.run_to(number)
-
-    def ends_differently(self, turned: Settings, left_out: Collection[str]) -> bool:
-        if not could_matter(self.paces, self.settings, turned):
-            return False
-        return any(changes(self.last, self.state_at(turned, self.settings.frames), left_out))
-
-    def counts_at_first(self, outcome: Outcome) -> list[Counter[tuple[str, str]]]:
-        """For the frame of the first difference: as saved, and under the knob."""
-        assert outcome.frame
-        return [
-            self.blocks_run_in(each, outcome.frame) for each in (self.settings, outcome.settings)
-        ]
-
-    def blocks_run_in(self, settings: Settings, number: int) -> Counter[tuple[str, str]]:
-        """How often each block ran in that one frame."""
-        if (settings, number) not in self._counted:
-            with self.start(settings) as run:
-                run.run_to(number - 1)
-                before = Counter(run.blocks_run())
-                run.run_to(number)
-                self._counted[settings, number] = Counter(run.blocks_run()) - before
-        return self._counted[settings, number]
+    def can_matter(self, turned: Settings) -> bool:
+        """If not, the run under those settings is the reference."""
+        return could_matter(self.paces, self.settings, turned)

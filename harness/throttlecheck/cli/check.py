@@ -1,7 +1,6 @@
 """Find out whether a project's result depends on the throttle, where and why."""
 
 import argparse
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -12,7 +11,7 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_page_option,
     add_run_options,
-    as_arguments,
+    commands_for,
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
@@ -31,7 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--brief",
         action="store_true",
-        help="skip the extra runs that find the script and its pacers",
+        help="skip the extra runs that find the cause, the script and its pacers",
     )
     add_page_option(parser)
     add_editor_options(parser)
@@ -39,33 +38,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_limit_options(parser)
 
 
-def _run_command(job: Job) -> list[str]:
-    options = job.options
-    path = f"./{job.project}" if job.project.startswith("-") else job.project
-    flags = [f"--{name}" for name in ("editor", "gui") if vars(options)[name]]
-    flags += [
-        f"--{name}={value}" for name in ("release", "input") if (value := vars(options)[name])
-    ]
-    return ["throttlecheck", "run", path, *flags]
-
-
 def work(job: Job) -> Row:
     from throttlecheck import api
+    from throttlecheck.runners.trial import Trial
 
     options, loaded = job.options, job.load()
     given = loaded, options.settings, job.script(loaded)
     result = api.check(*given, knobs=options.knob, editor=job.editor, explain=not options.brief)
-    row = as_row(job.project, result.to_json())
-    for name, knob in result.knobs.items():
-        row["knobs"][name]["reproduce"] = knob.frame and {
-            side: shlex.join(_run_command(job) + as_arguments(each, knob.frame, options.profile))
-            for side, each in (("reference", options.settings), ("knob", knob.settings))
-        }
+    trial = Trial(*given, runner_for(job.editor))
+    commands = commands_for(job.project, options).playing(trial)
+    row = as_row(job.project, result.to_json(commands))
     if page := job.outputs.get("--html"):
         from throttlecheck.report.pages import check_page
-        from throttlecheck.runners.trial import Trial
 
-        write_whole(page, check_page(row, result, Trial(*given, runner_for(job.editor))))
+        write_whole(page, check_page(row, result, trial, commands))
     return row
 
 

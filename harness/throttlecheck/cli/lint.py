@@ -15,14 +15,15 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_run_options,
     asks_for_editor,
+    commands_for,
     refuse,
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
 from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
-from throttlecheck.report.words.run import caveat_words
-from throttlecheck.report.words.terminal import indented
+from throttlecheck.report.words.run import caveat_words, share_run_words
+from throttlecheck.report.words.terminal import indented, typeable
 
 if TYPE_CHECKING:
     from throttlecheck.runners.loading import LoadedProject
@@ -48,16 +49,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _trials(job: Job, loaded: LoadedProject) -> dict[str | None, Trial]:
-    """A copy has to answer for every script of a set, so it takes them all."""
     from throttlecheck.runners.choice import runner_for
     from throttlecheck.runners.trial import Trial
 
-    given = loaded, job.options.settings, job.script(loaded)
-    if "-o" in job.outputs and (scripts := vars(job.options).get("set")):
+    settings, runner = job.options.settings, runner_for(job.editor)
+    if scripts := vars(job.options).get("set"):
         from throttlecheck.searching.trials import trials_for
 
-        return trials_for(*given, scripts, runner_for(job.editor))
-    return {None: Trial(*given, runner_for(job.editor))}
+        return trials_for(loaded, settings, None, scripts, runner)
+    return {None: Trial(loaded, settings, job.script(loaded), runner)}
 
 
 def work(job: Job) -> Row:
@@ -86,10 +86,13 @@ def work(job: Job) -> Row:
         from throttlecheck.linting.remarks import with_remarks
 
         write_copy(copy, with_remarks(loaded.project, findings))
-    rows = [finding.to_json() for finding in findings]
-    for row, finding in zip(rows, findings, strict=True):
-        if finding.confirmed and (name := list(trials)[finding.trial]):
-            row["input"] = name
+    if options.confirm:
+        from throttlecheck.linting.rows import about_set, finding_rows
+
+        rows = finding_rows(findings, trials, commands_for(job.project, options))
+        about_run |= about_set(findings, trials)
+    else:
+        rows = [finding.to_json() for finding in findings]
     return {"findings": rows, "copy": copy and str(copy), **about_run}
 
 
@@ -101,22 +104,31 @@ def _standing(row: Row) -> list[Row]:
 def _finding_lines(finding: Row) -> Iterator[str]:
     from throttlecheck.linting.edits import ADDED
 
-    label = finding["effect"]
-    if finding["confirmed"] is False:
-        label = "no harm seen" if finding["reached"] else "not reached"
+    label = finding["effect"] or finding["status"]
     yield f'{f"{label}, " if label else ""}in "{finding["script"]}": {finding["sentence"]}'
+    if commands := finding["reproduce"]:
+        yield f"  To see it: {typeable(commands['released'])}"
     if finding["repair"] in ADDED:
         yield f"  Repaired with {ADDED[finding['repair']]}."
     elif finding["repair"]:
         yield "  No repair passed its tests, so this loop is left alone."
 
 
+def _outcome_of_run(row: Row) -> str:
+    from throttlecheck.linting.findings import UNCHECKED, UNTRIED
+
+    count, statuses = len(_standing(row)), [each["status"] for each in row["findings"]]
+    parts = [f"{counted(count, 'loop') if count else 'nothing'} confirmed"]
+    parts += [f"{statuses.count(UNTRIED)} might depend"] if UNTRIED in statuses else []
+    parts += [UNCHECKED] if UNCHECKED in statuses or row["unknown_reached"] else []
+    return f"{', '.join(parts)}, {share_run_words(row)}"
+
+
 def describe(row: Row) -> Iterator[str]:
-    count = len(_standing(row))
     if "coverage" in row:
-        outcome = f"{counted(count, 'loop') if count else 'nothing'} confirmed"
-        outcome += f", with {row['coverage']:.0%} of blocks run"
+        outcome = _outcome_of_run(row)
     else:
+        count = len(_standing(row))
         outcome = f"{counted(count, 'loop')} with no steady speed" if count else "nothing found"
     yield f"{row['project']}: {outcome}"
     for finding in row["findings"]:

@@ -7,6 +7,7 @@ import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from throttlecheck.behaviours import NEWEST
 from throttlecheck.errors import SettingsError
@@ -14,6 +15,9 @@ from throttlecheck.inputs import SeededScript, read_script
 from throttlecheck.limits import Limits
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
+
+if TYPE_CHECKING:
+    from throttlecheck.experiments.commands import RunCommands
 
 _USUAL = Limits()
 _SECONDS_PER_FRAME = 2
@@ -100,31 +104,45 @@ def add_run_options(
     add("--sounds-wait", action=either_way, help="`play sound until done` takes the sound's length")
 
 
+def add_steering_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("experiments on single scripts").add_argument
+    add(
+        "--unthrottle",
+        action="append",
+        metavar="LOOP",
+        help="let a loop such as Cat:1, or all, go on alone after a redraw has ended the frame",
+    )
+    add(
+        "--same-picks",
+        type=count,
+        metavar="N",
+        help="give each script the random numbers that it gets in N frames at the default pace",
+    )
+    add(
+        "--fixed-picks",
+        action="store_true",
+        default=None,
+        help="give each script the same random numbers in every turn",
+    )
+
+
 def settings_from(options: argparse.Namespace, usual: Settings) -> Settings:
     given = {name: getattr(options, name, None) for name in vars(usual)}
     given |= {"hidden": getattr(options, "hide", None), "muted": getattr(options, "mute", None)}
-    given["release"] = None
+    given["unthrottled"], given["release"] = getattr(options, "unthrottle", None), None
     given["gate"] = False if getattr(options, "no_gate", None) else None
     return dataclasses.replace(usual, **{name: x for name, x in given.items() if x is not None})
 
 
-def as_arguments(settings: Settings, frames: int, profile: str) -> list[str]:
-    """The options that `settings_from` turns back into `settings`, for that many frames."""
-    usual = PROFILES[profile]
-    arguments = [f"--frames={frames}"]
-    if profile != "editor":
-        arguments.append(f"--profile={profile}")
-    for name, value in vars(settings).items():
-        option = {"hidden": "hide", "muted": "mute"}.get(name, name.replace("_", "-"))
-        if name == "frames" or value == getattr(usual, name):
-            continue
-        if isinstance(value, frozenset):
-            arguments += [f"--{option}={sprite}" for sprite in sorted(value)]
-        elif isinstance(value, bool):
-            arguments.append(f"--{option}" if value else f"--no-{option}")
-        else:
-            arguments.append(f"--{option}={value}")
-    return arguments
+def commands_for(project: str, options: argparse.Namespace) -> RunCommands:
+    """What writes the `run` commands that repeat this call's runs."""
+    from throttlecheck.experiments.commands import RunCommands
+
+    given = vars(options).get
+    flags = [f"--{name}" for name in ("editor", "gui") if given(name)]
+    flags += [f"--release={options.release}"] if given("release") else []
+    path = str(options.input) if options.input else None
+    return RunCommands(project, options.profile, path, tuple(flags))
 
 
 def refuse(options: argparse.Namespace, names: Iterable[str], when: str) -> None:

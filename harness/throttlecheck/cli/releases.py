@@ -19,7 +19,6 @@ from throttlecheck.cli.options import (
     add_editor_options,
     add_limit_options,
     add_run_options,
-    as_arguments,
     choose_editor,
     count,
     refuse,
@@ -28,6 +27,7 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import FOUND, HOOKS_DO_NOT_FIT, NOTHING_FOUND, UNUSABLE, exit_status
 from throttlecheck.errors import HookError, SettingsError
+from throttlecheck.experiments.commands import RunCommands
 from throttlecheck.limits import Limits
 from throttlecheck.phrases import counted
 from throttlecheck.report.words.terminal import printable
@@ -136,7 +136,7 @@ def _write_probes(options: argparse.Namespace) -> int:
                 continue
             settings = probes[rule].settings
             settings = replace(settings, player="explore", release=options.settings.release)
-            arguments = as_arguments(settings, settings.frames, "editor")
+            arguments = RunCommands(stem).options(settings, settings.frames)
             index.append({"rule": rule, "name": stem, "options": arguments, **outcome})
     write_whole(options.out / "probes.json", json.dumps(index, indent=1).encode())
     print(printable(f"Wrote {counted(len(index), 'probe')}; see {options.out / 'probes.json'}"))

@@ -3,15 +3,22 @@
 import argparse
 import json
 import os
+import shlex
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from throttlecheck.batch.tasks import Failure, Row
+from throttlecheck.batch.submissions import Submission
+from throttlecheck.batch.tasks import Failure, Row, Task
 from throttlecheck.cli.jobs import Call, outcomes_of, task_for
-from throttlecheck.cli.options import add_batch_options, add_limit_options, settle_options
+from throttlecheck.cli.options import (
+    add_batch_options,
+    add_limit_options,
+    commands_for,
+    settle_options,
+)
 from throttlecheck.cli.status import exit_status
 from throttlecheck.phrases import counted
-from throttlecheck.report.words.terminal import printable
+from throttlecheck.report.words.terminal import printable, typeable
 
 _USUAL_SECONDS = 600
 
@@ -46,6 +53,12 @@ def _class_name(call: Call) -> str:
         return "Class"
 
 
+def _command(options: argparse.Namespace) -> str:
+    """As far as it decides the verdicts."""
+    play = f"--input={options.input}" if options.input else f"--player={options.player}"
+    return typeable(shlex.join(["throttlecheck", "report", *map(str, options.paths), play]))
+
+
 def _as_json(line: Row) -> str:
     findings = [{k: v for k, v in each.items() if k != "blocks"} for each in line["findings"]]
     shown = {name: value for name, value in line.items() if name != "thumbnail" and value != []}
@@ -54,22 +67,27 @@ def _as_json(line: Row) -> str:
 
 def main(options: argparse.Namespace) -> int:
     from throttlecheck.report.examination import examine, mend
-    from throttlecheck.report.teacher import paths_for, publishing
+    from throttlecheck.report.teacher import INPUTS, PAGE, paths_for, publishing
 
     if not options.input:
         options.player = options.player or "search"
     settle_options(options)
-    call, page, settings = Call(options), options.out / "index.html", options.settings
+    call, page, settings = Call(options), options.out / PAGE, options.settings
     for path in (page, *(p for name in call.names for p in paths_for(options.out, name).values())):
         call.claim("--out", path)
     named = list(zip(call.submissions, call.names, strict=True))
     sets = call.script_files() if options.has_sets else [None] * len(named)
-    tasks = (
-        task_for(each, partial(examine, name.as_posix(), settings, options.script, files), options)
-        for (each, name), files in zip(named, sets, strict=True)
-    )
+
+    def task(each: Submission, name: PurePath, files: list[Path] | None) -> Task | Failure:
+        commands = commands_for(str(each.path), options)._replace(
+            scripts_folder=options.out / INPUTS
+        )
+        given = name.as_posix(), settings, options.script, files, commands
+        return task_for(each, partial(examine, *given), options)
+
+    tasks = (task(*each, files) for each, files in zip(named, sets, strict=True))
     to_mend = []
-    with publishing(page, options.name or _class_name(call)) as report:
+    with publishing(page, options.name or _class_name(call), _command(options)) as report:
         with outcomes_of(tasks, len(named), options.jobs) as outcomes:
             for (submission, name), outcome in zip(named, outcomes, strict=True):
                 line = report.add(submission.path, name, outcome)

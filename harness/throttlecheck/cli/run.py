@@ -10,12 +10,16 @@ from throttlecheck.cli.options import (
     add_editor_options,
     add_limit_options,
     add_run_options,
+    add_steering_options,
     settle_options,
 )
 from throttlecheck.cli.printing import run_batch
+from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
+from throttlecheck.report.words.printed import printed_values
 from throttlecheck.report.words.run import end_values, how_much_ran
 from throttlecheck.report.words.terminal import indented
+from throttlecheck.trace import trace_line
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -23,30 +27,42 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--editor", action="store_true", help="run in the real editor, in Chromium")
     add("--trace", type=Path, metavar="FILE", help="write every frame as a line of JSON")
     add("--screenshot", type=Path, metavar="FILE", help="write the last frame's stage as a PNG")
+    add(
+        "--print",
+        action="append",
+        metavar="SPRITE",
+        help="also print all that it and its clones end with, and say or play in the last frame",
+    )
     add_editor_options(parser)
     add_run_options(parser)
+    add_steering_options(parser)
     add_limit_options(parser)
 
 
 def work(job: Job) -> Row:
     from throttlecheck import api
 
-    loaded = job.load()
-    return api.run(
+    loaded, printed = job.load(), job.options.print
+    if unknown := set(printed or ()) - {each.name for each in loaded.project.sprites}:
+        raise SettingsError(f"there is no sprite {min(unknown)} to print")
+    result = api.run(
         loaded,
         job.options.settings,
         job.script(loaded),
         editor=job.editor,
         trace=job.outputs.get("--trace"),
         screenshot=job.outputs.get("--screenshot"),
-    ).to_json()
+        media=bool(printed),
+    )
+    details = {**trace_line(result.last, True), "printed": printed} if printed else {}
+    return result.to_json() | details
 
 
 def describe(row: Row) -> Iterator[str]:
     clones = sum(target["clone"] for target in row["targets"])
     ending = f", ending with {counted(clones, 'clone')}" if clones else ""
     yield f"{row['project']}: {counted(row['frame'], 'frame')}{ending}"
-    yield from indented((*end_values(row), *how_much_ran(row)))
+    yield from indented((*end_values(row), *printed_values(row), *how_much_ran(row)))
 
 
 def main(options: argparse.Namespace) -> int:

@@ -13,10 +13,10 @@ from throttlecheck.batch.tasks import Failure, Row, Task
 from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import limits_for
 from throttlecheck.errors import ProjectError
+from throttlecheck.experiments.commands import kept_script
 from throttlecheck.searching.sets import ScriptSet, combined, named, read_set, worst
 from throttlecheck.settings import PROFILES
-from throttlecheck.system.cache import cache_folder
-from throttlecheck.system.files import sha256, write_whole
+from throttlecheck.system.files import write_whole
 
 FRAMES_FOR_A_SEARCH = 600
 """A search gets the time limit of a run of this length."""
@@ -26,10 +26,9 @@ def _with_script(job: Job, name: str, scripts: ScriptSet) -> Job:
     options, script, path = job.options, scripts[name], Path(name)
     if not options.input and options.command_name == "check":
         # The commands that `check` prints need a file to name.
-        path = cache_folder() / "scripts" / f"{sha256(script.dump())[:16]}.json"
-        write_whole(path, script.dump())
+        path = kept_script(script)
     settings = replace(script.applied_to(options.settings), player=PROFILES[options.profile].player)
-    changes = {"settings": settings, "script": script.inputs, "input": path, "set": scripts}
+    changes = {"settings": settings, "script": script.inputs, "input": path}
     return job._replace(options=argparse.Namespace(**vars(options) | changes))
 
 
@@ -40,6 +39,13 @@ def work_on_set(work: Callable[[Job], Row], job: Job, scripts: ScriptSet | None)
         from throttlecheck.searching.search import search
 
         scripts = named(search(loaded, settings).scripts)
+    if job.options.command_name == "lint":
+        # A loop is cleared only by all of the scripts together.
+        options = argparse.Namespace(**vars(job.options) | {"set": scripts})
+        row = work(job._replace(options=options, loaded=loaded))
+        if path := job.outputs.get("--save-input"):
+            write_whole(path, scripts[row["input"]].dump())
+        return row
     outputs = {option: path for option, path in job.outputs.items() if option != "--save-input"}
     is_only = len(scripts) == 1
     plain = job._replace(loaded=loaded, outputs=outputs if is_only else {})

@@ -10,10 +10,14 @@ from throttlecheck.batch.manifest import note_written, remove_written
 from throttlecheck.batch.submissions import Submission
 from throttlecheck.batch.tasks import Failure, Row
 from throttlecheck.cli.jobs import Call, outcomes_of, task_for
+from throttlecheck.cli.options import commands_for
 from throttlecheck.diffing.lockstep import Lockstep
+from throttlecheck.experiments.commands import RunCommands
 from throttlecheck.linting.confirm import confirmed_findings
+from throttlecheck.linting.rows import commands_by_play
 from throttlecheck.report import pages, sweep_index
-from throttlecheck.report.rendering import link_to
+from throttlecheck.report.playback import Link
+from throttlecheck.report.rendering import link_to, link_up
 from throttlecheck.runners.choice import runner_for
 from throttlecheck.runners.loading import load
 from throttlecheck.searching.sets import read_set
@@ -36,27 +40,32 @@ def page_paths(call: Call, recipes: Sequence[Recipe]) -> list[Path]:
 
 
 def _playback(
-    recipe: Recipe, files: list[Path] | None, project: str, worst: str | None, content: bytes
+    recipe: Recipe,
+    files: list[Path] | None,
+    commands: RunCommands,
+    links: Sequence[Link],
+    worst: str | None,
+    content: bytes,
 ) -> Row:
     """Of a set of input scripts, `check` and `diff` play the one called `worst`."""
     editor, settings = recipe.editor.shared() if recipe.editor else None, recipe.settings
     loaded = load(content, editor, settings.release)
     scripts = None if files is None else read_set(files, settings)
     trials = trials_for(loaded, settings, recipe.script, scripts, runner_for(editor))
-    trial, row = trials[worst], {"project": project}
+    trial, row = trials[worst], {"project": commands.project}
     if recipe.command == "check":
         checked = api.check(*trial[:3], knobs=recipe.knobs, editor=editor)
-        return {"page": pages.check_page(row | checked.to_json(), checked, trial)}
+        own = commands.playing(trial, worst)
+        return {"page": pages.check_page(row | checked.to_json(), checked, trial, own, links)}
     if recipe.command == "diff":
         assert editor
-        result = api.diff(*trial[:3], editor=editor)
-        return {
-            "page": pages.diff_page(row | result.to_json(), result, Lockstep(*trial[:3], editor))
-        }
+        result, reference = api.diff(*trial[:3], editor=editor), Lockstep(*trial[:3], editor)
+        return {"page": pages.diff_page(row | result.to_json(), result, reference, links)}
     loops, summary = confirmed_findings(*trials.values())
     confirmed = [each for each in loops if each.confirmed]
-    title, played = pages.title_of(project), list(trials.values())
-    return {"page": pages.findings_page(title, confirmed, played, summary.coverage)}
+    given = confirmed, list(trials.values()), commands_by_play(confirmed, trials, commands)
+    page = pages.findings_page(pages.title_of(commands.project), *given, summary.coverage)
+    return {"page": page.render(links)}
 
 
 def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
@@ -73,10 +82,13 @@ def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
             has_runs = recipe.command != "lint" or recipe.confirm
             can_play = has_runs and sweep_index.has_difference(row)
             note = _NO_PLAYBACK if can_play else ""
-            write_whole(path, sweep_index.plain_page(pages.title_of(row["project"]), row, note))
+            back = Link("Back to the sweep", link_up(path, options.html))
+            title = pages.title_of(row["project"])
+            write_whole(path, sweep_index.plain_page(title, row, note, [back]))
             written.append(path)
             if can_play and len(to_play) < MOST_PLAYBACKS:
-                given = recipe, files, row["project"], row["result"].get("input")
+                commands = commands_for(row["project"], options)._replace(profile=recipe.profile)
+                given = recipe, files, commands, [back], row["result"].get("input")
                 to_play.append((path, submission, partial(_playback, *given)))
         links = [link_to(path, options.html.parent) for path in paths]
         write_whole(options.html, sweep_index.index_page(entries, links, read_rows(options.out)))

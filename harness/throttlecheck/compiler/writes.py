@@ -13,6 +13,19 @@ _KINDS = {
     for group in WRITES.values()
     for opcode in group
 }
+_ONE_AXIS = {
+    "motion_changexby": "x",
+    "motion_setx": "x",
+    "motion_changeyby": "y",
+    "motion_sety": "y",
+}
+RELATIVE = {
+    *("data_changevariableby", "data_addtolist", "data_insertatlist", "data_deleteoflist"),
+    *("motion_movesteps", "motion_changexby", "motion_changeyby", "motion_turnright"),
+    *("motion_turnleft", "looks_changesizeby", "looks_nextcostume", "looks_nextbackdrop"),
+    "control_create_clone_of",
+}
+"""The blocks that build on the value that they write."""
 
 
 class Part(NamedTuple):
@@ -21,7 +34,7 @@ class Part(NamedTuple):
     sprite: str
     kind: str
     name: str = ""
-    """For a variable or a list."""
+    """For a variable or a list; or `x` or `y` for one axis of a position."""
 
 
 def data_part(project: Project, sprite: Sprite, block: Block, kind: str) -> Part:
@@ -49,3 +62,10 @@ def parts_written(project: Project, sprite: Sprite, block: Block) -> Iterator[Pa
             yield Part(
                 sprite.name if other in (None, "_myself_") else from_units(to_text(other)), kind
             )
+
+
+def values_written(project: Project, sprite: Sprite, block: Block) -> Iterator[Part]:
+    """As `parts_written`, but with a position as its axes."""
+    for part in parts_written(project, sprite, block):
+        names = _ONE_AXIS.get(block.opcode, "xy") if part.kind == "position" else [part.name]
+        yield from (part._replace(name=name) for name in names)

@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Generator, Mapping
 
 from throttlecheck.diffing.difference import Describer, Difference
-from throttlecheck.engine.runtime import Runtime
 from throttlecheck.inputs import InputScript
-from throttlecheck.runners.engine import EngineRun
+from throttlecheck.runners.engine import ENGINE, EngineRun
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.sensing.tape import Entry
@@ -33,7 +32,7 @@ class Reference(ABC):
         """The engine with its own sensing, and every shortcut that it takes for users."""
 
     def engine_run(self, sensing: Sensing) -> EngineRun:
-        runtime = Runtime(self.loaded.program(), self.settings, sensing, self.script)
+        runtime = ENGINE.runtime(self.loaded, self.settings, sensing, self.script)
         return EngineRun(self.loaded, runtime, media=True)
 
     @abstractmethod

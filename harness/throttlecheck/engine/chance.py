@@ -28,10 +28,11 @@ def _mixed(state: Any) -> Any:
 class Chance(Struct):
     _seed: int
     draws: int
-    __slots__ = (*__annotations__, "_ahead", "_first")
+    __slots__ = (*__annotations__, "_ahead", "_first", "_origin")
 
     def __init__(self, seed: int) -> None:
-        self._seed, self.draws = seed & _MASK, 0
+        self._origin = self._seed = seed & _MASK
+        self.draws = 0
         self._ahead: list[float] = []
         self._first = 0
         """How many draws come before those."""
@@ -49,6 +50,12 @@ class Chance(Struct):
         except IndexError:
             self._first, self._ahead = before, self._after(before)
             return self._ahead[0]
+
+    def seek(self, position: int) -> None:
+        """The next number is the one that the stream has after that many. `draws` counts on."""
+        seed = (self._origin + (position - self.draws) * _STRIDE) & _MASK
+        if seed != self._seed:
+            self._seed, self._ahead = seed, []
 
     def _after(self, draws: int) -> list[float]:
         first = (self._seed + (draws + 1) * _STRIDE) & _MASK

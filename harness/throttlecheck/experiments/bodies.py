@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from throttlecheck.compiler.loops import is_loop
 from throttlecheck.compiler.opcodes import OPS
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.project.model import Block, Project, Sprite
-
-
-def is_loop(block: Block) -> bool:
-    return block.opcode in OPS and OPS[block.opcode].loops
 
 
 def with_calls(procedures: Procedures, first: str | None) -> list[Block]:

@@ -35,6 +35,7 @@ def ends_alike(pace: Pace, reference: Settings, turned: Settings) -> bool:
     )
     if (
         only_pacing != reference
+        or reference.unthrottled
         or turned.gate > reference.gate
         or not turned.muted >= reference.muted
     ):

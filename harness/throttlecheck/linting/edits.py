@@ -8,9 +8,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from throttlecheck.compiler.loops import is_loop
 from throttlecheck.compiler.procedures import Procedures
-from throttlecheck.compiler.writes import parts_written
-from throttlecheck.experiments.bodies import is_loop, with_calls
+from throttlecheck.compiler.writes import values_written
+from throttlecheck.experiments.bodies import with_calls
 from throttlecheck.linting.findings import Finding
 from throttlecheck.linting.metronome import has_metronome
 from throttlecheck.project.model import Project
@@ -48,19 +49,15 @@ def edits_for(project: Project, finding: Finding) -> list[Edit]:
     leaves the frames alone in which they do not run. With loops inside the loop, a round can
     end at the bottom of any of them, so the first try has a block at each bottom.
     """
-    assert finding.value
     sprite, first = finding.locate(project)
     body = with_calls(Procedures(sprite), first)
-    piled = {part._replace(name="") if part.kind == "position" else part for part in finding.piles}
-    shown = {part for part in piled if part[:2] == finding.value.part[:2]}
-    shown &= {finding.value.part, finding.value.part._replace(name="")}
     places = [(first,) if first else ()] + [
         tuple(
             block.id
             for block in body
-            if not parts.isdisjoint(parts_written(project, sprite, block))
+            if not parts.isdisjoint(values_written(project, sprite, block))
         )
-        for parts in (shown, piled)
+        for parts in ({finding.piled}, set(finding.piles))
     ]
     # A sprite's own effect would not do: hiding the sprite undoes the repair.
     kind = "effect" if sprite.is_stage else "backdrop"

@@ -4,25 +4,67 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from throttlecheck.compiler.writes import Part
+from throttlecheck.experiments.commands import RunCommands
+from throttlecheck.experiments.comparisons import Comparison
+from throttlecheck.experiments.readings import Reading
 from throttlecheck.project.model import Project, Sprite
+from throttlecheck.settings import Settings
 
 COUNTED_LOOPS = ("control_repeat", "control_for_each")
 HABITS = ("accumulates", "finishes", "sets", "polls")
 """What a loop does with its passes, most serious first."""
+CONFIRMED, UNCHECKED, UNTRIED, HARMLESS = STATUSES = (
+    "confirmed",
+    "not fully checked",
+    "might depend",
+    "no harm seen",
+)
+SECOND = 30
+"""In frames. What happens less than this much sooner is no finding."""
+_SIDES = "as_saved", "released"
+_NOT_IN_JSON = ("piles", "suspects", "counts_passes", "trial", "piled", "caught_up")
+
+
+class Write(NamedTuple):
+    """A block that builds on the value that it writes."""
+
+    sprite: str
+    block: str
+    parts: tuple[Part, ...]
+    """Empty where the block need only run: it stands for the loop's passes, or shows its sprite."""
+    limits_itself: bool = True
+    """The loop may undo the condition under which it runs, as by hiding after a touch."""
 
 
 class Evidence(NamedTuple):
-    """One value at one frame, in two runs. For a list or for clones, it is how many there are."""
+    """A `Comparison` of the run as saved with one in which the loop is faster."""
 
     part: Part
-    clone: bool
+    member: int
+    item: int | None
+    settings: tuple[Settings, Settings]
     frame: int
     as_saved: Any
     released: Any
-    """With nothing to hold the loop back, or for `machine` on a computer four times as fast."""
+    """With its pacers hidden or the loop unthrottled; for `machine`, on a faster computer."""
 
-    def to_json(self) -> dict[str, Any]:
-        return self.part._asdict() | {k: v for k, v in self._asdict().items() if k != "part"}
+    @staticmethod
+    def of(found: Comparison) -> "Evidence":
+        return Evidence(*found.reading, found.settings, found.frame, *found.values)
+
+    @property
+    def clone(self) -> bool:
+        return self.member > 0
+
+    @property
+    def comparison(self) -> Comparison:
+        reading = Reading(self.part, self.member, self.item)
+        return Comparison(reading, self.frame, self.settings, (self.as_saved, self.released))
+
+    @property
+    def hidden(self) -> list[str]:
+        """The sprites that hid for the second run."""
+        return sorted(self.settings[1].hidden - self.settings[0].hidden)
 
 
 @dataclass(frozen=True)
@@ -33,16 +75,25 @@ class Finding:
     kind: str
     """`loop`; `broadcast-cycle`, whose block is a hat on the cycle; or `recursion`, whose block is
     a definition."""
+    loop: str
+    """Its name for `--unthrottle`."""
     script: str
     habit: str
     writes: tuple[Part, ...]
     piles: tuple[Part, ...]
     """The parts that its passes could build on."""
+    suspects: tuple[Write, ...]
+    """What has yet to run in a pass that could race, before the loop is tried."""
+    counts_passes: bool
+    """The number of its passes decides when something happens."""
     free_runs: bool
     """Nothing in it can end a frame or hold it up."""
     listed: bool
     """Reading alone gives reason enough to report it."""
-    confirmed: bool | None = None
+    unknown_opcodes: tuple[str, ...]
+    """The blocks that we cannot run, and on which its verdict would rest."""
+    status: str | None = None
+    """After a run, one of `STATUSES`."""
     reached: bool | None = None
     effect: str | None = None
     """If confirmed: `machine` or `borrowed`."""
@@ -53,10 +104,18 @@ class Finding:
     hidden_movers: tuple[str, ...] = ()
     """For `machine`: sprites that would have held it back, had they been showing."""
     value: Evidence | None = None
+    caught_up: Evidence | None = None
+    """If the value only comes sooner: the frame in which the run as saved has it too."""
+    piled: Part | None = None
+    """What ran away, if anything did. `value` may be something that it led to."""
     trial: int = 0
     """Of several runs, the one that confirmed it."""
     repair: str | None = None
     """After `repair`, for a confirmed finding: the kind of repair that passed, or `none`."""
+
+    @property
+    def confirmed(self) -> bool | None:
+        return None if self.status is None else self.status == CONFIRMED
 
     def locate(self, project: Project) -> tuple[Sprite, str | None]:
         """Its sprite, and the id of the block that starts each pass."""
@@ -70,7 +129,7 @@ class Finding:
     @property
     def is_counted(self) -> bool:
         """It makes the same number of passes at any speed, and soon."""
-        return self.opcode in COUNTED_LOOPS and self.habit == "finishes"
+        return self.opcode in COUNTED_LOOPS and self.habit != "accumulates"
 
     @property
     def sentence(self) -> str:
@@ -78,12 +137,18 @@ class Finding:
 
         return sentence(self)
 
-    def to_json(self) -> dict[str, Any]:
-        fields = {
-            name: value for name, value in vars(self).items() if name not in ("piles", "trial")
-        }
+    def to_json(self, commands: RunCommands | None = None) -> dict[str, Any]:
+        """Without `commands`, each `reproduce` is null."""
+        fields = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
+        value, later = (each and each.comparison for each in (self.value, self.caught_up))
+        untried = self.suspects if self.status == UNTRIED else ()
         return fields | {
+            "confirmed": self.confirmed,
             "writes": [part._asdict() for part in self.writes],
-            "value": self.value and self.value.to_json(),
+            "untried": [{"sprite": each.sprite, "block": each.block} for each in untried],
+            "value": value and value.to_json(_SIDES),
+            "reproduce": value and value.reproduce(_SIDES, commands),
+            "caught_up": later
+            and later.to_json(_SIDES) | {"reproduce": later.reproduce(_SIDES, commands)},
             "sentence": self.sentence,
         }

@@ -8,18 +8,19 @@ mirror, a random pick, and a count that each pass first resets do not.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import TypeAlias
 
 from throttlecheck.compiler.graphs import reachable
+from throttlecheck.compiler.loops import is_loop
 from throttlecheck.compiler.opcodes import OPS
 from throttlecheck.compiler.procedures import Procedures
 from throttlecheck.compiler.reporters import message_of
-from throttlecheck.compiler.writes import Part, data_part, parts_written
-from throttlecheck.experiments.bodies import is_loop
+from throttlecheck.compiler.writes import RELATIVE, Part, values_written
+from throttlecheck.linting.readers import read_by
 from throttlecheck.project.model import Block, Project, Sprite
-from throttlecheck.values import from_units, to_text, upper
+from throttlecheck.values import to_text, upper
 
 Source: TypeAlias = tuple[Part, bool]
 """A part as it was at the start, and whether anything was computed from it."""
@@ -28,30 +29,16 @@ Flow: TypeAlias = dict[Part, frozenset[Source]]
 
 _DEEPEST = 60
 """Blocks that nest or call deeper than this are taken to change nothing."""
-_RELATIVE = {
-    *("data_changevariableby", "data_addtolist", "data_insertatlist", "data_deleteoflist"),
-    *("motion_movesteps", "motion_changexby", "motion_changeyby", "motion_turnright"),
-    *("motion_turnleft", "looks_changesizeby", "looks_nextcostume", "looks_nextbackdrop"),
-    "control_create_clone_of",
-}
 _PARTIAL = {"data_replaceitemoflist", "motion_ifonedgebounce", "control_delete_this_clone"}
-_ONE_AXIS = {
-    "motion_changexby": "x",
-    "motion_setx": "x",
-    "motion_changeyby": "y",
-    "motion_sety": "y",
-}
-_POSES = (
-    ("motion_xposition", "x position", "position", "x"),
-    ("motion_yposition", "y position", "position", "y"),
-    ("motion_direction", "direction", "direction", ""),
-    ("looks_size", "size", "size", ""),
-    ("looks_costumenumbername", "costume #", "costume", ""),
+_WRITERS = Part("", "writers")
+"""A flow's sources for this stand for the blocks that computed something on its paths."""
+_SEEN_WHILE_HIDDEN = (
+    "pen_",
+    "looks_switchbackdrop",
+    "looks_nextbackdrop",
+    "control_wait",
+    "looks_show",
 )
-"""A reporter, the same in the menu of `of`, and the part's kind and name."""
-_POSE_READERS = {opcode: part for opcode, _, *part in _POSES}
-_PROPERTIES = {name: part for _, name, *part in _POSES}
-_SEEN_WHILE_HIDDEN = ("pen_", "looks_switchbackdrop", "looks_nextbackdrop", "control_wait")
 BROADCASTS = ("event_broadcast", "event_broadcastandwait")
 
 
@@ -93,45 +80,37 @@ def piling(flow: Flow | None) -> list[Part]:
     return [part for part in flow if part.kind != "argument" and part in reachable(part, feeding)]
 
 
-def read_by(project: Project, sprite: Sprite, block: Block) -> Iterator[Part]:
-    """What the reporters in a block's inputs read."""
-    held = (each for name, each in block.inputs.items() if not name.startswith("SUBSTACK"))
-    for inner in (each for first in held for each in sprite.walk(first)):
-        if inner.opcode == "data_variable":
-            yield data_part(project, sprite, inner, "variable")
-        elif "LIST" in inner.fields:
-            yield data_part(project, sprite, inner, "list")
-        elif inner.opcode in _POSE_READERS:
-            yield Part(sprite.name, *_POSE_READERS[inner.opcode])
-        elif inner.opcode.startswith("argument_reporter"):
-            yield Part(sprite.name, "argument", to_text(sprite.constant(inner, "VALUE")))
-        elif inner.opcode == "sensing_of":
-            owner, name = (
-                from_units(to_text(sprite.constant(inner, each))) for each in ("OBJECT", "PROPERTY")
-            )
-            owner = project.stage.name if owner == "_stage_" else owner
-            yield Part(owner, *_PROPERTIES.get(name, ("variable", name)))
+def writers_in(project: Project, flow: Flow) -> Iterator[tuple[Sprite, Block]]:
+    for (place, _, block), _ in sorted(_sources(flow, _WRITERS) - {(_WRITERS, False)}):
+        sprite = project.sprites[int(place)]
+        yield sprite, sprite.blocks[block]
+
+
+def never_shown(project: Project) -> set[Sprite]:
+    return {
+        sprite
+        for sprite in project.sprites[1:]
+        if not sprite.visible
+        and {"looks_show", "pen_penDown"}.isdisjoint(b.opcode for b in sprite.blocks.values())
+    }
 
 
 class Flows:
-    def __init__(self, project: Project, only_free_paths: bool) -> None:
-        """With `only_free_paths`, a path ends at a block that waits or asks for a redraw."""
+    def __init__(self, project: Project, only_free_paths: bool, hidden: Collection[Sprite]) -> None:
+        """With `only_free_paths`, a path ends at a block that waits or asks for a redraw, which the
+        motion of the `hidden` sprites does not."""
         self._project, self._only_free_paths = project, only_free_paths
         self.procedures = cache(Procedures)
         self._known: dict[tuple[Sprite, str | None], Flow | None] = {}
         self._depth = 0
+        self._places = {sprite: str(at) for at, sprite in enumerate(project.sprites)}
         self._receivers: defaultdict[str | None, list[tuple[Sprite, Block]]] = defaultdict(list)
         for sprite in project.sprites:
             for top in sprite.scripts:
                 if top.opcode == "event_whenbroadcastreceived":
                     message = upper(to_text(sprite.constant(top, "BROADCAST_OPTION")))
                     self._receivers[message].append((sprite, top))
-        self._unseen = {
-            sprite
-            for sprite in project.sprites[1:]
-            if not sprite.visible
-            and {"looks_show", "pen_penDown"}.isdisjoint(b.opcode for b in sprite.blocks.values())
-        }
+        self._hidden = hidden
 
     def receivers(self, sprite: Sprite, block: Block) -> list[tuple[Sprite, Block]]:
         menu = sprite.input(block, "BROADCAST_INPUT") if block.opcode in BROADCASTS else None
@@ -144,18 +123,21 @@ class Flows:
         op = OPS.get(block.opcode)
         if op is None or op.polls:
             return False
-        is_seen = sprite not in self._unseen or block.opcode.startswith(_SEEN_WHILE_HIDDEN)
+        is_seen = sprite not in self._hidden or block.opcode.startswith(_SEEN_WHILE_HIDDEN)
         return op.waits or (op.redraws and is_seen)
 
     def _written(self, sprite: Sprite, block: Block) -> Flow:
         flow: Flow = {}
         empties = block.opcode == "data_deleteoflist" and sprite.constant(block, "INDEX") == "all"
-        for whole in parts_written(self._project, sprite, block):
-            axes = _ONE_AXIS.get(block.opcode, "xy") if whole.kind == "position" else [whole.name]
-            for part in (whole._replace(name=name) for name in axes):
-                flow[part] = _computed(read_by(self._project, sprite, block))
-                if block.opcode in _PARTIAL or (block.opcode in _RELATIVE and not empties):
-                    flow[part] |= {(part, block.opcode in _RELATIVE)}
+        for part in values_written(self._project, sprite, block):
+            flow[part] = _computed(read_by(self._project, sprite, block))
+            if block.opcode in _PARTIAL or (block.opcode in RELATIVE and not empties):
+                flow[part] |= {(part, block.opcode in RELATIVE)}
+        if self._only_free_paths and any(
+            computed for each in flow.values() for _, computed in each
+        ):
+            writer = Part(self._places[sprite], "writer", block.id)
+            flow[_WRITERS] = frozenset({(_WRITERS, False), (writer, False)})
         return flow
 
     def of_stack(self, sprite: Sprite, first: str | None) -> Flow | None:

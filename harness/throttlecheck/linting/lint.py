@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from throttlecheck.compiler.census import unknown_opcodes
 from throttlecheck.compiler.graphs import reachable
+from throttlecheck.compiler.loops import is_loop, loop_names
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.compiler.wording import script_words
 from throttlecheck.compiler.writes import Part, parts_written
-from throttlecheck.experiments.bodies import is_loop, with_calls
-from throttlecheck.linting.findings import COUNTED_LOOPS, HABITS, Finding
-from throttlecheck.linting.flow import BROADCASTS, Flows, piling, read_by
+from throttlecheck.experiments.bodies import with_calls
+from throttlecheck.linting.findings import COUNTED_LOOPS, HABITS, HARMLESS, STATUSES, Finding
+from throttlecheck.linting.flow import BROADCASTS, Flows, never_shown, piling
+from throttlecheck.linting.readers import read_by
+from throttlecheck.linting.suspects import Suspects, counts_passes
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import to_number
 
@@ -28,7 +32,10 @@ class _Stack(NamedTuple):
 class _Linter:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._all_paths, self._free_paths = Flows(project, False), Flows(project, True)
+        hidden = never_shown(project)
+        self._all_paths, self._free_paths = (Flows(project, each, hidden) for each in (False, True))
+        self._suspects = Suspects(project, self._all_paths, self._free_paths)
+        self._names, self._unknown = loop_names(project), unknown_opcodes(project)
         self._procedures = self._all_paths.procedures
         self._blocks = cache(self._blocks_with_calls)
 
@@ -81,18 +88,24 @@ class _Linter:
         else:
             habit = "sets" if any(part.kind in ("variable", "list") for part in writes) else "polls"
         whole = [p._replace(name="") if p.kind == "position" else p for p in piles_freely + piles]
+        tests = (each for held in block.inputs.values() for each in sprite.walk(held))
+        opcodes = {each.opcode for each in (*tests, *(b for _, b in writers))}
         kinds = {"event_whenbroadcastreceived": "broadcast-cycle"}
         return Finding(
             sprite=sprite.name,
             block=block.id,
             opcode=block.opcode,
             kind=kinds.get(block.opcode, "recursion") if block is top else "loop",
+            loop=self._names[sprite.name, block.id],
             script=script_words(sprite, top),
             habit=habit,
             writes=tuple(dict.fromkeys(whole + writes)),
             piles=tuple(piles),
+            suspects=tuple(self._suspects.of(sprite, top, block, body.first)),
+            counts_passes=is_loop(block) and counts_passes(sprite, block),
             free_runs=free_runs,
             listed=habit == "accumulates" and bool(piles_freely) and free_runs,
+            unknown_opcodes=tuple(each for each in self._unknown if each in opcodes),
         )
 
     def _scripts_outside_warp(self, sprite: Sprite) -> Iterator[Block]:
@@ -158,9 +171,12 @@ def all_loops(project: Project) -> list[Finding]:
 def worth_reporting(loops: list[Finding], everything: bool = False) -> list[Finding]:
     """Most serious first."""
     chosen = [
-        each for each in loops if each.confirmed or each.listed or (everything and each.free_runs)
+        each
+        for each in loops
+        if each.status not in (None, HARMLESS) or each.listed or (everything and each.free_runs)
     ]
-    return sorted(chosen, key=lambda each: (not each.confirmed, HABITS.index(each.habit)))
+    order = (*STATUSES, None)
+    return sorted(chosen, key=lambda each: (order.index(each.status), HABITS.index(each.habit)))
 
 
 def lint(project: Project, everything: bool = False) -> list[Finding]:

@@ -6,7 +6,7 @@ A wait would cure the symptom, but where the loop counts, it would also change w
 from collections.abc import Iterable
 
 from throttlecheck.linting.annotate import Remark, annotated
-from throttlecheck.linting.findings import Finding
+from throttlecheck.linting.findings import HARMLESS, Finding
 from throttlecheck.linting.sentences import question
 from throttlecheck.project.model import Project
 
@@ -26,7 +26,11 @@ def _text(finding: Finding) -> str:
     return _QUESTIONS[finding.kind]
 
 
+def remarks_on(findings: Iterable[Finding]) -> list[Remark]:
+    """A loop that was tried and did no harm gets none."""
+    open_cases = (each for each in findings if each.status != HARMLESS)
+    return [Remark(each.sprite, each.block, _text(each)) for each in open_cases]
+
+
 def with_remarks(project: Project, findings: Iterable[Finding]) -> bytes:
-    """A loop that ran and did no harm gets none."""
-    open_cases = (each for each in findings if each.confirmed or not each.reached)
-    return annotated(project, (Remark(each.sprite, each.block, _text(each)) for each in open_cases))
+    return annotated(project, remarks_on(findings))

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from throttlecheck.compiler.loops import is_loop, loop_names
 from throttlecheck.compiler.procedures import Procedures
+from throttlecheck.compiler.writes import Part
 from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.experiments import knobs
-from throttlecheck.experiments.bodies import is_loop, with_calls
+from throttlecheck.experiments.bodies import with_calls
 from throttlecheck.experiments.paces import Pace, could_matter
 from throttlecheck.linting.annotate import Remark, annotated
 from throttlecheck.linting.confirm import confirm
@@ -15,9 +17,8 @@ from throttlecheck.linting.edits import ADDED, METRONOME, Edit, edited, edits_fo
 from throttlecheck.linting.findings import Finding
 from throttlecheck.linting.history import history_of
 from throttlecheck.linting.lint import all_loops
-from throttlecheck.linting.sentences import value_words
-from throttlecheck.linting.verdict import release_of
-from throttlecheck.loopwatch import Site
+from throttlecheck.linting.remarks import remarks_on
+from throttlecheck.linting.sentences import subject_words
 from throttlecheck.runners.loading import load
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
@@ -38,14 +39,18 @@ def _plays_alike(original: Trial, copy: Trial) -> bool:
         return not any(any(state_mismatches(*pair)) for pair in pairs)
 
 
+def _watched_part(finding: Finding) -> Part:
+    assert finding.value
+    return finding.piled or finding.value.part
+
+
 def _holds(finding: Finding, copy: Trial) -> bool:
     """Whether the value is the same in every frame on a faster machine, and with sprites hidden.
 
     A hidden sprite also loses its touches and clicks. If that changes the value, it must be the
     one that the hidden run gives at one round a frame, where nothing can race.
     """
-    assert finding.value
-    project, settings, part = copy.loaded.project, copy.settings, finding.value.part
+    project, settings, part = copy.loaded.project, copy.settings, _watched_part(finding)
     sprites = {*finding.pacers, finding.sprite} & {each.name for each in project.sprites[1:]}
     hidden = knobs.hidden(project, replace(settings, hidden=settings.hidden | sprites))
 
@@ -67,14 +72,13 @@ def _holds(finding: Finding, copy: Trial) -> bool:
 def _inner_loops_hold(finding: Finding, copy: Trial) -> bool:
     """A redraw in each pass is no use if a loop inside the pass can still race. Hiding may not show
     that, since most sprites `show` themselves again."""
-    assert finding.value
-    sprite, first = finding.locate(copy.loaded.project)
+    project = copy.loaded.project
+    (sprite, first), names = finding.locate(project), loop_names(project)
     inner = filter(is_loop, with_calls(Procedures(sprite), first))
-    sites = tuple(Site(sprite.name, each.id, finding.piles) for each in inner)
-    if not sites:
+    if not (loops := {names[key] for each in inner if (key := (sprite.name, each.id)) in names}):
         return True
-    released = release_of(finding, copy.settings)._replace(sites=sites)
-    usual, raced = (history_of(copy, [finding.value.part], each) for each in (None, released))
+    unthrottled = copy.under(replace(copy.settings, unthrottled=frozenset(loops)))
+    usual, raced = (history_of(each, [_watched_part(finding)]) for each in (copy, unthrottled))
     return usual.values == raced.values
 
 
@@ -86,26 +90,74 @@ def _is_gone(finding: Finding, copy: Trial) -> bool:
     return not any(each.confirmed for each in confirm(again, copy).loops)
 
 
-def _passing_copy(finding: Finding, edit: Edit, trials: Sequence[Trial]) -> list[Trial] | None:
-    """The same runs on the edited project, if it passes."""
-    own = trials[finding.trial]
-    loaded = load(edited(own.loaded.project, finding, edit), release=own.settings.release)
-    copies = [each._replace(loaded=loaded) for each in trials]
-    if finding.effect == "borrowed" and not all(map(_plays_alike, trials, copies)):
-        return None
+def _is_cured(finding: Finding, copies: Sequence[Trial], kind: str) -> bool:
     copy = copies[finding.trial]
-    # A release takes no notice of the metronome, which ends the frame for all loops alike.
-    tests = (_holds, _is_gone) if edit == METRONOME else (_inner_loops_hold, _holds, _is_gone)
-    return copies if all(test(finding, copy) for test in tests) else None
+    # The metronome ends the frame for all loops alike, which unthrottling takes no notice of.
+    tests = (_holds, _is_gone) if kind == METRONOME.kind else (_inner_loops_hold, _holds, _is_gone)
+    return all(test(finding, copy) for test in tests)
+
+
+def _passing_copies(
+    findings: Sequence[Finding], edit: Edit, trials: Sequence[Trial]
+) -> list[Trial] | None:
+    """The same runs on the edited project, if that one edit cures all of the findings."""
+    project, release = trials[0].loaded.project, trials[0].settings.release
+    loaded = load(edited(project, findings[0], edit), release=release)
+    copies = [each._replace(loaded=loaded) for each in trials]
+    if findings[0].effect == "borrowed" and not all(map(_plays_alike, trials, copies)):
+        return None
+    return copies if all(_is_cured(each, copies, edit.kind) for each in findings) else None
 
 
 def _comment(finding: Finding) -> str:
     assert finding.repair
+    subject = subject_words(finding)
     return (
         f"ThrottleCheck added {ADDED[finding.repair]}. You cannot see it do anything, but it "
-        "makes Scratch wait for the next screen update. So this loop now changes "
-        f"{value_words(finding)} at the same speed on every computer, whatever else is moving."
+        "makes Scratch wait for the next screen update. So this loop now "
+        f"{f'changes {subject}' if subject else 'goes round'} at the same speed on every computer, "
+        "whatever else is moving."
     )
+
+
+class _Repairer:
+    def __init__(self, findings: Iterable[Finding], trials: Sequence[Trial]) -> None:
+        self.trials = list(trials)
+        """On the project with the repairs so far."""
+        self.repairs = {each: "none" for each in findings if each.confirmed}
+
+    def _left(self, effect: str) -> list[Finding]:
+        return [
+            each for each, kind in self.repairs.items() if kind == "none" and each.effect == effect
+        ]
+
+    def _tries(self, findings: Sequence[Finding], edit: Edit) -> bool:
+        if copies := _passing_copies(findings, edit, self.trials):
+            self.trials = copies
+            self.repairs |= dict.fromkeys(findings, edit.kind)
+        return bool(copies)
+
+    def _needs_no_more(self, finding: Finding) -> bool:
+        """An earlier repair may have cured this loop too."""
+        kinds = [kind for kind in self.repairs.values() if kind != "none"]
+        if is_cured := bool(kinds) and _is_cured(finding, self.trials, kinds[-1]):
+            self.repairs[finding] = kinds[-1]
+        return is_cured
+
+    def mend(self, effect: str) -> None:
+        # If the play stays as it was, one metronome can stand for the repairs of many loops.
+        if effect == "borrowed" and self._left(effect)[1:]:
+            self._tries(self._left(effect), METRONOME)
+        # A loop may hold only once another that writes the same value does, so it gets a second
+        # try. The metronome slows every loop, and so comes last.
+        tried: dict[Finding, list[Trial]] = {}
+        for is_last_try in (False, True):
+            for finding in self._left(effect):
+                is_new, tried[finding] = tried.get(finding) is not self.trials, self.trials
+                if is_new and self._needs_no_more(finding):
+                    continue
+                edits = edits_for(self.trials[0].loaded.project, finding) if is_new else []
+                any(self._tries([finding], each) for each in edits + [METRONOME] * is_last_try)
 
 
 def repair(findings: Iterable[Finding], *given: Trial) -> Repaired:
@@ -114,26 +166,18 @@ def repair(findings: Iterable[Finding], *given: Trial) -> Repaired:
     `borrowed` loops go first, since their repairs must leave the play as it was, and a repair of
     a `machine` loop is meant to change it.
     """
-    findings, trials = list(findings), list(given)
-    repairs = {each: "none" for each in findings if each.confirmed}
-    for effect in ("borrowed", "machine"):
-        # A loop may hold only once another that writes the same value does, so it gets a second
-        # try. The metronome slows every loop, and so comes last.
-        tried: dict[Finding, list[Trial]] = {}
-        for is_last_try in (False, True):
-            for finding in [f for f in repairs if f.effect == effect and repairs[f] == "none"]:
-                is_new = tried.get(finding) is not trials
-                edits = edits_for(trials[0].loaded.project, finding) if is_new else []
-                tried[finding] = trials
-                for edit in [*edits, METRONOME] if is_last_try else edits:
-                    if copies := _passing_copy(finding, edit, trials):
-                        trials, repairs[finding] = copies, edit.kind
-                        break
+    findings = list(findings)
+    repairer = _Repairer(findings, given)
+    repairer.mend("borrowed")
+    repairer.mend("machine")
+    repairs, trials = repairer.repairs, repairer.trials
     findings = [replace(each, repair=repairs.get(each)) for each in findings]
     remarks = [
         Remark(each.sprite, each.block, _comment(each), "repair-")
         for each in findings
         if each.repair in ADDED
     ]
+    if METRONOME.kind not in repairs.values():
+        remarks += remarks_on(each for each in findings if each.status and not each.confirmed)
     project = trials[0].loaded.project
     return Repaired(annotated(project, remarks) if remarks else project.archive.content, findings)

@@ -1,218 +1,219 @@
-"""Judges one loop, by releasing it.
+"""Judges one loop, by unthrottling it.
 
-It is confirmed if a value piles up with the passes that it gains, and it would not have come to the
-same end anyway. The pile is seen within a frame, where nothing else runs, so chaos later in the
-game cannot confirm a loop.
+It is confirmed if a variable or a list runs away, or if its racing changes something that a player
+sees or hears. If the loop only gets to its own end sooner, that must be by a second or more.
 """
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
+from throttlecheck.compiler.opcodes import DEFINITION, HATS
 from throttlecheck.compiler.writes import Part
 from throttlecheck.experiments import knobs
-from throttlecheck.experiments.bodies import draws_or_waits, is_loop
+from throttlecheck.experiments.bodies import draws_or_waits
+from throttlecheck.experiments.changes import monitored_parts
+from throttlecheck.experiments.comparisons import with_same_picks
 from throttlecheck.experiments.movers import hidden_movers
-from throttlecheck.linting.findings import COUNTED_LOOPS, Evidence, Finding
-from throttlecheck.linting.flow import read_by
-from throttlecheck.linting.history import History, Items, history_of
+from throttlecheck.experiments.readings import DATA
+from throttlecheck.linting.evidence import Harm, Witness
+from throttlecheck.linting.findings import CONFIRMED, SECOND, Finding, Write
+from throttlecheck.linting.history import History, history_of
+from throttlecheck.linting.noticing import Lookout, first_notices
+from throttlecheck.linting.racing import PILE, Loop, Race, is_clear_gap
+from throttlecheck.linting.readers import readers_of
 from throttlecheck.loopwatch import LoopWatch, Site, VisitRecord
+from throttlecheck.runners.steering import extra_budget
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
+from throttlecheck.trace import Frame
 
-_PILE = 2
-"""Changing passes in one frame. A single one may only be a frame gained at a poll."""
-_LONG_PASS_GAIN = 4
-_CLEAR_GAP = 0.2
-"""The share by which two numbers must differ, for a loop that comes to rest."""
-_LEAST_GAP = 1e-6
-"""Below this, two numbers differ only by rounding."""
-_ONE_STEP = 20
-"""Pixels or degrees that a sprite may gain in the one frame in which it appears."""
 _RARE_PACER = 0.1
-_LIMITED_BY_SCRATCH = ("position", "size", "clones")
-_OVERFLOWS = ("Infinity", "-Infinity")
-_DATA = ("variable", "list", "clones")
+_GLIMPSE = 3
+"""Frames for which something must look different. A poll can gain one or two without racing."""
 
 
 def site_of(loop: Finding) -> Site:
     return Site(loop.sprite, loop.block, loop.piles)
 
 
-def release_of(loop: Finding, settings: Settings) -> LoopWatch:
-    """A budget of a few rounds would leave no room to see anything pile up."""
-    usual = max(settings.rounds, Settings().rounds)
-    return LoopWatch((site_of(loop),), usual, 4 * (usual + 1) - 1)
+def probe_of(loop: Finding, trial: Trial) -> tuple[Settings, LoopWatch]:
+    """Unthrottles the loop. In a frame that nothing ends, it gets a faster computer's rounds."""
+    settings = trial.settings
+    faster = knobs.budget(trial.loaded.project, replace(settings, rounds=extra_budget(settings)))
+    unthrottled = replace(settings, unthrottled=settings.unthrottled | {loop.loop})
+    return unthrottled, LoopWatch((site_of(loop),), faster.rounds)
 
 
-def _changes(passes: Iterable[list[int]], at: int) -> int:
-    return sum(at in changed for changed in passes)
+class _Lead(NamedTuple):
+    """A harm, and the part whose pile led to it, by its place among the loop's."""
 
-
-def _shown(value: Any) -> Any:
-    return value.length if isinstance(value, Items) else value
-
-
-def _is_clear_gap(evidence: Evidence) -> bool:
-    a, b = evidence.as_saved, evidence.released
-    if isinstance(a, str) or isinstance(b, str) or None in (a, b):
-        return True
-    return bool(abs(a - b) > _CLEAR_GAP * max(abs(a), abs(b)))
-
-
-def _gap(a: Any, b: Any) -> float:
-    is_numeric = all(type(each) in (int, float) for each in (a, b))
-    return abs(a - b) if is_numeric else math.inf if a != b else 0
-
-
-def _evidence(
-    part: Part, frames: Iterable[int], saved: History, other: History, least: float = _LEAST_GAP
-) -> Evidence | None:
-    """From the first of `frames` in which the values differ. Clones pair up by age."""
-    for frame in frames:
-        pairs = zip(saved.values[part][frame - 1], other.values[part][frame - 1], strict=False)
-        for member, (a, b) in enumerate(pairs):
-            if _gap(a, b) > least:
-                return Evidence(part, member > 0, frame, _shown(a), _shown(b))
-    return None
+    harm: Harm
+    at: int | None
 
 
 class Case:
-    """One loop, as saved and released."""
+    """One loop in one play of the project."""
 
     def __init__(
-        self, loop: Finding, trial: Trial, saved: History, visits: list[VisitRecord]
+        self, finding: Finding, trial: Trial, saved: History, visits: list[VisitRecord]
     ) -> None:
-        self._loop, self._trial, self._saved, self._visits = loop, trial, saved, visits
-        self._project = trial.loaded.project
-        self._sprite, first = loop.locate(self._project)
-        self._body = list(self._sprite.walk(first))
-        self._last = trial.settings.frames
+        self._finding, self._trial, self._saved = finding, trial, saved
+        self._project, self._settings = trial.loaded.project, trial.settings
+        self.loop = Loop(self._project, finding, visits)
+        self._unthrottled, self._watch = probe_of(finding, trial)
 
-    def _has_long_passes(self) -> bool:
-        """A loop inside it can spread one pass over many frames."""
-        return any(
-            is_loop(block) or block.opcode in ("procedures_call", "event_broadcastandwait")
-            for block in self._body
-        )
+    def _shifts_picks(self, raced: History) -> bool:
+        pairs = zip(self._saved.frames, raced.frames, strict=True)
+        return any(a.random_draws != b.random_draws for a, b in pairs)
 
-    def is_suspect(self) -> bool:
-        passes = [changed for visit in self._visits for changed in visit.passes]
-        return any(passes) or (bool(self._visits) and not passes and self._has_long_passes())
-
-    def _piling_frames(self, released: History, at: int) -> list[int]:
-        visits = released.visits
-        if frames := [each.frame for each in visits if _changes(each.released, at) >= _PILE]:
-            return frames
-        # Passes too long for one frame show as a higher rate for each frame spent in the loop.
-        done, usual = (
-            sum(_changes(each.passes + each.released, at) for each in run)
-            for run in (visits, self._visits)
-        )
-        gains = done * len(self._visits) >= _LONG_PASS_GAIN * (usual + 0.5) * len(visits)
-        if self._has_long_passes() and done >= _PILE and gains:
-            return [each.frame for each in visits if _changes(each.passes + each.released, at)]
-        return []
-
-    def _ends_the_game(self) -> bool:
-        after = self._sprite.stack(self._sprite.blocks[self._loop.block].next)
-        return any(
-            block.opcode == "control_stop" and self._sprite.constant(block, "STOP_OPTION") == "all"
-            for block in (*self._body, *after)
-        )
-
-    def _is_fenced(self, part: Part) -> bool:
-        """Only Scratch's own limits can stop it, such as the edge of the stage."""
-        read = {
-            each for block in self._body for each in read_by(self._project, self._sprite, block)
-        }
-        homes_in = any(block.opcode == "sensing_distanceto" for block in self._body)
-        return (
-            part.kind in _LIMITED_BY_SCRATCH and not homes_in and read.isdisjoint(self._loop.piles)
-        )
-
-    def _goes_unseen(self, part: Part, released: History) -> bool:
-        """A loop that paces itself while its sprite shows is harmless while that is hidden, if the
-        sprite never shows the difference and no block reads it."""
-        if part.kind in _DATA or not any(each.was_held for each in self._visits):
+    def _speaks_for_itself(self, part: Part, raced: History) -> bool:
+        """A speed or a scroll does not, nor does a pose: they matter by what they move."""
+        if part.kind == "clones":
+            return part.sprite in self._saved.clones_shown | raced.clones_shown
+        if part.kind not in DATA:
             return False
-        blocks = ((each, block) for each in self._project.sprites for block in each.blocks.values())
-        if any(part in read_by(self._project, *each) for each in blocks):
-            return False
-        shown = [n for n, names in enumerate(self._saved.showing, 1) if part.sprite in names]
-        least = 0 if part.kind == "costume" else _ONE_STEP
-        return _evidence(part, shown, self._saved, released, least) is None
+        monitored = monitored_parts(self._project)
+        shown = {key for frame in self._saved.frames for key in frame.monitors}
+        is_shown = any(monitored.get(key) == part for key in shown)
+        return is_shown or part not in readers_of(self._project).steering
 
-    def _runs_away(self, released: History, at: int) -> Evidence | None:
-        part, frames = self._loop.piles[at], self._piling_frames(released, at)
-        leaves = any(each.left for each in released.visits)
-        is_counted = leaves and self._loop.opcode in COUNTED_LOOPS
-        if not frames or is_counted or self._goes_unseen(part, released):
-            return None
-        rests = any(
-            _changes(each.released, at) and at not in each.released[-1] for each in released.visits
+    def _noticed(self, raced: History, since: int, is_sooner: bool, alone: bool) -> Harm | None:
+        """With `alone`, nothing but the loop's own sprite can show the harm."""
+        monitored, finding = monitored_parts(self._project), self._finding
+        ignored = {*finding.writes, *readers_of(self._project).steering}
+        lookout = Lookout(
+            since,
+            SECOND if is_sooner else _GLIMPSE,
+            monitored,
+            unseen_data={*monitored.values()} - ignored if finding.piles else (),
+            sprite=finding.sprite if alone else None,
+            cycling=[part for part in finding.piles if part.kind == "costume"],
         )
-        at_end = _evidence(part, [self._last], self._saved, released)
-        is_fenced = self._is_fenced(part) or bool(at_end and at_end.released in _OVERFLOWS)
-        if leaves or (rests and not is_fenced):
-            # It has an end of its own. Speed then matters only if the game decides which passes
-            # count, as with fuel that burns while a key is down, or if that end is the game's.
-            is_gated = any(not changed for each in self._visits for changed in each.passes)
-            matters = at_end and _is_clear_gap(at_end) and (is_gated or self._ends_the_game())
-            return at_end if matters else None
-        series = released.values[part]
-        stopped_early = frames[-1] < self._last and series[frames[-1]] == series[-1]
-        if stopped_early and not at_end and not is_fenced:
-            # The run as saved has caught up with it.
-            return None
-        return at_end or _evidence(part, (frames[-1], *frames), self._saved, released)
+        pair = self._settings, self._unthrottled
+        usual, turned = map(with_same_picks, pair) if self._shifts_picks(raced) else pair
+        with (
+            self._trial.under(usual).start(media=not alone) as before,
+            self._trial.under(turned).start(media=not alone, loops=self._watch) as after,
+        ):
+            pairs = zip(before.frames(usual.frames), after.frames(usual.frames), strict=True)
+            found = first_notices(pairs, lookout)
+        # What comes sooner is best quoted as it happens, and what drifts once the gap has grown.
+        readings = {each.frame: each.reading for each in (found if is_sooner else reversed(found))}
+        return Harm(found[0].reading.part, list(readings), readings, is_sooner) if found else None
 
-    def _pacers(self, at: int) -> tuple[str, ...]:
-        frames = {each.frame for each in self._visits if _changes(each.passes, at)}
-        held = [
-            self._saved.frames[number - 1]
-            for number in frames or {each.frame for each in self._visits}
+    def _leads(self, raced: History) -> Iterator[_Lead]:
+        """The plainest first. Each after the values that run away costs two more runs."""
+        races = [Race(self.loop, at, self._saved, raced) for at in range(len(self._finding.piles))]
+        races = [each for each in races if each.frames]
+        plain = [each for each in races if self._speaks_for_itself(each.part, raced)]
+        runaways = [(each, frames) for each in plain if (frames := each.runs_away())]
+        # A clear gap is easier to follow than a slight one, and a variable than a list.
+        runaways.sort(
+            key=lambda each: (
+                not is_clear_gap(*each[0].values_at(each[1][0]) or (0, 0)),
+                each[0].part.kind != "variable",
+            )
+        )
+        yield from (_Lead(Harm(each.part, frames), each.at) for each, frames in runaways)
+        endless = [
+            each
+            for each in races
+            if each not in plain and not (each.has_own_end() or each.reappears())
         ]
-        held = [frame for frame in held if frame.exit == "redraw"]
+        if endless:
+            alone = not any(readers_of(self._project).reads(each.part) for each in endless)
+            alone &= all(each.part.sprite == self._finding.sprite for each in endless)
+            if harm := self._noticed(raced, min(e.frames[0] for e in endless), False, alone):
+                own = (each for each in endless if each.part == harm.part)
+                yield _Lead(harm, next(own, endless[0]).at)
+        early = [each for each in races if each not in endless and each.gains_a_second()]
+        counts = self._finding.counts_passes and self.loop.works_for_long(None)
+        if (early or counts) and (
+            harm := self._noticed(raced, self.loop.visits[0].frame, True, False)
+        ):
+            yield _Lead(harm, early[0].at if early else None)
+
+    def _working_frames(self, at: int | None, exit_: str, least: int = 1) -> list[Frame]:
+        """The frames as saved, with that exit, in which the loop changed the part so often."""
+        visits = [
+            each for each in self.loop.visits if self._saved.frames[each.frame - 1].exit == exit_
+        ]
+        working = [e for e in visits if (e.passes if at is None else e.changes[at]) >= least]
+        if not working and self.loop.has_long_passes and len(visits) >= least:
+            working = visits
+        return [self._saved.frames[number - 1] for number in sorted({e.frame for e in working})]
+
+    def _pacers(self, at: int | None) -> tuple[str, ...]:
+        held = self._working_frames(at, "redraw")
         asked = Counter(name for frame in held for name in {name for name, _ in frame.requests})
         ranked = sorted(asked, key=lambda name: (-asked[name], name))
         return tuple(name for name in ranked if asked[name] >= _RARE_PACER * asked[ranked[0]])
 
-    def _on_a_faster_machine(self, at: int) -> Finding | None:
-        saved, part = self._saved, self._loop.piles[at]
-        unheld = [each for each in self._visits if saved.frames[each.frame - 1].exit == "budget"]
-        piles = [each.frame for each in unheld if _changes(each.passes, at) >= _PILE]
-        if not piles and self._has_long_passes() and len(unheld) >= _PILE:
-            piles = [each.frame for each in unheld]
-        if not piles:
+    def _on_a_faster_machine(self, witness: Witness, lead: _Lead) -> Finding | None:
+        if not (racing := [each.number for each in self._working_frames(lead.at, "budget", PILE)]):
             return None
-        project, settings = self._project, self._trial.settings
-        faster = history_of(self._trial.under(knobs.budget(project, settings)), [part])
-        value = _evidence(part, (self._last, piles[-1], piles[0]), saved, faster)
-        movers = hidden_movers(project, saved.blocks_run, saved.showing[piles[-1] - 1])
-        found = replace(self._loop, effect="machine", value=value, hidden_movers=tuple(movers))
-        return found if value else None
-
-    def verdict(self) -> Finding:
-        loop = self._loop
-        released = history_of(self._trial, loop.piles, release_of(loop, self._trial.settings))
-        judged = [(at, self._runs_away(released, at)) for at in range(len(loop.piles))]
-        # A variable is easier to follow than a position, and a clear gap than a slight one.
-        ranked = sorted(
-            ((at, value) for at, value in judged if value),
-            key=lambda each: (not _is_clear_gap(each[1]), each[1].part.kind != "variable"),
+        frames = (
+            lead.harm.frames
+            if lead.harm.readings
+            else [*lead.harm.frames[:1], racing[-1], racing[0]]
         )
-        if not ranked:
-            return loop
-        at, value = ranked[0]
-        pacers = self._pacers(at)
-        frames = self._piling_frames(released, at)
-        is_hidden = all(loop.sprite not in released.showing[frame - 1] for frame in frames)
-        loop = replace(loop, while_hidden=is_hidden and draws_or_waits(self._body))
-        borrowed = replace(loop, effect="borrowed", value=value) if pacers else None
-        found = self._on_a_faster_machine(at) or borrowed
-        return replace(found, confirmed=True, pacers=pacers) if found else loop
+        faster = knobs.budget(self._project, self._settings)
+        if not (value := witness.evidence(lead.harm._replace(frames=frames), faster)):
+            return None
+        ran, showing = self._trial.blocks_run_in(racing[-1]), self._saved.showing[racing[-1] - 1]
+        movers = tuple(hidden_movers(self._project, ran, showing))
+        return replace(self._finding, effect="machine", value=value, hidden_movers=movers)
+
+    def _on_borrowed_time(self, witness: Witness, lead: _Lead) -> Finding | None:
+        pacers = self._pacers(lead.at)
+        if not pacers or not (value := witness.evidence(lead.harm, self._unthrottled)):
+            return None
+        return replace(
+            self._finding, effect="borrowed", value=witness.by_hiding(value, pacers) or value
+        )
+
+    def race(self) -> History:
+        return history_of(self._trial.under(self._unthrottled), self._finding.piles, self._watch)
+
+    def entrances_missed(self, raced: History) -> list[Write]:
+        """If the loop's sprite raced about but never showed, the harm may wait at its `show`."""
+        sprite, piles = self.loop.sprite, self._finding.piles
+        poses = [
+            at for at, p in enumerate(piles) if p.kind == "position" and p.sprite == sprite.name
+        ]
+        has_raced = any(each.extra_changes[at] >= PILE for each in raced.visits for at in poses)
+        if not has_raced or any(sprite.name in each for each in self._saved.showing):
+            return []
+        scripts = (top for top in sprite.scripts if top.opcode in (*HATS, DEFINITION))
+        shows = (b for top in scripts for b in sprite.walk(top.next) if b.opcode == "looks_show")
+        return [Write(sprite.name, each.id, ()) for each in shows]
+
+    def verdict(self, raced: History) -> Finding | None:
+        """The finding as confirmed, or None if no harm was seen."""
+        for lead in self._leads(raced):
+            witness = Witness(self._trial, media=lead.harm.part.kind == "sound")
+            found = self._on_a_faster_machine(witness, lead) or self._on_borrowed_time(
+                witness, lead
+            )
+            if found and found.value:
+                frames = (self._working_frames(lead.at, each) for each in ("redraw", "budget"))
+                showing = (self._saved.showing[each.number - 1] for some in frames for each in some)
+                piled = None if lead.at is None else found.piles[lead.at]
+                # A pass that moves a sprite is free only while that sprite is hidden.
+                moves = (
+                    piled is not None and piled.kind not in DATA and piled.sprite == found.sprite
+                )
+                is_hidden = moves or all(found.sprite not in each for each in showing)
+                return replace(
+                    found,
+                    status=CONFIRMED,
+                    pacers=self._pacers(lead.at),
+                    while_hidden=is_hidden and draws_or_waits(self.loop.body),
+                    caught_up=witness.caught_up(found.value) if lead.harm.is_sooner else None,
+                    piled=piled,
+                )
+        return None

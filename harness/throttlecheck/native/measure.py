@@ -7,8 +7,8 @@ from dataclasses import replace
 from statistics import median
 from typing import Any
 
-from throttlecheck.checking.blame import writer
 from throttlecheck.checking.experiment import Experiment
+from throttlecheck.checking.writers import writer
 from throttlecheck.editor.browser import Editor
 from throttlecheck.experiments.changes import Change, changes
 from throttlecheck.experiments.knobs import Knob, chosen_sprites

@@ -100,6 +100,8 @@ def run_natively(
     With the player `hand`, the run is recorded, and ends early if the window is closed.
     """
     check_timing(seconds, cpu_slowdown)
+    if settings.steers_scripts:
+        raise SettingsError("on the real clock, no loop can be unthrottled and no picks replaced")
     settings = replace(settings, sounds_wait=True, release=editor.release.version)
     by_hand = settings.player == HAND
     record = record or by_hand

@@ -7,7 +7,8 @@ from throttlecheck.phrases import counted, for_people, listed
 from throttlecheck.report.words.check import change_words
 from throttlecheck.report.words.terminal import Row
 
-_NOT_THE_THROTTLE = {
+_OTHER_CAUSES = {
+    "both": "speed and lost touches together",
     "motion": "a muted sprite moving faster",
     "hiding": "touches that a hidden sprite loses",
     "chance": "chance",
@@ -16,20 +17,39 @@ _NOT_THE_THROTTLE = {
 
 def _tried(row: Row) -> str:
     frames = counted(sum(row["exits"].values()), "frame")
+    if not row["blocks"]:
+        return "but no block could start"
     return f"in {frames} that ran {row['coverage']:.0%} of its blocks"
 
 
-def check_conclusion(row: Row) -> str:
-    moved = {name: knob for name, knob in row["knobs"].items() if knob["end"]}
+def knobs_by_weight(row: Row) -> list[str]:
+    """Those that moved anything, with the one that the conclusion quotes first."""
+
+    def rank(name: str) -> tuple[bool, ...]:
+        knob = row["knobs"][name]
+        return not knob["end"], knob.get("end_cause") != "throttle", name == "no-gate"
+
+    return sorted((name for name, knob in row["knobs"].items() if knob["frame"]), key=rank)
+
+
+def _check_finding(row: Row) -> str:
+    moved = [name for name in knobs_by_weight(row) if row["knobs"][name]["end"]]
     if not moved:
         return f"No knob that was tried changed how this project ends, {_tried(row)}."
-    by_pace = [name for name, knob in moved.items() if knob["cause"] not in _NOT_THE_THROTTLE]
-    if not by_pace:
-        reasons = dict.fromkeys(_NOT_THE_THROTTLE[knob["cause"]] for knob in moved.values())
-        only = listed(list(reasons))
-        return f"It ends differently under {listed(list(moved))}, but that starts with {only}."
-    example = change_words(moved[by_pace[0]]["end"][0])
-    return f"Speed changes how this project ends. Under {by_pace[0]}, {example}."
+    name, knob = moved[0], row["knobs"][moved[0]]
+    cause, example = knob.get("end_cause"), change_words(knob["end"][0])
+    if cause == "throttle" and name == "no-gate":
+        return f"It ends differently in a tool that has no throttle. Under no-gate, {example}."
+    if cause == "throttle":
+        return f"Speed changes how this project ends. Under {name}, {example}."
+    why = f" That comes from {_OTHER_CAUSES[cause]}." if cause in _OTHER_CAUSES else ""
+    return f"It ends differently under {listed(moved)}. Under {name}, {example}.{why}"
+
+
+def check_conclusion(row: Row) -> str:
+    """It blames speed only for a value whose other causes were ruled out."""
+    doubt = "Not fully checked, since it ran into blocks that we cannot run. "
+    return doubt * bool(row["unknown_reached"]) + _check_finding(row)
 
 
 def diff_conclusion(row: Row) -> str:
@@ -53,14 +73,15 @@ def answer_words(editor: Any, engine: Any) -> list[str]:
     return for_people(editor, engine)
 
 
+def stated_words(place: Row) -> list[str]:
+    values, is_costume = (place["editor"], place["engine"]), place["field"] == "costume"
+    return for_people(*values, is_costume=True) if is_costume else answer_words(*values)
+
+
 def diff_details(row: Row) -> Iterator[str]:
     for name, opening in (("question", "The question"), ("difference", "The first difference")):
         if place := row[name]:
-            values = place["editor"], place["engine"]
-            is_costume = place["field"] == "costume"
-            editor, engine = (
-                for_people(*values, is_costume=True) if is_costume else answer_words(*values)
-            )
+            editor, engine = stated_words(place)
             owner = f"{'a clone of ' * place['clone']}{place['sprite']}, " * bool(place["sprite"])
             yield (
                 f"{opening}, in frame {place['frame']}: {owner}{place['field']} is "

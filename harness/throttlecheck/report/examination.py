@@ -7,11 +7,13 @@ from typing import Any
 
 from PIL import Image
 
+from throttlecheck.experiments.commands import RunCommands
 from throttlecheck.inputs import InputScript
 from throttlecheck.linting.confirm import confirmed_findings
-from throttlecheck.linting.findings import Finding
+from throttlecheck.linting.findings import HARMLESS, Finding
 from throttlecheck.linting.remarks import with_remarks
 from throttlecheck.linting.repair import repair
+from throttlecheck.linting.rows import commands_by_play
 from throttlecheck.report.pages import findings_page
 from throttlecheck.report.scripts import Scripts
 from throttlecheck.runners.engine import ENGINE
@@ -39,24 +41,29 @@ def examine(
     settings: Settings,
     script: InputScript | None,
     files: list[Path] | None,
+    commands: RunCommands,
     content: bytes,
 ) -> dict[str, Any]:
     """`files` are the project's input scripts, if the call names a folder of them."""
     loaded = load(content, release=settings.release)
     scripts = None if files is None else read_set(files, settings)
-    trials = list(trials_for(loaded, settings, script, scripts, ENGINE).values())
+    plays = trials_for(loaded, settings, script, scripts, ENGINE)
+    trials = list(plays.values())
     loops, summary = confirmed_findings(*trials)
-    findings = [each for each in loops if each.confirmed or not each.reached]
+    findings = [each for each in loops if each.status != HARMLESS]
     confirmed = [each for each in findings if each.confirmed]
-    drawn = Scripts(loaded.project)
+    drawn, by_play = Scripts(loaded.project), commands_by_play(confirmed, plays, commands)
     return {
         "summary": summary,
         "findings": findings,
+        "rows": [each.to_json(by_play.get(each.trial)) for each in findings],
         "scripts": [drawn.holding(each.sprite, each.block) for each in findings],
         "plays": [(each.settings, each.script) for each in trials],
+        "saved_inputs": [Path(e.input) for e in by_play.values() if e.input and not commands.input],
         "thumbnail": _thumbnail(trials[0]),
         "copy": with_remarks(loaded.project, findings) if findings else None,
-        "playback": confirmed and findings_page(title, confirmed, trials, summary.coverage),
+        "playback": confirmed
+        and findings_page(title, confirmed, trials, by_play, summary.coverage),
     }
 
 

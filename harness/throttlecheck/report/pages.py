@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from throttlecheck.experiments import knobs
-from throttlecheck.experiments.changes import changes
-from throttlecheck.linting.sentences import loop_words, question
-from throttlecheck.linting.verdict import release_of
-from throttlecheck.loopwatch import LoopWatch
-from throttlecheck.phrases import counted
+from throttlecheck.experiments.changes import changes, reading_of
+from throttlecheck.experiments.commands import RunCommands
+from throttlecheck.experiments.comparisons import Comparison
+from throttlecheck.experiments.readings import DATA, Reading, same
+from throttlecheck.linting.sentences import answer, loop_words, question
+from throttlecheck.phrases import counted, listed
 from throttlecheck.report import conclusions
 from throttlecheck.report.focus import moment_of
-from throttlecheck.report.playback import Fault, Playback
+from throttlecheck.report.playback import Fault, Link, Playback, RunsPage
+from throttlecheck.report.readouts import in_step
 from throttlecheck.report.reel import Reel, reel_of, window
 from throttlecheck.report.words.check import check_words, knob_words
 from throttlecheck.report.words.diff import diff_words
-from throttlecheck.report.words.native import native_knob_words, native_words
+from throttlecheck.report.words.native import MOST_MOVED, native_knob_words, native_words
 from throttlecheck.report.words.run import how_much_ran
-from throttlecheck.report.words.terminal import Row
+from throttlecheck.report.words.terminal import Row, typeable
+from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.trial import Trial
+from throttlecheck.settings import Settings
 
 if TYPE_CHECKING:
     from throttlecheck.checking.check import CheckResult
@@ -36,17 +42,46 @@ def title_of(project: str) -> str:
     return "/".join(PurePath(project).parts[-2:]).lstrip("/")
 
 
+def _how_it_was_run(settings: Settings, where: str, commands: RunCommands | None = None) -> str:
+    script = commands and commands.input
+    player = f"the input script {script}" if script else f"the player {settings.player}"
+    return (
+        f"It was run {where}, as Scratch {settings.release}, for "
+        f"{counted(settings.frames, 'frame')}{f' with {player}' if commands else ''}. "
+        f"The seed was {settings.seed}, the budget {counted(settings.rounds, 'round')}, "
+        f"and the sensing {settings.sensing}."
+    )
+
+
+def _runner_words(trial: Trial) -> str:
+    return "in the engine" if trial.runner is ENGINE else "in the editor"
+
+
 def _filmed(
-    label: str, trial: Trial, kept: range, marked: int | None, loops: LoopWatch | None = None
+    label: str,
+    trial: Trial,
+    kept: Sequence[int],
+    marked: int | None = None,
+    readings: Iterable[Reading] = (),
 ) -> Reel:
-    with trial.start(media=True, loops=loops) as run:
-        return reel_of(label, run.frames(kept[-1]), kept, marked)
+    with trial.start(media=True) as run:
+        return reel_of(label, run.frames(kept[-1]), kept, marked, readings)
 
 
-def diff_page(row: Row, result: DiffResult, reference: Reference) -> bytes:
+def _labelled(
+    labels: Sequence[str], found: Comparison | None, commands: RunCommands, when: str = ""
+) -> dict[str, str]:
+    sides = f"{labels[0]}{when}", f"{labels[1]}{when}"
+    pair = found.reproduce(sides, commands) if found else {}
+    return {label: typeable(command) for label, command in pair.items()}
+
+
+def diff_page(
+    row: Row, result: DiffResult, reference: Reference, links: Sequence[Link] = ()
+) -> bytes:
     asked, difference = result.question, result.difference
     marked = asked.frame if asked else result.frame
-    kept = window(reference.settings.frames, marked)
+    kept = window(reference.settings.frames, marked, result.frame)
     # A recording's engine can run only as far as the editor's frames have been read.
     frames = (frame for frame, _ in reference.taped_frames())
     theirs = reel_of("editor", frames, kept, marked)
@@ -55,98 +90,146 @@ def diff_page(row: Row, result: DiffResult, reference: Reference) -> bytes:
     places = [place for place in (asked, difference) if place]
     moment = asked and moment_of(reference, asked.frame, result.corrections)
     fault = Fault(
-        result.frame if result.frame in kept else None,
+        result.frame,
         next((place.sprite for place in places if place.sprite), None),
         next(((place.sprite, place.block) for place in places if place.block), (None, None)),
         question=(asked, moment) if asked and moment else None,
+        stated=places,
     )
     playback = Playback(reference.loaded)
     heading = f"Verdict: {next(diff_words(row))}"
     playback.add(heading, conclusions.diff_details(row), (theirs, ours), fault)
     conclusion = conclusions.diff_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, how_much_ran(row))
+    how = _how_it_was_run(reference.settings, "in the editor and in the engine")
+    details = how, *how_much_ran(row)
+    return playback.page(title_of(row["project"]), conclusion, details).render(links)
 
 
-def check_page(row: Row, result: CheckResult, trial: Trial) -> bytes:
+def check_page(
+    row: Row, result: CheckResult, trial: Trial, commands: RunCommands, links: Sequence[Link] = ()
+) -> bytes:
     """A section for each knob that moved anything, or else one for the first knob."""
-    moved = [name for name, knob in result.knobs.items() if knob.frame] or list(result.knobs)[:1]
-    playback, as_saved = Playback(trial.loaded), dict[range, Reel]()
-
-    def rank(name: str) -> tuple[bool, bool]:
-        knob = result.knobs[name]
-        return not knob.end, knob.cause in ("motion", "hiding", "chance")
-
-    for name in sorted(moved, key=rank):
-        knob, kept = result.knobs[name], window(trial.settings.frames, result.knobs[name].frame)
+    playback, as_saved = Playback(trial.loaded), dict[tuple[int, ...], Reel]()
+    quoted = {
+        name: [each.quoted.reading for each in (knob.at_first, knob.at_end) if each]
+        for name, knob in result.knobs.items()
+    }
+    for name in conclusions.knobs_by_weight(row) or list(result.knobs)[:1]:
+        knob, labels = result.knobs[name], ("as saved", name)
+        kept = tuple(window(trial.settings.frames, knob.frame))
         if kept not in as_saved:
-            as_saved[kept] = _filmed("as saved", trial, kept, knob.frame)
-        reels = as_saved[kept], _filmed(name, trial.under(knob.settings), kept, knob.frame)
-        fault = Fault(knob.frame, knob.first[0].part.sprite if knob.first else None)
-        if writer := knob.writer:
-            script, value = (writer["sprite"], writer["block"]), writer["wrote"]["field"]
-            fault = Fault(knob.frame, writer["sprite"], script, value.partition(" ")[2])
-        lines = knob_words(name, row["knobs"][name] | {"reproduce": None})
-        playback.add(f"Under {name}: {knob.verdict}", lines, reels, fault)
+            as_saved[kept] = _filmed(labels[0], trial, kept, knob.frame, chain(*quoted.values()))
+        turned = _filmed(name, trial.under(knob.settings), kept, knob.frame, quoted[name])
+        writer = knob.writer or knob.end_writer or {}
+        script = writer.get("sprite"), writer.get("block")
+        sprite = writer.get("sprite") or next((each.part.sprite for each in knob.first), None)
+        first, end = (each and each.quoted for each in (knob.at_first, knob.at_end))
+        playback.add(
+            f"Under {name}: {knob.verdict}",
+            knob_words(name, row["knobs"][name] | {"reproduce": None}),
+            (as_saved[kept], turned),
+            Fault(knob.frame, sprite, script, quoted[name]),
+            _labelled(labels, first, commands, ", to the first difference")
+            | _labelled(labels, end, commands, ", to the end"),
+        )
+    details = [_how_it_was_run(trial.settings, _runner_words(trial), commands), *check_words(row)]
+    if any(
+        knob.end_cause == "throttle" for name, knob in result.knobs.items() if name != "no-gate"
+    ):
+        fix = shlex.join(["throttlecheck", "lint", commands.path, "--fix", "-o", "repaired.sb3"])
+        details.append(f"To look for a repair: {typeable(fix)}")
     conclusion = conclusions.check_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, check_words(row))
+    return playback.page(title_of(row["project"]), conclusion, details).render(links)
 
 
-def _first_difference(reels: tuple[Reel, Reel], wanted: set[tuple[str, str]]) -> int | None:
-    """The first frame in which one of these sprites' fields differs."""
-    for a, b in zip(reels[0].frames, reels[1].frames, strict=False):
-        if any((each.part.sprite, each.field) in wanted for each in changes(a, b)):
-            return a.number
+def _first_difference(reels: tuple[Reel, Reel], readings: Iterable[Reading]) -> int | None:
+    """Of the kept frames, the first in which one of the quoted values differs."""
+    series = [in_step(*(reel.quoted[each] for reel in reels)) for each in readings]
+    for at, frame in enumerate(reels[0].frames):
+        if not all(same(*values[at]) for values in series):
+            return frame.number
     return None
 
 
 def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
     """The runs must hold the state of every frame."""
-    kept = window(trial.settings.frames, None)
-    real, *turned = (reel_of(label, run.frames, kept) for label, run in runs.items())
+    quoted = {
+        name: [reading_of(each["sprite"], each["field"]) for each in knob["moved"][:MOST_MOVED]]
+        for name, knob in row["knobs"].items()
+    }
+    readings = list(chain(*quoted.values()))
+    real, *turned = (
+        reel_of(label, run.frames, window(len(run.frames)), None, readings)
+        for label, run in runs.items()
+    )
     playback = Playback(trial.loaded)
     for reel in turned:
         knob = row["knobs"][reel.label]
-        moved = {(change["sprite"], change["field"]) for change in knob["moved"]}
         writer = knob["predicted"]["writer"] or {}
         sprite = writer.get("sprite") or next((each["sprite"] for each in knob["moved"]), None)
         script = writer.get("sprite"), writer.get("block")
-        fault = Fault(_first_difference((real, reel), moved), sprite, script)
+        frame = _first_difference((real, reel), quoted[reel.label])
         heading = f"Under {reel.label}: {knob['verdict']}"
+        fault = Fault(frame, sprite, script, quoted[reel.label])
         playback.add(heading, native_knob_words(knob), (real, reel), fault)
-    predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept, None)
+    kept = [frame.number for frame in real.frames]
+    predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept)
     pairs = zip(real.frames, predicted.frames, strict=False)
     parted = next(((a.number, c.part.sprite) for a, b in pairs for c in changes(a, b)), ())
     playback.add(
         "The real clock and the engine's prediction", [], (real, predicted), Fault(*parted)
     )
+    how = _how_it_was_run(
+        replace(trial.settings, frames=kept[-1]), "in the editor on its own clock"
+    )
     conclusion = conclusions.native_conclusion(row)
-    return playback.page(title_of(row["project"]), conclusion, native_words(row))
+    return playback.page(title_of(row["project"]), conclusion, (how, *native_words(row))).render()
+
+
+def _second_label(finding: Finding) -> str:
+    assert finding.value
+    if hidden := finding.value.hidden:
+        return f"{listed(hidden, 2)} hidden"
+    return "on a faster computer" if finding.effect == "machine" else "left to race"
 
 
 def findings_page(
-    title: str, findings: Sequence[Finding], trials: Sequence[Trial], coverage: float
-) -> bytes:
-    """A section for each of some confirmed findings."""
+    title: str,
+    findings: Sequence[Finding],
+    trials: Sequence[Trial],
+    commands: Mapping[int, RunCommands],
+    coverage: float,
+) -> RunsPage:
+    """A section for each of some confirmed findings. `commands` are by a trial's number."""
     playback = Playback(trials[0].loaded)
-    films: dict[tuple[int, range], Reel] = {}
+    readings = [each.value.comparison.reading for each in findings if each.value]
+    films: dict[tuple[Any, ...], Reel] = {}
     for finding in findings:
         assert finding.value
-        trial = trials[finding.trial]
-        kept = window(trial.settings.frames, finding.value.frame)
-        if (finding.trial, kept) not in films:
-            films[finding.trial, kept] = _filmed("as saved", trial, kept, None)
-        as_saved = films[finding.trial, kept]
-        if finding.effect == "machine":
-            quick = trial.under(knobs.budget(trial.loaded.project, trial.settings))
-            other = _filmed("on a faster computer", quick, kept, None)
-        else:
-            other = _filmed("left to race", trial, kept, None, release_of(finding, trial.settings))
-        sprite, kind, name = finding.value.part
-        fields = {name or kind, f"{kind} {name}", f"length of list {name}"}
-        frame = _first_difference((as_saved, other), {(sprite, field) for field in fields})
-        script = finding.sprite, finding.block
-        fault = Fault(frame or finding.value.frame, finding.sprite, script, name or kind)
-        lines = finding.sentence, f"To ask: {question(finding)}"
-        playback.add(loop_words(finding), lines, (as_saved, other), fault)
+        trial, value = trials[finding.trial], finding.value.comparison
+        later = finding.caught_up and finding.caught_up.frame
+        kept = tuple(window(trial.settings.frames, value.frame, later))
+        labels = "as saved", _second_label(finding)
+        keys = [(finding.trial, kept, settings) for settings in value.settings]
+        for key, label, settings in zip(keys, labels, value.settings, strict=True):
+            if key not in films:
+                films[key] = _filmed(label, trial.under(settings), kept, value.frame, readings)
+        reels, quoted = (films[keys[0]], films[keys[1]]), [value.reading]
+        pose = value.reading.part.kind not in DATA and value.reading.part.sprite
+        place = pose or finding.sprite, (finding.sprite, finding.block)
+        fault = Fault(_first_difference(reels, quoted), *place, quoted, value.frame)
+        lines = finding.sentence, f"To ask: {question(finding)}", f"The answer: {answer(finding)}"
+        repeats = _labelled(labels, value, commands[finding.trial])
+        playback.add(loop_words(finding), lines, reels, fault, repeats)
+    played = dict.fromkeys(each.trial for each in findings)
+    details = [
+        *(
+            _how_it_was_run(trials[at].settings, _runner_words(trials[at]), commands[at])
+            for at in played
+        ),
+        f"All {counted(len(trials), 'play')} together ran {coverage:.0%} of its blocks."
+        if trials[1:]
+        else f"That ran {coverage:.0%} of its blocks.",
+    ]
     conclusion = f"Speed changes what {counted(len(findings), 'loop')} in this project will do."
-    return playback.page(title, conclusion, [f"The try ran {coverage:.0%} of its blocks."])
+    return playback.page(title, conclusion, details)

@@ -4,16 +4,17 @@ import base64
 import gzip
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from throttlecheck.diffing.compare import is_plainly_same, target_mismatches
 from throttlecheck.diffing.difference import Difference
+from throttlecheck.experiments.readings import Reading
 from throttlecheck.report.charts import rounds_chart
-from throttlecheck.report.conclusions import answer_words
+from throttlecheck.report.conclusions import answer_words, stated_words
 from throttlecheck.report.focus import Moment, point_of, to_edge
-from throttlecheck.report.readouts import Member, readouts
+from throttlecheck.report.readouts import Member, in_step, readouts
 from throttlecheck.report.reel import Reel
 from throttlecheck.report.rendering import render
 from throttlecheck.report.scenery import Scenery, short
@@ -35,9 +36,28 @@ class Fault(NamedTuple):
     """The one to mark on the stage."""
     script: tuple[str | None, str | None] = (None, None)
     """The block to mark, with its sprite."""
-    value: str = ""
-    """The variable or list to show first."""
+    quoted: Sequence[Reading] = ()
+    """The values that the text speaks of."""
+    quoted_frame: int | None = None
+    """Where to open, if not at the first difference."""
     question: tuple[Difference, Moment] | None = None
+    stated: Sequence[Difference] = ()
+    """What the text quotes from one moment alone, such as a sensing's answer."""
+
+
+class Link(NamedTuple):
+    label: str
+    address: str
+    is_download: bool = False
+
+
+class RunsPage(NamedTuple):
+    """All but the links, which may not be known until later."""
+
+    values: dict[str, Any]
+
+    def render(self, links: Sequence[Link] = ()) -> bytes:
+        return render("runs.html", links=links, **self.values)
 
 
 def _subject(name: str, frames: tuple[Frame, Frame]) -> Member:
@@ -55,6 +75,12 @@ def _requesters(reels: Iterable[Reel]) -> list[tuple[str, str, list[int]]]:
     counts = [Counter(each for frame in reel.frames for each in frame.requests) for reel in reels]
     busiest = sum(counts, Counter[tuple[str, str]]()).most_common(_MOST_REQUESTERS)
     return [(*source, [count[source] for count in counts]) for source, _ in busiest]
+
+
+def _stated_row(place: Difference, numbers: Sequence[int]) -> list[Any]:
+    cells = [*stated_words(vars(place)), True]
+    name = f"{place.sprite}: {place.field}" if place.sprite else place.field
+    return [name, [cells if each == place.frame else ["", "", False] for each in numbers]]
 
 
 class Playback:
@@ -103,27 +129,37 @@ class Playback:
         }
 
     def add(
-        self, heading: str, lines: Iterable[str], reels: tuple[Reel, Reel], fault: Fault
+        self,
+        heading: str,
+        lines: Iterable[str],
+        reels: tuple[Reel, Reel],
+        fault: Fault,
+        commands: Mapping[str, str] | None = None,
     ) -> None:
-        first = reels[0].frames[0].number
-        length = min(len(reel.frames) for reel in reels)
-        opening = min(max(fault.frame or first + length, first), first + length - 1)
-        at_fault = reels[0].at(opening), reels[1].at(opening)
+        """A page moves through the kept frames by their place, which counts from 1."""
+        pairs = in_step(reels[0].frames, reels[1].frames)
+        numbers = [max(a.number, b.number) for a, b in pairs]
+        places = {number: place for place, number in enumerate(numbers, 1)}
+        difference, quoted = (places.get(each or 0) for each in (fault.frame, fault.quoted_frame))
+        opening = quoted or difference or len(pairs)
+        at_fault = pairs[opening - 1]
         subject = _subject(fault.sprite, at_fault) if fault.sprite else None
         a, b = (subject and subject.within(frame) for frame in at_fault)
         gap = max(abs(a.x - b.x), abs(a.y - b.y)) if a and b else 0
         offset = to_edge(self._scenery, a) if a and a.serial else (0, 0)
         question = fault.question and self._question(*fault.question)
+        if question:
+            question["place"] = places[question["frame"]]
         self._players.append(
             {
                 "reels": list(map(self._number_of, reels)),
-                "first": first,
-                "length": length,
+                "length": len(pairs),
                 "opening": opening,
                 "marks": [
                     [self._mark(subject, each, offset) for each in reel.frames] for reel in reels
                 ],
-                "readouts": readouts(reels, subject, fault.value),
+                "readouts": readouts(reels, subject, fault.quoted)
+                + [_stated_row(each, numbers) for each in fault.stated],
                 "question": question,
                 "zoomed": bool(question and question["point"]) or 0 < gap <= _ONE_PIXEL,
             }
@@ -134,7 +170,10 @@ class Playback:
                 "lines": list(lines),
                 "labels": [reel.label for reel in reels],
                 "player": self._players[-1],
-                "difference": fault.frame and opening,
+                "numbers": numbers,
+                "difference": difference,
+                "quoted": quoted if quoted not in (difference, len(pairs)) else None,
+                "commands": commands or {},
                 "can_zoom": bool(question) or any(self._players[-1]["marks"][0]),
                 "chart": rounds_chart(reels),
                 "requesters": _requesters(reels),
@@ -143,21 +182,18 @@ class Playback:
             }
         )
 
-    def page(self, title: str, conclusion: str, details: Iterable[str]) -> bytes:
+    def page(self, title: str, conclusion: str, details: Iterable[str]) -> RunsPage:
         reels = [
             {
                 "scenes": list(map(self._scenery.scene, reel.frames)),
+                "numbers": [frame.number for frame in reel.frames],
                 "rounds": [frame.rounds for frame in reel.frames],
             }
             for reel in self._reels
         ]
         data = {"reels": reels, "players": self._players, "pictures": self._scenery.pictures()}
         packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
-        return render(
-            "runs.html",
-            title=title,
-            conclusion=conclusion,
-            details=list(details),
-            sections=self._sections,
-            data=base64.b64encode(packed).decode(),
+        texts = {"title": title, "conclusion": conclusion, "details": list(details)}
+        return RunsPage(
+            texts | {"sections": self._sections, "data": base64.b64encode(packed).decode()}
         )

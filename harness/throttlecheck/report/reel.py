@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from throttlecheck.experiments.readings import Reading
 from throttlecheck.trace import Frame
 from throttlecheck.values import Value
 
@@ -24,17 +25,21 @@ class Excerpt(list[Value]):
 class Reel(NamedTuple):
     label: str
     frames: list[Frame]
+    """Of a long run, only some stretches. The last is always the run's last."""
+    quoted: dict[Reading, list[Any]]
+    """For each of those frames, the values that the page's text speaks of."""
     pen_is_thinned: bool
 
-    def at(self, number: int) -> Frame:
-        """The nearest frame that it has."""
-        return self.frames[max(0, min(number - self.frames[0].number, len(self.frames) - 1))]
 
-
-def window(last: int, marked: int | None) -> range:
-    """The numbers of the frames to keep from a run: all, or those around the marked one."""
-    first = max(1, min((marked or 1) - MOST_FRAMES // 3, last - MOST_FRAMES + 1))
-    return range(first, min(last, first + MOST_FRAMES - 1) + 1)
+def window(last: int, *marked: int | None) -> list[int]:
+    """The numbers of the frames to keep: all, or stretches round the marked ones and at the end."""
+    if last <= MOST_FRAMES:
+        return list(range(1, last + 1))
+    places = {*filter(None, marked), last}
+    places |= {1} if len(places) == 1 else set()
+    length = MOST_FRAMES // len(places)
+    starts = (max(1, min(each - length // 3, last - length + 1)) for each in places)
+    return sorted({number for first in starts for number in range(first, first + length)})
 
 
 def _thin_pen(frames: list[Frame], marked: int | None) -> bool:
@@ -57,13 +62,22 @@ def _since_clear(calls: Sequence[Sequence[Value]]) -> list[Sequence[Value]]:
     return list(calls[last:])
 
 
-def reel_of(label: str, frames: Iterable[Frame], kept: range, marked: int | None = None) -> Reel:
+def reel_of(
+    label: str,
+    frames: Iterable[Frame],
+    kept: Sequence[int],
+    marked: int | None = None,
+    readings: Iterable[Reading] = (),
+) -> Reel:
     chosen: list[Frame] = []
+    wanted, quoted = set(kept), {reading: list[Any]() for reading in readings}
     pen: list[Sequence[Value]] = []
     for frame in frames:
-        # What was drawn before the first kept frame is still on the stage then.
+        # What was drawn in frames that are left out is still on the stage.
         pen = _since_clear([*pen, *frame.pen])[-2 * _MOST_PEN_CALLS :] if frame.pen else pen
-        if frame.number in kept:
+        if frame.number in wanted:
+            for reading, values in quoted.items():
+                values.append(reading.of(frame))
             targets = [
                 each._replace(lists={name: Excerpt(items) for name, items in each.lists.items()})
                 if each.lists
@@ -74,4 +88,4 @@ def reel_of(label: str, frames: Iterable[Frame], kept: range, marked: int | None
             pen = []
         if frame.number >= kept[-1]:
             break
-    return Reel(label, chosen, _thin_pen(chosen, marked))
+    return Reel(label, chosen, quoted, _thin_pen(chosen, marked))

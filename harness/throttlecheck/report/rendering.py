@@ -29,6 +29,11 @@ def link_to(path: Path, folder: Path) -> str:
     return quote(path.relative_to(folder).as_posix(), errors="surrogateescape")
 
 
+def link_up(page: Path, path: Path) -> str:
+    """From a page to a file in a folder above it."""
+    return "../" * (len(page.relative_to(path.parent).parts) - 1) + link_to(path, path.parent)
+
+
 def short_names(projects: Sequence[str]) -> list[str]:
     """Without the folders that they all share."""
     paths = [PurePath(each) for each in projects]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from throttlecheck.linting.findings import UNCHECKED, UNTRIED
 from throttlecheck.phrases import counted
 from throttlecheck.report import conclusions
+from throttlecheck.report.playback import Link
 from throttlecheck.report.rendering import render, short_names
 from throttlecheck.report.words.check import check_words
 from throttlecheck.report.words.diff import diff_words
@@ -45,17 +47,18 @@ def _account(row: Row) -> Iterator[str]:
         findings = [each["sentence"] for each in result["loops"] if is_finding(each)]
         loops = counted(len(result["loops"]), "loop")
         yield f"It has {counted(len(findings), 'finding')} among {loops}."
-        yield from (*findings, *caveat_words(result))
+        open_cases = (e for e in result["loops"] if e.get("status") in (UNCHECKED, UNTRIED))
+        yield from (*findings, *(each["sentence"] for each in open_cases), *caveat_words(result))
     else:
         yield f"It ran for {counted(result['frame'], 'frame')}."
         yield from (*end_values(result), *how_much_ran(result))
 
 
-def plain_page(title: str, row: Row, note: str = "") -> bytes:
+def plain_page(title: str, row: Row, note: str = "", links: Sequence[Link] = ()) -> bytes:
     conclusion, *details = _account(row)
     details.append(", ".join(f"{name} {row[name]}" for name in _SETTINGS))
     values = {"conclusion": conclusion, "details": [*details, *filter(None, [note])]}
-    return render("runs.html", title=title, sections=[], data="", **values)
+    return render("runs.html", title=title, sections=[], data="", links=links, **values)
 
 
 def index_entry(row: Row) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.project.model import Project
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
+from throttlecheck.runners.steering import NOTING, loops_to_watch, pick_plan
 from throttlecheck.sensing.protocol import Color, Picture, senses_color
 from throttlecheck.sensing.sliders import sliders_of
 from throttlecheck.sensing.tape import Entry
@@ -65,6 +66,9 @@ class EditorRun(Run):
 
     def visits(self) -> list[VisitRecord]:
         return [VisitRecord(*each) for each in json.loads(self._call("run.visits"))]
+
+    def pick_starts(self) -> dict[str, list[int]]:
+        return dict(json.loads(self._call("run.pickStarts")))
 
     def pixels(self) -> Picture:
         import numpy as np
@@ -129,13 +133,17 @@ class EditorRunner:
         driven: bool = False,
         media: bool = False,
         loops: LoopWatch | None = None,
+        notes_picks: bool = False,
         tape: bool = False,
         taped_maths: Collection[str] = (),
     ) -> Iterator[EditorRun]:
+        loops = loops_to_watch(loaded, settings, loops)
+        picks = NOTING if notes_picks else pick_plan(self, loaded, settings, script)
         options = lockstep_options(loaded.project, settings, script, self._logs) | {
             "media": media,
             "stepped": driven and settings.clock == "ideal",
             "loops": loops and loops._asdict(),
+            "picks": picks and picks._asdict(),
             "tape": tape,
             "taped_maths": sorted(taped_maths),
             "pen_is_read": pixels or senses_color(loaded.project),

@@ -7,12 +7,14 @@ from typing import Any
 from throttlecheck.engine.blocks import senses
 from throttlecheck.engine.media import MediaLog
 from throttlecheck.engine.runtime import Runtime
+from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.jit.heat import accelerate
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
-from throttlecheck.sensing.protocol import Color, Picture
+from throttlecheck.runners.steering import NOTING, loops_to_watch, pick_plan
+from throttlecheck.sensing.protocol import Color, Picture, Sensing
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 from throttlecheck.values import to_units
@@ -57,6 +59,9 @@ class EngineRun(Run):
         records: list[VisitRecord] = self.runtime.namespace["watch"].records
         return records
 
+    def pick_starts(self) -> dict[str, list[int]]:
+        return dict(vars(self.runtime)["dealer"].starts)
+
     def pixels(self) -> Picture:
         return self.runtime.sensing.pixels()
 
@@ -89,22 +94,38 @@ class EngineRunner:
         driven: bool = False,
         media: bool = False,
         loops: LoopWatch | None = None,
+        notes_picks: bool = False,
     ) -> AbstractContextManager[EngineRun]:
-        loaded, kind = loaded.under(settings.release), Runtime
-        if loops:
-            from throttlecheck.engine.released import ReleasedRuntime
-
-            given = loaded.marked_program, settings, loaded.sensing(settings.sensing, pixels)
-            return nullcontext(EngineRun(loaded, ReleasedRuntime(*given, script, loops), media))
-        if driven:
+        loaded = loaded.under(settings.release)
+        sensing = loaded.sensing(settings.sensing, pixels)
+        if not driven:
+            runtime = self.runtime(loaded, settings, sensing, script, loops, notes_picks)
+        elif settings.steers_scripts:
+            raise SettingsError("a Whisker suite cannot run with unthrottled loops or other picks")
+        else:
             from throttlecheck.engine.watched import WatchedRuntime
 
-            kind = WatchedRuntime
-        program = loaded.program(driven, stepped=driven and settings.clock == "ideal")
-        sensing = loaded.sensing(settings.sensing, pixels)
-        return nullcontext(
-            EngineRun(loaded, kind(program, settings, sensing, script), media, counts)
-        )
+            program = loaded.program(watched=True, stepped=settings.clock == "ideal")
+            runtime = WatchedRuntime(program, settings, sensing, script)
+        return nullcontext(EngineRun(loaded, runtime, media, counts))
+
+    def runtime(
+        self,
+        loaded: LoadedProject,
+        settings: Settings,
+        sensing: Sensing,
+        script: InputScript,
+        loops: LoopWatch | None = None,
+        notes_picks: bool = False,
+    ) -> Runtime:
+        if not (loops or notes_picks or settings.steers_scripts):
+            return Runtime(loaded.program(), settings, sensing, script)
+        from throttlecheck.engine.unthrottled import WatchingRuntime
+
+        watch = loops_to_watch(loaded, settings, loops) or LoopWatch(())
+        picks = NOTING if notes_picks else pick_plan(self, loaded, settings, script)
+        program = loaded.marked_program if watch.sites else loaded.program()
+        return WatchingRuntime(program, settings, sensing, script, watch, picks)
 
 
 ENGINE = EngineRunner()

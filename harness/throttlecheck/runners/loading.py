@@ -15,6 +15,7 @@ from throttlecheck.project.model import Project
 if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
     from throttlecheck.editor.browser import Editor
+    from throttlecheck.picks import PickPlan
     from throttlecheck.sensing.costumes import CostumeCache
     from throttlecheck.sensing.protocol import Sensing
 
@@ -25,6 +26,8 @@ class LoadedProject:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._programs: dict[tuple[bool, bool], Program] = {}
+        self.last_picks: tuple[object, PickPlan] | None = None
+        """Kept by `steering.pick_plan`, with what decided them."""
         self._by_release = {project.behaviour.version: self}
 
     def under(self, release: str) -> LoadedProject:

@@ -3,6 +3,7 @@
 import itertools
 import random
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from throttlecheck.errors import SettingsError
@@ -171,7 +172,9 @@ def script_for(
 ) -> InputScript:
     """The `given` script, or else the player's. Checks it, and the sprites that settings name."""
     require_sprites(loaded.project, settings)
-    script = player_named(settings.player)(loaded, settings) if given is None else given
+    # The plain run behind `same_picks` needs its input too.
+    longest = replace(settings, frames=max(settings.frames, settings.same_picks))
+    script = player_named(settings.player)(loaded, longest) if given is None else given
     return script if given is None and settings.player in PLAYERS else checked(script)
 
 

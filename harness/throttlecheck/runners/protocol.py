@@ -50,6 +50,10 @@ class Run(ABC):
         """What the watched loops have done so far."""
 
     @abstractmethod
+    def pick_starts(self) -> dict[str, list[int]]:
+        """Where in the random stream each script has drawn so far, as a `PickPlan` has it."""
+
+    @abstractmethod
     def pixels(self) -> Picture: ...
 
     @abstractmethod
@@ -94,9 +98,11 @@ class Runner(Protocol):
         driven: bool = False,
         media: bool = False,
         loops: LoopWatch | None = None,
+        notes_picks: bool = False,
     ) -> AbstractContextManager[Run]:
         """Presses the green flag. Each flag allows a part of `Run`, at some cost in speed.
 
         `pixels` is needed to read the stage, or to ask about colours if the project never does.
-        `media` puts the pen and the sounds into the frames. `loops` is for `visits`.
+        `media` puts the pen and the sounds into the frames. `loops` is for `visits`, and
+        `notes_picks` for `pick_starts`.
         """

@@ -1,5 +1,6 @@
 """A project with all that decides its run, so that the run can be repeated or varied."""
 
+from collections import Counter
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -20,6 +21,15 @@ class Trial(NamedTuple):
         return self._replace(settings=settings)
 
     def start(
-        self, *, media: bool = False, loops: LoopWatch | None = None
+        self, *, media: bool = False, counts: bool = False, loops: LoopWatch | None = None
     ) -> AbstractContextManager[Run]:
-        return self.runner.start(self.loaded, self.settings, self.script, media=media, loops=loops)
+        given = self.loaded, self.settings, self.script
+        return self.runner.start(*given, media=media, counts=counts, loops=loops)
+
+    def blocks_run_in(self, number: int) -> Counter[tuple[str, str]]:
+        """How often each block ran in that one frame."""
+        with self.start(counts=True) as run:
+            run.run_to(number - 1)
+            before = Counter(run.blocks_run())
+            run.run_to(number)
+            return Counter(run.blocks_run()) - before

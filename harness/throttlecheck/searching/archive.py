@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -174,6 +174,17 @@ class Archive:
             elif distance <= lead.distance and play.frame < 0.8 * lead.moment.frame:
                 lead.moment, lead.tactic = play.moment, tactic
         return news
+
+    def has_run(self, key: BlockKey) -> bool:
+        return key in self._segment_of
+
+    def focus_on(self, goals: Collection[Goal]) -> None:
+        """Gives up all others."""
+        self.open = {key: goal for key, goal in self.open.items() if goal in goals}
+        self._waiting = {
+            key: [goal for goal in waiting if goal in goals]
+            for key, waiting in self._waiting.items()
+        }
 
     def choose(self) -> tuple[Goal | None, Lead | None, bool]:
         """With no lead, the next playthrough starts afresh. The last says whether to roam."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import OPS, WRITES
 from throttlecheck.project.model import Block, Sprite
 from throttlecheck.searching.conditions import (
@@ -133,11 +134,30 @@ def _started_by(goal: Goal) -> tuple[str, object]:
     return "message", name_in(goal.sprite, goal.top, "BROADCAST_OPTION").upper()
 
 
-def link_helpers(goals: list[Goal]) -> None:
+def _writers(goals: list[Goal]) -> dict[tuple[str, object], list[Goal]]:
     writers: dict[tuple[str, object], list[Goal]] = {}
     for goal in goals:
         for key in dict.fromkeys(_written(goal)):
             writers.setdefault(key, []).append(goal)
+    return writers
+
+
+def goals_towards(goals: list[Goal], wanted: Collection[BlockKey]) -> set[Goal]:
+    """Those that hold one of the blocks, and all that must or may run before them."""
+    writers = _writers(goals)
+    homes = {(goal.sprite.name, block.id): goal for goal in goals for block in goal.blocks}
+
+    def before(goal: Goal) -> list[Goal]:
+        if goal.after is None:
+            return writers.get(_started_by(goal), [])
+        return [*filter(None, [homes.get((goal.sprite.name, goal.after.id))]), *goal.helpers]
+
+    aims = {homes[key] for key in wanted if key in homes}
+    return aims.union(*(reachable(each, before) for each in aims))
+
+
+def link_helpers(goals: list[Goal]) -> None:
+    writers = _writers(goals)
 
     def causes(goal: Goal, depth: int = 2) -> Iterator[Goal]:
         if goal.guards or not depth or _started_by(goal) not in writers:

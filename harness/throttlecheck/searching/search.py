@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,12 +13,14 @@ from throttlecheck.compiler.census import block_weights, coverage
 from throttlecheck.compiler.wording import script_words
 from throttlecheck.errors import LimitError, SettingsError
 from throttlecheck.inputs import SeededScript
+from throttlecheck.linting.lint import all_loops
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import explore
 from throttlecheck.runners.summary import caveats_of, share_of
 from throttlecheck.searching.archive import Archive, Find, News
-from throttlecheck.searching.gestures import Gesture, Repertoire, gesture_for
-from throttlecheck.searching.goals import BlockKey, Goal, goals_under, link_helpers
+from throttlecheck.searching.gestures import Gesture, Repertoire, gesture_for, interest_in
+from throttlecheck.searching.goals import BlockKey, Goal, goals_towards, goals_under, link_helpers
+from throttlecheck.searching.lingering import Lingerer
 from throttlecheck.searching.playthrough import Moment, Playground, Playthrough
 from throttlecheck.searching.sets import blocks_run_by
 from throttlecheck.searching.starts import obstacles
@@ -36,6 +39,7 @@ _FRAMES_PER_TACTIC = 60
 _ALLOWANCES = (30_000, 60_000, 120_000, 300_000)
 """The work that a playthrough gets without good news."""
 _MOST_FRUITLESS = 4000
+_SHARE_FOR_AIMS = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Unrun:
 @dataclass(frozen=True)
 class SearchResult:
     scripts: list[SeededScript]
-    """That of the player `explore`, and then those that add the most."""
+    """That of the player `explore`, then those that add the most, and any that the lint needs."""
     ran: frozenset[BlockKey]
     blocks_run: int
     blocks: int
@@ -93,20 +97,29 @@ class _Search:
         self._can = Repertoire(loaded.project, goals)
         self._hands = Hands(self._can, self._dice)
         self._archive = Archive(self._ground, goals, self._can.avatars, self._dice)
-        self._seed = settings.seed
+        self._seed, self._goals = settings.seed, goals
 
     def _has_work_left(self) -> bool:
         return self._ground.meter.spent < self._work
 
-    def run(self, first: SeededScript) -> list[SeededScript]:
-        """`first` is kept whatever it runs."""
-        archive, dice = self._archive, self._dice
+    def run(self, first: SeededScript, aims: list[BlockKey]) -> list[SeededScript]:
+        """`first` is kept whatever it runs. Any of the `aims` that are left at the end get more
+        work, all to themselves."""
+        archive = self._archive
         play = Playthrough(self._ground, Moment(first.seed, list(first.inputs), first.frames))
         while play.frame < first.frames:
             play.step(min(_FRAMES_PER_LOOK, first.frames - play.frame))
             archive.observe(play, None, None)
         given = set(np.nonzero(play.counts)[0].tolist())
-        fruitless = 0
+        self._explore()
+        if missed := [each for each in aims if not archive.has_run(each)]:
+            archive.focus_on(goals_towards(self._goals, missed))
+            self._work = self._ground.meter.spent + _SHARE_FOR_AIMS * self._work
+            self._explore()
+        return [first, *_fewest(archive.finds, given)]
+
+    def _explore(self) -> None:
+        archive, dice, fruitless = self._archive, self._dice, 0
         while archive.open and self._has_work_left() and fruitless < _MOST_FRUITLESS:
             goal, lead, roams = archive.choose()
             tactic, known = self._hands.choose(goal, roams), archive.places_known
@@ -127,7 +140,6 @@ class _Search:
                 # Roaming goes on for as long as it finds new places.
                 wanted = 0.9 if archive.places_known > known else 0.1
                 archive.roaming += 0.08 * (wanted - archive.roaming)
-        return [first, *_fewest(archive.finds, given)]
 
     def _play_on(self, start: Moment, tactic: Tactic, goal: Goal | None) -> bool:
         """Returns whether it got anywhere."""
@@ -197,6 +209,15 @@ def _fewest(finds: list[Find], known: set[int]) -> Iterator[SeededScript]:
         left -= segments
 
 
+def _playable(
+    loaded: LoadedProject, settings: Settings, scripts: list[SeededScript]
+) -> Iterator[tuple[SeededScript, frozenset[BlockKey]]]:
+    """Those that pass no limit, each with the blocks that it runs."""
+    for script in scripts:
+        with suppress(LimitError):
+            yield script, blocks_run_by(loaded, settings, [script])
+
+
 def search(loaded: LoadedProject, settings: Settings, effort: float = 1) -> SearchResult:
     if not 0 < effort < 1e6:
         raise SettingsError(f"effort must be a number over 0, not {effort}")
@@ -207,14 +228,17 @@ def search(loaded: LoadedProject, settings: Settings, effort: float = 1) -> Sear
     link_helpers(goals)
     # With the usual player's script among them, the set finds whatever that would.
     usual = SeededScript(settings.seed, settings.frames, explore(loaded, settings))
-    scripts = _Search(loaded, settings, goals, effort * WORK_PER_EFFORT).run(usual)
+    # The lint cannot clear a loop until these have run.
+    loops = all_loops(project)
+    aims = [write[:2] for loop in loops for write in loop.suspects]
+    found = _Search(loaded, settings, goals, effort * WORK_PER_EFFORT).run(usual, aims)
     # What is reported is what the scripts give when they are played as anyone would play them.
-    ran = blocks_run_by(loaded, settings, [usual])
-    for script in scripts[1:]:
-        try:
-            ran |= blocks_run_by(loaded, settings, [script])
-        except LimitError:
-            scripts.remove(script)
+    played = [(usual, blocks_run_by(loaded, settings, [usual]))]
+    played += _playable(loaded, settings, found[1:])
+    wanted = {(g.sprite.name, block.id): interest_in(g).keys for g in goals for block in g.blocks}
+    lingering = list(Lingerer(loaded, settings).scripts_for(loops, played, wanted))
+    played += _playable(loaded, settings, lingering)
+    scripts, ran = [each for each, _ in played], frozenset().union(*(each for _, each in played))
     unrun, beyond = [], 0
     for sprite, top, why in tops:
         keys = [key for each in sprite.walk(top.next) if (key := (sprite.name, each.id)) in weights]

@@ -72,15 +72,10 @@ def blocks_run_by(
     return frozenset(ran)
 
 
-def _found_in(row: Row) -> dict[object, Row]:
-    """The knobs that changed the result, and the loops that were confirmed."""
-    knobs = {
-        name: each
-        for name, each in row.get("knobs", {}).items()
-        if each["verdict"] == "rate-sensitive"
-    }
-    loops = (each for each in row.get("findings") or row.get("loops", ()) if each["confirmed"])
-    return {**knobs, **{(each["sprite"], each["block"]): each for each in loops}}
+def _found_in(row: Row) -> dict[str, Row]:
+    """The knobs that changed the result."""
+    knobs = row.get("knobs", {})
+    return {name: each for name, each in knobs.items() if each["verdict"] == "rate-sensitive"}
 
 
 def worst(rows: Mapping[str, Row]) -> str:
@@ -97,17 +92,12 @@ def combined(
 ) -> Row:
     """The worst script's row, with whatever only the others found, and the coverage of all."""
     chosen = worst(rows)
-    row, found = dict(rows[chosen]), dict[object, Row]()
+    row, found = dict(rows[chosen]), dict[str, Row]()
     for name in (chosen, *rows):
         for key, each in _found_in(rows[name]).items():
             found.setdefault(key, {"input": name} | each)
     if "knobs" in row:
         row["knobs"] = {name: found.get(name, each) for name, each in row["knobs"].items()}
-    for field in row.keys() & {"findings", "loops"}:
-        row[field] = [
-            *found.values(),
-            *(each for each in row[field] if (each["sprite"], each["block"]) not in found),
-        ]
     row |= {
         name: sorted({note for each in rows.values() for note in each[name]}) for name in CAVEATS
     }

@@ -8,7 +8,7 @@ from throttlecheck.batch.tasks import Row
 from throttlecheck.inputs import InputScript, to_json
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.runners.loading import LoadedProject, load
-from throttlecheck.runners.players import SEARCH, script_for
+from throttlecheck.runners.players import SEARCH
 from throttlecheck.searching.sets import ScriptSet, combined, named
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import sha256
@@ -49,8 +49,8 @@ class Recipe(NamedTuple):
     def apply(self, content: bytes) -> Row:
         editor = self.editor.shared() if self.editor else None
         loaded, scripts = load(content, editor, self.settings.release), self.scripts
-        if self.command == "lint" and not self.confirm:
-            return self._run(loaded)
+        if self.command == "lint":
+            return self._lint(loaded)
         if self.settings.player == SEARCH:
             from throttlecheck.searching.search import search
 
@@ -65,13 +65,24 @@ class Recipe(NamedTuple):
         }
         return combined(rows, loaded, self.settings, scripts)
 
-    def _run(self, loaded: LoadedProject) -> Row:
-        from throttlecheck import api
+    def _lint(self, loaded: LoadedProject) -> Row:
         from throttlecheck.linting.confirm import confirm
         from throttlecheck.linting.lint import all_loops
+        from throttlecheck.linting.rows import about_set, finding_rows
         from throttlecheck.runners.engine import ENGINE
         from throttlecheck.runners.summary import caveats_of
-        from throttlecheck.runners.trial import Trial
+        from throttlecheck.searching.trials import trials_for
+
+        loops = all_loops(loaded.project)
+        if not self.confirm:
+            return {"loops": [each.to_json() for each in loops], **caveats_of(loaded.project)}
+        plays = trials_for(loaded, self.settings, self.script, self.scripts, ENGINE)
+        loops, summary = confirm(loops, *plays.values())
+        rows = finding_rows(loops, plays, None)
+        return {"loops": rows, **summary.to_json(), **about_set(loops, plays)}
+
+    def _run(self, loaded: LoadedProject) -> Row:
+        from throttlecheck import api
 
         editor = self.editor.shared() if self.editor else None
         given = loaded, self.settings, self.script
@@ -80,13 +91,6 @@ class Recipe(NamedTuple):
                 result = api.run(*given, editor=editor).to_json()
             case "diff":
                 result = api.diff(*given, editor=editor).to_json()
-            case "check":
-                result = api.check(*given, knobs=self.knobs, editor=editor, explain=False).to_json()
             case _:
-                loops = all_loops(loaded.project)
-                if self.confirm:
-                    loops = confirm(
-                        loops, Trial(loaded, self.settings, script_for(*given), ENGINE)
-                    ).loops
-                result = {"loops": [each.to_json() for each in loops], **caveats_of(loaded.project)}
+                result = api.check(*given, knobs=self.knobs, editor=editor, explain=False).to_json()
         return result | ({"browser": editor.browser_version} if editor else {})

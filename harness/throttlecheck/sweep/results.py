@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FILES = ("results.csv", "results.jsonl", "results.parquet")
+_DOUBTS = ("not fully checked", "might depend")
 
 
 def is_listed(loop: Mapping[str, Any]) -> bool:
@@ -38,7 +39,10 @@ def verdicts_of(row: Mapping[str, Any]) -> dict[str, str]:
         return {name: knob["verdict"] for name, knob in result["knobs"].items()}
     if "loops" in result:
         count = sum(map(is_finding, result["loops"]))
-        return {"verdict": counted(count, "finding") if count else "nothing found"}
+        statuses = {loop.get("status") for loop in result["loops"]}
+        statuses |= {_DOUBTS[0]} if result.get("unknown_reached") else set()
+        doubt = next((each for each in _DOUBTS if each in statuses), "nothing found")
+        return {"verdict": counted(count, "finding") if count else doubt}
     return {"verdict": result.get("verdict", "ran")}
 
 

@@ -24,16 +24,19 @@ function startPlayer(section, player, reels, pictures) {
   let asked = {};
 
   /** With `question`, the stages show the moment in mid-frame at which that was asked. */
-  function show(frame, question = {}) {
-    slider.value = frame;
+  function show(place, question = {}) {
+    slider.value = place;
     asked = question;
-    const index = slider.valueAsNumber - player.first;
+    const index = slider.valueAsNumber - 1;
     const focus = zoom?.checked && (asked.point ?? player.marks[0][index]?.slice(4, 6));
     for (const [side, stage] of stages.entries()) {
-      const mark = asked.scene ? asked.marks[side] : player.marks[side][index];
-      stage.draw(index, { scene: asked.scene, mark, focus, point: asked.point });
+      // A real run may have fitted in fewer frames than the other. It then stays at its end.
+      const own = Math.min(index, reels[side].numbers.length - 1);
+      const mark = asked.scene ? asked.marks[side] : player.marks[side][own];
+      stage.draw(own, { scene: asked.scene, mark, focus, point: asked.point });
       stage.canvas.ariaLabel = mark ? `The stage, with ${mark.at(-1)} marked` : "The stage";
-      const rounds = reels[side].rounds[index];
+      const rounds = reels[side].rounds[own];
+      all(".frame")[side].textContent = reels[side].numbers[own];
       all(".pace")[side].textContent = asked.scene
         ? `answers ${asked.answers[side]}`
         : `${rounds.toLocaleString("en")} round${rounds === 1 ? "" : "s"}`;
@@ -43,7 +46,6 @@ function startPlayer(section, player, reels, pictures) {
       [row.cells[1].textContent, row.cells[2].textContent] = [left, right];
       row.classList.toggle("differs", differs);
     }
-    for (const each of all(".frame")) each.textContent = slider.value;
     all(".cursor")[0].style.left = `${(100 * (index + 0.5)) / player.length}%`;
   }
 
@@ -55,7 +57,7 @@ function startPlayer(section, player, reels, pictures) {
 
   function play() {
     const last = Number(slider.max);
-    const from = slider.valueAsNumber < last ? slider.valueAsNumber : player.first;
+    const from = slider.valueAsNumber < last ? slider.valueAsNumber : 1;
     const started = performance.now();
     button.textContent = "Pause";
     timer = setInterval(() => {
@@ -64,19 +66,19 @@ function startPlayer(section, player, reels, pictures) {
     }, FRAME_MILLISECONDS);
   }
 
-  function goTo(frame, question) {
+  function goTo(place, question) {
     pause();
-    show(frame, question);
+    show(place, question);
   }
 
   button.onclick = () => (timer ? pause() : play());
   slider.oninput = () => goTo(slider.valueAsNumber);
   if (zoom) zoom.onchange = () => show(slider.valueAsNumber, asked);
-  for (const each of all("[data-frame]")) each.onclick = () => goTo(Number(each.dataset.frame));
+  for (const each of all("[data-place]")) each.onclick = () => goTo(Number(each.dataset.place));
   for (const each of all("[data-step]")) {
     each.onclick = () => goTo(slider.valueAsNumber + Number(each.dataset.step));
   }
-  const goToQuestion = () => goTo(player.question.frame, player.question);
+  const goToQuestion = () => goTo(player.question.place, player.question);
   for (const each of all(".question")) each.onclick = goToQuestion;
   if (player.question) goToQuestion();
   else show(player.opening);

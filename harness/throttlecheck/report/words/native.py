@@ -7,6 +7,9 @@ from throttlecheck.report.words.check import change_words
 from throttlecheck.report.words.run import caveat_words, end_values
 from throttlecheck.report.words.terminal import Row, indented
 
+MOST_MOVED = 5
+"""Of the values that a knob moved, so many are quoted."""
+
 
 def _run_words(run: Row) -> Iterator[str]:
     rounds = run["rounds"]
@@ -27,7 +30,7 @@ def _names(moved: list[Row]) -> str:
 
 def native_knob_words(knob: Row) -> Iterator[str]:
     yield from _run_words(knob)
-    yield from map(change_words, knob["moved"][:5])
+    yield from map(change_words, knob["moved"][:MOST_MOVED])
     yield f"the engine predicts a move in {_names(knob['predicted']['moved'])}"
 
 

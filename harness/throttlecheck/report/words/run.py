@@ -32,6 +32,13 @@ def coverage_words(row: Row) -> str:
     return f"{row['coverage']:.0%} of blocks ran ({row['blocks_run']:,} of {row['blocks']:,})"
 
 
+def share_run_words(row: Row) -> str:
+    """To follow a verdict."""
+    return (
+        f"with {row['coverage']:.0%} of blocks run" if row["blocks"] else "but no block could start"
+    )
+
+
 def how_much_ran(row: Row) -> Iterator[str]:
     exits = ", ".join(f"{name} {count}" for name, count in row["exits"].items())
     yield f"{coverage_words(row)}; frames ended by {exits}"

@@ -1,4 +1,5 @@
-// Watches loops and can release them, as `loopwatch.py` lays down. `engine/released.py` is its twin.
+// Watches loops and can unthrottle them, as `loopwatch.py` lays down.
+// `engine/unthrottled.py` is its twin.
 
 import { need, wrap, wrapBlocks } from "./hooks.js";
 import { fieldsOf } from "./state.js";
@@ -10,10 +11,34 @@ function differs(a, b) {
   return a.length !== b.length || a.some((item, at) => differs(item, b[at]));
 }
 
+/** The fields of a `VisitRecord` that add up during a frame. */
+class Tally {
+  passes = 0;
+  idlePasses = 0;
+
+  constructor(parts) {
+    this.changes = parts.map(() => 0);
+    this.extraChanges = parts.map(() => 0);
+    this.atRest = parts.map(() => false);
+    this.ending = "";
+  }
+
+  count(changed, isExtra) {
+    for (const at of changed) (isExtra ? this.extraChanges : this.changes)[at] += 1;
+    if (isExtra) {
+      this.atRest = this.atRest.map((_, at) => !changed.has(at));
+    } else {
+      this.passes += 1;
+      if (!changed.size) this.idlePasses += 1;
+    }
+  }
+}
+
 class Visits {
   records = [];
   all = [];
-  isReleasing = false;
+  inExtraRounds = false;
+  #begun = 0;
   #ofThread = new Map();
 
   constructor(runtime, sites) {
@@ -54,19 +79,16 @@ class Visits {
     let visit = this.#ofThread.get(thread)?.get(site);
     if (visit && visit.entry !== entry) this.disband(visit);
     if (!visit?.threads.size) {
-      visit = { site, entry, target: thread.target, threads: new Set(), wasHeld: false };
-      Object.assign(visit, { passes: [], released: [] });
+      visit = { site, entry, target: thread.target, threads: new Set(), number: this.#begun++ };
+      visit.tally = new Tally(this.sites[site][2]);
       this.all.push(visit);
     }
     const values = this.#compare(visit);
-    if (visit.isFree) {
-      const changed = [...visit.changed].sort((a, b) => a - b);
-      (visit.beganReleased ? visit.released : visit.passes).push(changed);
-    }
+    if (visit.isFree) visit.tally.count(visit.changed, visit.isExtra);
     this.disband(visit);
     this.enlist(visit, thread);
     Object.assign(visit, { root: thread, values, changed: new Set(), isFree: true });
-    visit.beganReleased = this.isReleasing;
+    visit.isExtra = this.inExtraRounds;
   }
 
   enlist(visit, thread) {
@@ -90,12 +112,15 @@ class Visits {
   afterStep(thread, hasAsked) {
     for (const visit of this.of(thread)) {
       if (hasAsked || thread.status === PARKED) {
-        Object.assign(visit, { isFree: false, wasHeld: true });
+        if (this.inExtraRounds && visit.isFree) visit.tally.ending = "held";
+        visit.isFree = false;
       } else if (visit.isFree) this.#compare(visit);
       const isInside = !visit.entry || thread.stack.includes(this.sites[visit.site][1]);
       if (visit.root === thread && !isInside) this.disband(visit);
     }
   }
+
+  takesPart = (visit) => visit.isFree && this.sites[visit.site][3] && visit.threads.size > 0;
 
   isOver(visit) {
     return ![...visit.threads].some((thread) => this.runtime.isActiveThread(thread));
@@ -104,11 +129,13 @@ class Visits {
   closeFrame(frame, wasOver) {
     this.all = this.all.filter((visit) => {
       const isOver = this.isOver(visit);
-      const left = isOver && !wasOver.has(visit);
-      if (visit.passes.length || visit.released.length || left || (visit.isFree && !isOver)) {
-        this.records.push([frame, visit.site, visit.passes, visit.released, left, visit.wasHeld]);
+      const { tally } = visit;
+      if (isOver && !wasOver.has(visit)) tally.ending = "left";
+      if (tally.passes || tally.ending || (visit.isFree && !isOver)) {
+        this.records.push([frame, visit.site, visit.number, ...Object.values(tally)]);
+        visit.tally = new Tally(this.sites[visit.site][2]);
       }
-      Object.assign(visit, { passes: [], released: [], beganReleased: false });
+      visit.isExtra = false;
       if (isOver) this.disband(visit);
       return !isOver;
     });
@@ -159,11 +186,11 @@ function followThreads(runtime, visits) {
 }
 
 /** One round for the free visits alone. */
-function releasedRound(runtime, visits, takesPart, done) {
+function extraRound(runtime, visits, done) {
   const { sequencer, threads } = runtime;
   for (const thread of threads) {
     const canRun = thread.status === RUNNING || thread.status === YIELDING;
-    if (!canRun || !visits.of(thread).some(takesPart)) continue;
+    if (!canRun || !visits.of(thread).some(visits.takesPart)) continue;
     sequencer.activeThread = thread;
     sequencer.stepThread(thread);
     thread.warpTimer = null;
@@ -189,18 +216,12 @@ export function watchLoops(recorder, options) {
       redraw: options.rounds_after_redraw,
       budget: rounds >= settings.rounds ? options.rounds_after_budget : 0,
     }[exit];
-    visits.isReleasing = true;
-    const { draws } = recorder.chance;
-    const takesPart = (visit) => {
-      const idle = visit.released.slice(-options.idle_passes).filter((changed) => !changed.length);
-      const isSpent = idle.length === options.idle_passes && recorder.chance.draws === draws;
-      return visit.isFree && visit.threads.size > 0 && !isSpent;
-    };
+    visits.inExtraRounds = true;
     let round = rounds;
-    for (; round < last && visits.all.some(takesPart); round += 1) {
-      releasedRound(runtime, visits, takesPart, done);
+    for (; round < last && visits.all.some(visits.takesPart); round += 1) {
+      extraRound(runtime, visits, done);
     }
-    visits.isReleasing = false;
+    visits.inExtraRounds = false;
     // The counter of rounds has seen these threads step. A read of the timer closes its round.
     sequencer.timer.timeElapsed();
     watch.rounds = round;

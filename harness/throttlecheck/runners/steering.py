@@ -1,0 +1,64 @@
+"""Turns the settings that steer single scripts into what both runners are given."""
+
+from dataclasses import replace
+
+from throttlecheck.compiler.loops import loop_names
+from throttlecheck.errors import SettingsError
+from throttlecheck.inputs import InputScript
+from throttlecheck.loopwatch import LoopWatch, Site
+from throttlecheck.picks import PickPlan
+from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.protocol import Runner
+from throttlecheck.settings import ALL_LOOPS, PACING, Settings
+
+NOTING = PickPlan("note", {})
+"""The plan of a run that was started with `notes_picks`."""
+_PLAIN = Settings()
+_MOST_NAMES_LISTED = 20
+
+
+def _at_default_pace(settings: Settings) -> Settings:
+    return replace(settings, **{name: vars(_PLAIN)[name] for name in PACING})
+
+
+def is_plain(settings: Settings) -> bool:
+    return settings == _at_default_pace(settings)
+
+
+def extra_budget(settings: Settings) -> int:
+    """A budget of a few rounds would leave an unthrottled loop no room to race."""
+    return max(settings.rounds, _PLAIN.rounds)
+
+
+def loops_to_watch(
+    loaded: LoadedProject, settings: Settings, loops: LoopWatch | None
+) -> LoopWatch | None:
+    """`loops`, with those that the settings unthrottle."""
+    if not settings.unthrottled:
+        return loops
+    names = loop_names(loaded.project)
+    if unknown := settings.unthrottled - {ALL_LOOPS, *names.values()}:
+        known = ", ".join(list(names.values())[:_MOST_NAMES_LISTED]) or "none"
+        more = ", ..." * (len(names) > _MOST_NAMES_LISTED)
+        raise SettingsError(f"there is no loop {min(unknown)}; there are: {known}{more}")
+    loops = loops or LoopWatch(())
+    sites = {(site.sprite, site.block): site for site in loops.sites}
+    for key, name in names.items():
+        if not settings.unthrottled.isdisjoint((name, ALL_LOOPS)):
+            sites[key] = sites.get(key, Site(*key))._replace(is_unthrottled=True)
+    return loops._replace(sites=tuple(sites.values()), rounds_after_redraw=extra_budget(settings))
+
+
+def pick_plan(
+    runner: Runner, loaded: LoadedProject, settings: Settings, script: InputScript
+) -> PickPlan | None:
+    """For `same_picks`, this makes the plain run, unless it was the last one to be made."""
+    if not settings.same_picks:
+        return PickPlan("fixed", {}) if settings.fixed_picks else None
+    plain = replace(_at_default_pace(settings), frames=settings.same_picks, same_picks=0)
+    key, known = (type(runner), plain, list(script)), loaded.last_picks
+    if known is None or known[0] != key:
+        with runner.start(loaded, plain, script, notes_picks=True) as run:
+            run.run_to(plain.frames)
+            loaded.last_picks = known = key, PickPlan("replay", run.pick_starts())
+    return known[1]
