@@ -131,8 +131,7 @@ TUNED = {
             )
         ),
     ),
-}
-HELD_OUT = {
+    "a frame gained at each wait": racing(flag(forever(wait(0.1), WRITE))),
     "through an argument": racing(
         flag(forever(call("planted", to=plus(N, 1)))),
         define("planted", culprit(put(N, argument("to"))), parameters=["to"]),
@@ -142,7 +141,8 @@ HELD_OUT = {
         flag(forever(change("mine"))), flag(wait(1), culprit(put(N, variable("mine"))))
     ),
     "a branch by a pick": picking(
-        flag(repeat(8, wait(0.3), when(operate("gt", PICK, 500_000), culprit(change(N, TIMER)))))
+        flag(wait(1), call("planted")),
+        define("planted", repeat(40, when(operate("gt", PICK, 500_000), WRITE)), warp=True),
     ),
     "a wait of random length": picking(
         flag(wait(0.3), wait(random(0.1, 3.5)), culprit(put(N, TIMER)))
@@ -156,6 +156,59 @@ HELD_OUT = {
         mover(on_message("planted", turn(1))),
         quiet(flag(forever(broadcast("planted", True), WRITE))),
     ),
+}
+HELD_OUT = {
+    "doubling": racing(
+        flag(put(N, 1), forever(culprit(put(N, operate("multiply", variable(N), 1.001)))))
+    ),
+    "a circle of messages": racing(
+        flag(broadcast("planted")),
+        on_message("planted", WRITE, broadcast("planted too")),
+        on_message("planted too", broadcast("planted")),
+    ),
+    "a timed countdown": racing(flag(wait(0.2), repeat(100, change(M)), culprit(put(N, TIMER)))),
+    "a hidden turn": unpaced(flag(forever(culprit(turn(0.001)))), field="direction"),
+    "a relay of polls": racing(
+        flag(forever(wait_until(above(M, 0)), put(M, 0), WRITE)),
+        flag(forever(wait_until(operate("equals", variable(M), 0)), put(M, 1))),
+    ),
+    "a random item": picking(
+        flag(
+            *(log(each, LIST) for each in range(60)),
+            wait(1),
+            culprit(put(N, block("data_itemoflist", LIST=LIST, INDEX="random"))),
+        )
+    ),
+    "a walk in a random direction": picking(
+        flag(
+            wait(1), block("motion_pointindirection", DIRECTION=random(1, 179)), culprit(move(99))
+        ),
+        field="y",
+    ),
+    "a pick in a clone": picking(
+        flag(wait(0.5), clone()), as_clone(wait(0.5), culprit(change(N, PICK)))
+    ),
+    "a pick that is passed on": picking(
+        flag(wait(1), put("mine", PICK), broadcast("planted")),
+        on_message("planted", wait(1), culprit(put(N, operate("add", variable("mine"), 1)))),
+    ),
+    "a touch that is mirrored": feeling(flag(forever(culprit(put(N, WALL))))),
+    "a touch felt by a clone": feeling(
+        flag(wait(0.5), clone()), as_clone(wait(0.5), when(WALL, WRITE))
+    ),
+    "a touch that sends a message": feeling(
+        flag(wait(1), when(WALL, broadcast("planted"))), on_message("planted", WRITE)
+    ),
+    "a size that is mirrored": moving(
+        mover(
+            flag(
+                forever(
+                    block("looks_changesizeby", CHANGE=0.01), culprit(put(N, block("looks_size")))
+                )
+            )
+        )
+    ),
+    "a clone that draws": moving(mover(flag(clone()), as_clone(forever(turn(1), WRITE)))),
 }
 WITNESS = sprite("Planted witness", flag(forever(change(PACE))), visible=False)
 """Its count differs only if the knob changed the pace at all, which `both` needs."""

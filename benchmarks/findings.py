@@ -30,7 +30,7 @@ GROUPS = {
     ("harmless", "held out"): loop_shapes.HELD_OUT_HARMLESS,
 }
 LIMIT_SECONDS = 120
-SEARCH_EVERY = 5
+SEARCH_EVERY = 10
 
 
 def with_loop(game, shape, number):

@@ -126,7 +126,14 @@ class Visits {
     return ![...visit.threads].some((thread) => this.runtime.isActiveThread(thread));
   }
 
-  closeFrame(frame, wasOver) {
+  #free(visit) {
+    const living = [...visit.threads].filter((thread) => this.runtime.isActiveThread(thread));
+    this.disband(visit);
+    for (const thread of living) this.enlist(visit, thread);
+    visit.isFree = true;
+  }
+
+  closeFrame(frame, wasOver, holdsLapse) {
     this.all = this.all.filter((visit) => {
       const isOver = this.isOver(visit);
       const { tally } = visit;
@@ -137,6 +144,7 @@ class Visits {
       }
       visit.isExtra = false;
       if (isOver) this.disband(visit);
+      else if (holdsLapse) this.#free(visit);
       return !isOver;
     });
   }
@@ -216,16 +224,16 @@ export function watchLoops(recorder, options) {
       redraw: options.rounds_after_redraw,
       budget: rounds >= settings.rounds ? options.rounds_after_budget : 0,
     }[exit];
-    visits.inExtraRounds = true;
+    visits.inExtraRounds = watch.stepping = true;
     let round = rounds;
     for (; round < last && visits.all.some(visits.takesPart); round += 1) {
       extraRound(runtime, visits, done);
     }
-    visits.inExtraRounds = false;
+    visits.inExtraRounds = watch.stepping = false;
     // The counter of rounds has seen these threads step. A read of the timer closes its round.
     sequencer.timer.timeElapsed();
     watch.rounds = round;
-    visits.closeFrame(recorder.frame, wasOver);
+    visits.closeFrame(recorder.frame, wasOver, options.holds_lapse);
     return done;
   });
   return () => JSON.stringify(visits.records);

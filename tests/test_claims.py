@@ -253,3 +253,11 @@ def test_a_class_page_speaks_only_of_what_was_checked(cli, tmp_path, files, conc
         (tmp_path / f"class/{number}.sb3").write_bytes(content)
     cli("report", "class", "--player=idle", "--out=out", "--jobs=1")
     assert conclusion in (tmp_path / "out/index.html").read_text()
+
+
+def test_all_scripts_unthrottled_gain_the_frame_between_two_waits(ways):
+    ticker = sprite("Dog", flag(forever(wait(0.05), change("m"))), on_message("go", turn(1)))
+    relay = sprite("Eel", flag(wait(0.1), broadcast("go", True), forever(change("k"), turn(1))))
+    usual = in_engine(ticker, relay, APPLE, frames=12)
+    raced = ways.both(ticker, relay, APPLE, frames=12, unthrottled={"all"})
+    assert (usual("m"), raced("m"), raced("k")) == (4, 5, usual("k"))

@@ -29,6 +29,9 @@ class LoopWatch(NamedTuple):
     """Extra rounds fill a frame that used up its budget to this many rounds in all."""
     rounds_after_redraw: int = 0
     """The same for a frame that a redraw ended."""
+    holds_lapse: bool = False
+    """Each frame starts with every pass free again. So a loop also gains the frame that it would
+    spend between one wait and the next."""
 
 
 class VisitRecord(NamedTuple):

@@ -17,7 +17,7 @@ CAUSES = ("throttle", "both", "hiding", "motion", "chance", "unclear")
 """In the order in which a reader wants to hear of them."""
 _RANDOM_CHOICES = ("_random_", "random", "random backdrop")
 _RELAY_FRAMES = 2
-"""Unthrottled loops run after the other scripts, which so hear of their results a little later."""
+"""A script that has drawn hears only a frame later what the others did in their extra rounds."""
 
 
 class Cause(NamedTuple):
@@ -139,7 +139,7 @@ class Inquiry:
             yield left
 
     def _of_muting(self, reading: Reading, tests: dict[str, Comparison]) -> str:
-        """Unthrottled, a loop that draws keeps its pace, as it always does in Scratch."""
+        """Unthrottled, a script that draws keeps its pace, as it always does in Scratch."""
         raced = replace(self._usual, unthrottled=frozenset({ALL_LOOPS}))
         for later in self._delays(reading):
             found = self._compare(reading, self._usual, raced, later)

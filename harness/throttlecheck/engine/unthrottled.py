@@ -218,7 +218,8 @@ class _WatchingSequencer(Sequencer):
                 break
             if is_judged and draws == runtime.chance.draws:
                 earlier, tests = tests, self._tests_run_since(counts)
-                if tests and tests == earlier and runtime.sensing.repeat_since_mark(most - rounds):
+                is_still = tests is not None and tests == earlier
+                if is_still and runtime.sensing.repeat_since_mark(most - rounds):
                     rounds = most
         self._in_extra_rounds = False
         return rounds
@@ -245,8 +246,18 @@ class _WatchingSequencer(Sequencer):
             visit.is_extra = False
             if is_over:
                 self._disband(visit)
-            else:
-                self._visits.append(visit)
+                continue
+            self._visits.append(visit)
+            if self._watch.holds_lapse:
+                self._free(visit)
+
+    def _free(self, visit: _Visit) -> None:
+        """A script's own visit has a single pass, which would keep every thread that it began."""
+        living = [each for each in visit.threads if each.status != DONE and self.holds(each)]
+        self._disband(visit)
+        for thread in living:
+            self._enlist(visit, thread)
+        visit.is_free = True
 
 
 class WatchingRuntime(Runtime):

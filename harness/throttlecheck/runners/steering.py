@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from throttlecheck.compiler.loops import loop_names
+from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import InputScript
 from throttlecheck.loopwatch import LoopWatch, Site
@@ -43,10 +44,14 @@ def loops_to_watch(
         raise SettingsError(f"there is no loop {min(unknown)}; there are: {known}{more}")
     loops = loops or LoopWatch(())
     sites = {(site.sprite, site.block): site for site in loops.sites}
-    for key, name in names.items():
-        if not settings.unthrottled.isdisjoint((name, ALL_LOOPS)):
-            sites[key] = sites.get(key, Site(*key))._replace(is_unthrottled=True)
-    return loops._replace(sites=tuple(sites.values()), rounds_after_redraw=extra_budget(settings))
+    chosen = [key for key, name in names.items() if name in settings.unthrottled]
+    if is_all := ALL_LOOPS in settings.unthrottled:
+        tops = ((sprite.name, top) for sprite in loaded.project.sprites for top in sprite.scripts)
+        chosen = [*names, *((name, top.id) for name, top in tops if top.opcode in HATS)]
+    sites |= {key: sites.get(key, Site(*key))._replace(is_unthrottled=True) for key in chosen}
+    return LoopWatch(
+        tuple(sites.values()), loops.rounds_after_budget, extra_budget(settings), is_all
+    )
 
 
 def pick_plan(

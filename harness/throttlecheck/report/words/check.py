@@ -20,7 +20,7 @@ _TESTS = {
     "fixed picks": "When each script picks the same numbers in every turn",
     "one round": "At one round a frame on both sides",
     "muted": "With those sprites muted and not hidden",
-    "unthrottled": "When only the loops that draw nothing get more rounds",
+    "unthrottled": "When only the scripts that have not drawn get more rounds",
 }
 
 
