@@ -17,9 +17,8 @@ from measuring import HERE, find_projects, kept, save
 from throttlecheck import Limits, Settings, ThrottleCheckError
 from throttlecheck.diffing.compare import state_mismatches
 from throttlecheck.diffing.recorded import Recorded
-from throttlecheck.experiments.changes import changes
 from throttlecheck.experiments.knobs import KNOBS
-from throttlecheck.native.measure import native
+from throttlecheck.native.pairs import paired
 from throttlecheck.native.run import run_natively
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.runners.engine import ENGINE
@@ -30,7 +29,6 @@ Row = dict[str, Any]
 LIMITS = Limits(seconds=600, mebibytes=8192)
 PREDICTED_SECONDS = 4
 MUTED_SECONDS = 3
-MANY_ROUNDS = 1599
 HIDDEN_APPLE = HERE.parent / "examples/cat-and-hidden-apple.sb3"
 RUNS = {
     "games": ("games", 1, 1, False),
@@ -145,63 +143,39 @@ def recording_cost(folders: dict[str, Path], work: Path) -> None:
     save("recording-cost", [cost])
 
 
-def cause_under_muted(loaded: Any, settings: Settings, script: Any, knob: Row) -> Row:
-    """If recordings replay, only the clocks can differ. The rest asks which of their readings."""
-    editor, turned = EditorChoice.of().shared(), KNOBS["muted"](loaded.project, settings)
-    runs = [
-        run_natively(editor, loaded.project, each, script, MUTED_SECONDS, record=True)
-        for each in (settings, settings, turned)
-    ]
-    replays = {throttlecheck.diff(run.recording(), limits=LIMITS).verdict for run in runs[1:]}
-    many = replace(settings, rounds=MANY_ROUNDS)
-    with_many = throttlecheck.check(loaded, many, script, knobs=["muted"], explain=False)
-    last = min(len(run.frames) for run in runs) - 1
-    first, second, under_knob = (run.frames[last] for run in runs)
-    real = knob["verdict"] == "rate-sensitive"
-    if replays != {"match"}:
-        cause = "the engine"
-    elif (with_many.knobs["muted"].verdict == "rate-sensitive") == real:
-        cause = f"the budget: {MANY_ROUNDS} rounds give the real verdict"
-    elif any(changes(first, second, ())):
-        cause = "uneven frames: two real runs differ without the knob"
-    elif any(changes(first, under_knob, turned.muted)) != real:
-        cause = "uneven frames: another real run gives the engine's verdict"
-    else:
-        cause = "the clocks' readings, in some other way"
-    return {"replays": " ".join(sorted(replays)), "cause": cause}
-
-
 def under_muted(path: Path) -> Iterator[Row]:
     loaded, settings = throttlecheck.load(path), Settings(frames=frames_in(MUTED_SECONDS))
-    script = script_for(loaded, settings)
-    timing = {"seconds": MUTED_SECONDS, "repeats": 2, "cpu_slowdown": 1, "record": False}
-    given = loaded, settings, script
-    report, _ = native(
-        *given, EditorChoice.of().shared(), knobs={"muted": KNOBS["muted"]}, **timing
+    script, turned = script_for(loaded, settings), KNOBS["muted"](loaded.project, settings)
+    editor = EditorChoice.of().shared()
+    run = run_natively(editor, loaded.project, turned, script, MUTED_SECONDS, journal=True)
+    pair = paired(loaded, settings, turned, run)
+    asked = {key for frame in pair.without_knob for key in frame.requests}
+    acts = not pair.without_knob or any(
+        who in turned.muted and kind != "wait" for who, kind in asked
     )
-    knob = report["knobs"]["muted"]
-    row = {"project": path.name, "real": knob["verdict"], "engine": knob["predicted"]["verdict"]}
-    if (row["real"] == "rate-sensitive") != (row["engine"] == "rate-sensitive"):
-        row |= cause_under_muted(*given, knob)
-    yield row | {"same_exit": report["predicted"]["same_exit"]}
+    yield {"project": path.name, "verdict": pair.verdict, "has_nothing_to_act_on": not acts}
 
 
-def kept_under_muted(folder: Path, path: Path) -> Row:
-    return kept(folder / f"{path.stem}.jsonl", partial(under_muted, path))[0]
+def save_muted(rows: pd.DataFrame) -> None:
+    moved = rows.verdict == "rate-sensitive"
+    counts = {
+        "games": rows.project.notna(),
+        "rate_sensitive": moved,
+        "inconclusive": rows.verdict == "inconclusive",
+        "nothing_to_act_on": rows.has_nothing_to_act_on,
+        "moved_with_nothing_to_act_on": moved & rows.has_nothing_to_act_on,
+    }
+    save("muted", pd.DataFrame(counts).groupby(rows.run).sum().reset_index())
+    verdicts = rows.pivot(index="project", columns="run", values="verdict")
+    save("muted-differences", verdicts[verdicts.nunique(axis=1) > 1].reset_index())
 
 
 def muted(folders: dict[str, Path], work: Path) -> None:
-    (folder := work / "muted").mkdir(exist_ok=True)
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        paths = find_projects([folders["games"]])
-        rows = pd.DataFrame(pool.map(partial(kept_under_muted, folder), paths))
-    differing = rows.dropna(subset="cause")
-    totals = {
-        "games": len(rows),
-        "frames_with_same_exit": round(rows.same_exit.mean(), 3),
-        "moved_on_the_real_clock": (rows.real == "rate-sensitive").sum(),
-        "moved_in_the_engine": (rows.engine == "rate-sensitive").sum(),
-        "same_verdict": len(rows) - len(differing),
-    }
-    save("muted", [totals])
-    save("muted-differences", differing.drop(columns="same_exit"))
+    (folder := work / "muted-pairs").mkdir(exist_ok=True)
+    rows = [
+        row | {"run": run}
+        for run in (1, 2, 3)
+        for path in find_projects([folders["games"]])
+        for row in kept(folder / f"{path.stem}-{run}.jsonl", partial(under_muted, path))
+    ]
+    save_muted(pd.DataFrame(rows))

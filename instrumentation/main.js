@@ -62,7 +62,7 @@ window.throttlecheck = {
   },
 
   async native(options) {
-    const journal = options.tape ? new Journal() : null;
+    const journal = options.journal ? new Journal() : null;
     const vm = await open(options, null);
     // The first draw compiles shaders, and the GUI lays its blocks out, before a child would click.
     vm.renderer.draw();

@@ -5,9 +5,6 @@ import { watchHand } from "./hand.js";
 import { BrowserError, need, wrap } from "./hooks.js";
 import { Recorder } from "./recorder.js";
 
-// Runs of one length differ by a frame or two, so the state is kept for the last few.
-const STATE_MILLISECONDS = 100;
-
 /** A frame can have a million rounds, so this only counts reads of the sequencer's timer. */
 function watchRealRounds(runtime) {
   const { sequencer } = runtime;
@@ -55,7 +52,7 @@ export class NativeRun {
     const finishFrame = () => {
       const elapsed = performance.now() - flagTime;
       const left = 1000 * options.seconds - elapsed;
-      const record = recorder.snapshot(options.every_state || left < STATE_MILLISECONDS);
+      const record = recorder.snapshot(options.every_state || left <= 0);
       const { watch } = recorder;
       this.#lines.push([record, journal?.take(runtime, watch) ?? null, watch.work ?? 0, elapsed]);
       recorder.startFrame();

@@ -1,16 +1,19 @@
 """Real-clock runs. Nothing here asserts a speed, only what holds on any machine."""
 
 import json
+from functools import partial
 
-from support import EXAMPLES, in_engine, loaded
+from support import EXAMPLES, loaded
 from throttlecheck import Key, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.native.measure import moved_values
+from throttlecheck.authoring.projects import sprite
+from throttlecheck.experiments.knobs import muted
+from throttlecheck.native.pairs import agreed, paired
 from throttlecheck.native.run import run_natively
 
 
 def test_hiding_the_apple_releases_the_count(cli, tmp_path):
-    arguments = "--seconds=1", "--knob=hidden", "--repeats=2", "--log=log.jsonl", "--json"
+    arguments = "--seconds=1", "--knob=hidden", "--log=log.jsonl", "--json"
     done = cli("native", EXAMPLES / "cat-and-apple.sb3", *arguments)
     (row,) = done.rows
     first, hidden = row["references"][0], row["knobs"]["hidden"]
@@ -43,12 +46,55 @@ def test_rounds_are_counted_exactly_and_inputs_arrive_in_their_frame(editor):
     assert run.frames[-1].targets[0].variables["n"] == sum(frame.rounds for frame in run.frames)
 
 
-def test_a_value_moves_only_when_it_leaves_the_references_spread():
-    def states(*values):
-        return [in_engine(flag(put("n", value)), frames=1).frames[0] for value in values]
+def pair_under_muted(editor, *sprites, seconds=1):
+    game, settings = loaded(*sprites), Settings()
+    turned = muted(game.project, settings)
+    run = run_natively(editor, game.project, turned, [], seconds, journal=True)
+    return run, partial(paired, game, settings, turned, run)
 
-    assert moved_values(states(300, 304), states(306, 307), ()) == []
-    assert moved_values(states(300, 304), states(303, 900), ()) == []
-    assert len(moved_values(states(300, 304), states(309, 310), ())) == 1
-    assert len(moved_values(states("won", "won"), states("lost"), ())) == 1
-    assert moved_values(states("red", "green"), states("blue"), ()) == []
+
+APPLE = sprite("Apple", flag(forever(turn(1))))
+RACING = flag(forever(change("n"), put("now", block("sensing_timer"))))
+HUM = block("sound_playuntildone", SOUND_MENU="hum")
+
+
+def test_a_knob_with_nothing_to_act_on_moves_nothing_though_no_two_runs_are_alike(editor):
+    run, judge = pair_under_muted(editor, sprite("A", RACING))
+    assert (judge().verdict, run.frames[-1].exit) == ("unmoved", "budget")
+
+
+def test_what_goes_by_the_clocks_is_not_moved_by_a_knob_that_acts(editor):
+    speaking = block("looks_sayforsecs", MESSAGE="", SECS=0.066)
+    scripts = (flag(*[each, log(block("sensing_timer"))] * 4) for each in (speaking, HUM))
+    run, judge = pair_under_muted(
+        editor, sprite("A", *scripts, sounds={"hum": 0.1}, visible=False), APPLE
+    )
+    pair = judge()
+    assert (pair.verdict, len(run.frames[-1].targets[0].lists["log"]) > 1) == ("unmoved", True)
+    assert (pair.without_knob[-1].exit, run.frames[-1].exit) == ("redraw", "budget")
+
+
+def test_a_pair_has_equal_frames_and_times(editor):
+    run, judge = pair_under_muted(editor, sprite("A", RACING), APPLE)
+    (change,) = judge().moved
+    assert (change.field, change.reference) == ("variable n", len(run.frames))
+
+
+def test_a_replay_that_is_not_exact_is_inconclusive(editor):
+    run, judge = pair_under_muted(editor, sprite("A", RACING), APPLE, seconds=0.3)
+    decided = judge()
+    run.frames[1].targets[0].variables["n"] = -1.0
+    undecided = judge()
+    assert (undecided.verdict, undecided.moved) == ("inconclusive", ())
+    assert "leaves the real run in frame 2, at variable n" in undecided.reason
+    assert agreed([decided, decided]) == decided
+    assert agreed([decided, undecided]).reason == "its 2 runs gave rate-sensitive, inconclusive"
+
+
+def test_a_sweep_takes_native(cli):
+    examples = (EXAMPLES / f"{name}.sb3" for name in ("cat-and-apple", "cat-and-hidden-apple"))
+    call = "sweep", *examples, "--command=native", "--frames=9", "--out=out"
+    assert "native has no knob budget" in cli(*call, "--knob=budget").stderr
+    done = cli(*call, "--knob=muted", "--html=index.html", "--json")
+    assert [row["knobs"]["muted"]["verdict"] for row in done.rows] == ["rate-sensitive", "unmoved"]
+    assert "under each knob, on the real clock" in cli("tables", "out").stdout

@@ -17,21 +17,29 @@ from throttlecheck.cli.options import (
     refuse,
 )
 from throttlecheck.cli.printing import run_batch
-from throttlecheck.cli.real_clock import USUAL_TIME_LIMIT, add_real_clock_options, settle_real_clock
+from throttlecheck.cli.real_clock import (
+    REAL_KNOBS,
+    USUAL_TIME_LIMIT,
+    add_real_clock_options,
+    settle_real_clock,
+)
 from throttlecheck.phrases import counted
 from throttlecheck.report.words.native import native_words
 from throttlecheck.report.words.terminal import under_project
+
+_RUNS_PER_PAIR = 10
+"""For the time limit: the engine may take this much longer over a run that free-ran."""
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--record", type=Path, metavar="FILE", help="save the first run, for `diff` to replay")
-    add("--knob", action="append", choices=("hidden", "muted", "no-gate"), help="also run under it")
+    add("--knob", action="append", choices=REAL_KNOBS, help="also run under it")
     add(
         "--repeats",
         type=count,
         metavar="N",
-        help="reference runs, with a knob (default: 3)",
+        help="real runs under each knob, whose verdicts must agree (default: 1)",
     )
     add(
         "--log",
@@ -90,6 +98,8 @@ def _moved(row: Row) -> bool:
 
 def summarise(rows: list[Row]) -> Iterator[str]:
     yield f"{counted(len(rows), 'project')} ran; a knob moved {sum(map(_moved, rows))}."
+    if undecided := sum(any(knob["reason"] for knob in row["knobs"].values()) for row in rows):
+        yield f"For {undecided}, a knob was inconclusive."
 
 
 def main(options: argparse.Namespace) -> int:
@@ -97,8 +107,8 @@ def main(options: argparse.Namespace) -> int:
         refuse(options, ["html"], "with --player hand, whose window has closed by then")
     if not options.knob:
         refuse(options, ["repeats"], "without --knob")
-    options.repeats = options.repeats or 3
-    runs = options.repeats + len(options.knob) if options.knob else 1
+    options.repeats = options.repeats or 1
+    runs = 1 + _RUNS_PER_PAIR * options.repeats * len(options.knob or ())
     settle_real_clock(options, runs)
     call = Call(options)
     call.claim_each("--record", options.record, ".recording")

@@ -7,9 +7,11 @@ from throttlecheck.cli.options import refuse, settle_options
 from throttlecheck.settings import frames_in
 
 REAL_CLOCK_OPTIONS = ("seconds", "cpu_slowdown", "headed")
+REAL_KNOBS = ("hidden", "muted", "no-gate")
+"""The others set the budget, which on the real clock is the editor's own."""
 _USUAL_SECONDS = 10
 _SPARE_SECONDS, _SLACK = 120, 4
-USUAL_TIME_LIMIT = f"{_SPARE_SECONDS}, and {_SLACK} times the length of its runs"
+USUAL_TIME_LIMIT = f"{_SPARE_SECONDS}, and {_SLACK} times the length of its runs and replays"
 
 
 def add_real_clock_options(parser: argparse.ArgumentParser) -> None:

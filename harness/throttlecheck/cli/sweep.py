@@ -1,4 +1,4 @@
-"""Run `run`, `diff`, `check` or `lint` over a corpus, within limits. Run it again to resume."""
+"""Run a command, such as `check`, over a corpus, within limits. Run it again to resume."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from throttlecheck.cli.options import (
     refuse,
     settle_options,
 )
+from throttlecheck.cli.real_clock import REAL_KNOBS
 from throttlecheck.cli.status import exit_status
 from throttlecheck.errors import SettingsError
 from throttlecheck.limits import Limits
@@ -47,7 +48,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--command",
         action="append",
-        choices=("run", "diff", "check", "lint"),
+        choices=("run", "diff", "check", "lint", "native"),
         help="default: check",
     )
     add("--seeds", type=_numbers, metavar="N,N", help="in place of --seed")
@@ -58,7 +59,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME,NAME",
         help="in place of --player",
     )
-    add("--knob", action="append", metavar="NAME", help="for check (default: all five)")
+    add("--knob", action="append", metavar="NAME", help="for check and native (default: all)")
     add(
         "--confirm", action="store_true", default=None, help="for lint: check every loop by running"
     )
@@ -78,9 +79,11 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
             refuse(options, [one], f"with --{many}")
     if options.scheduler:
         refuse(options, ["jobs"], "with --scheduler")
-    for name, command in (("knob", "check"), ("confirm", "lint")):
-        if command not in commands:
-            refuse(options, [name], f"without --command {command}")
+    for name, takers in (("knob", ("check", "native")), ("confirm", ("lint",))):
+        if commands.isdisjoint(takers):
+            refuse(options, [name], f"without --command {' or '.join(takers)}")
+    if "native" in commands and (others := set(options.knob or ()) - set(REAL_KNOBS)):
+        raise SettingsError(f"native has no knob {min(others)}; use {', '.join(REAL_KNOBS)}")
     if commands == {"lint"} and not options.confirm:
         refuse(options, [*RUN_OPTIONS, "seeds", "budgets", "players"], "without --confirm")
     if commands == {"lint"} and asks_for_editor(options):
@@ -105,6 +108,8 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
         players, options.budgets or [base.rounds], options.seeds or [base.seed]
     )
     in_editor = {"diff", "run", "check"} if asks_for_editor(options) else {"diff"}
+    in_editor.add("native")
+    knobs_of = {"check": knobs, "native": knobs or REAL_KNOBS}
     return [
         Recipe(
             command,
@@ -112,7 +117,7 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
             replace(base, player=player, rounds=rounds, seed=seed),
             options.script,
             options.chosen_editor if command in in_editor else None,
-            knobs if command == "check" else (),
+            knobs_of.get(command, ()),
             command == "lint" and bool(options.confirm),
             hashes,
         )
@@ -127,7 +132,12 @@ def main(options: argparse.Namespace) -> int:
 
     commands = dict.fromkeys(options.command or ["check"])
     _refuse_idle_options(options, set(commands))
-    settle_options(options, needs_editor="diff" in commands)
+    if "native" in commands:
+        # Runs beside one another would take each other's time.
+        options.usual_jobs = 1
+    settle_options(options, needs_editor=bool(commands.keys() & {"diff", "native"}))
+    if "native" in commands and (options.has_sets or "search" in (options.players or ())):
+        raise SettingsError("native plays one input script; use another player, or one file")
     if options.parquet:
         results.require_parquet()
     recipes = _recipes(options, commands)

@@ -24,7 +24,7 @@ from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 
 
-def _readings(sent: list[Any], entries: list[Input]) -> Readings:
+def readings_of(sent: list[Any], entries: list[Input]) -> Readings:
     """`entries` are the frame's inputs, which the header has in their checked form."""
     events, now, reads_in_time, time_was_up, warp_reads, dates = sent
     given = entries[::-1]
@@ -71,7 +71,7 @@ class Recorded(Reference):
                 if frame.number != number or not frame.targets:
                     raise ValueError(f"frame {number} is missing")
                 if len(self._readings) < number:
-                    self._readings.append(_readings(sent, self._inputs.get(number, [])))
+                    self._readings.append(readings_of(sent, self._inputs.get(number, [])))
                     self._note_lengths(tape)
             yield frame, tape
 

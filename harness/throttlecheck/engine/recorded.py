@@ -38,7 +38,7 @@ class Readings(NamedTuple):
     """What blocks found when they looked at the date, and how many times in a row."""
 
 
-class _RecordedClock(Clock):
+class RecordedClock(Clock):
     stands_still = False
 
     def __init__(self, flag_time: float, lengths: SoundLengths | None) -> None:
@@ -81,7 +81,7 @@ class _RecordedClock(Clock):
         return self._ticks
 
 
-class _RecordedSequencer(Sequencer):
+class RecordedSequencer(Sequencer):
     def take(self, readings: Readings) -> None:
         # Where time was never up, the engine must find the frame's end itself. A round more than
         # the editor had time for is enough to show that it did not.
@@ -98,9 +98,9 @@ class _RecordedSequencer(Sequencer):
 
 
 class RecordedRuntime(Runtime):
-    sequencer_type = _RecordedSequencer
-    sequencer: _RecordedSequencer
-    clock: _RecordedClock
+    sequencer_type = RecordedSequencer
+    sequencer: RecordedSequencer
+    clock: RecordedClock
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class RecordedRuntime(Runtime):
         self.mouse.sliders.layouts = []
 
     def _new_clock(self) -> Clock:
-        return _RecordedClock(self._flag_time, self._lengths)
+        return RecordedClock(self._flag_time, self._lengths)
 
     def _pass_time(self, frame: int) -> None:
         readings = self._readings[frame - 1]

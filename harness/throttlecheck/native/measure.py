@@ -1,8 +1,7 @@
 """Real-clock runs, and what the budgeted engine predicts for them."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 from typing import Any
@@ -10,61 +9,20 @@ from typing import Any
 from throttlecheck.checking.experiment import Experiment
 from throttlecheck.checking.writers import writer
 from throttlecheck.editor.browser import Editor
-from throttlecheck.experiments.changes import Change, changes
-from throttlecheck.experiments.knobs import Knob, chosen_sprites
+from throttlecheck.experiments.knobs import Knob
 from throttlecheck.inputs import InputScript, parse_inputs
+from throttlecheck.native.pairs import agreed, paired
 from throttlecheck.native.run import NativeRun, run_natively
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import HAND
 from throttlecheck.runners.summary import Summary
 from throttlecheck.settings import Settings
-from throttlecheck.trace import EXITS, Frame, end_line
-from throttlecheck.values import comparable
+from throttlecheck.trace import EXITS, end_line
 
 REFERENCE = "real clock"
 SLOWEST_TRUE_RATE = 28.5
 """Frames a second. Below it, the machine did not hold 30."""
-
-
-def _is_outside_spread(differences: Sequence[Change]) -> bool:
-    """A few runs understate the spread, so a number must clear it by the spread's own width."""
-    *seen, value = (
-        float(each) if type(each) is int else comparable(each)
-        for each in (*(change.reference for change in differences), differences[0].turned)
-    )
-    if not all(map(math.isfinite, (*seen, value))):
-        return len({str(change.reference) for change in differences}) == 1
-    width = max(seen) - min(seen)
-    return not min(seen) - width <= value <= max(seen) + width
-
-
-def moved_values(
-    references: Sequence[Frame], turned: Sequence[Frame], left_out: Collection[str]
-) -> list[Change]:
-    """The values that lie outside the references' spread in every one of the `turned` states.
-
-    Clones come and go with the timing, so only their number counts.
-    """
-
-    def outside(state: Frame) -> dict[Any, Change]:
-        against = [
-            {
-                (each.part, each.field): each
-                for each in changes(reference, state, left_out)
-                if not each.clone
-            }
-            for reference in references
-        ]
-        return {
-            key: change
-            for key, change in against[0].items()
-            if all(key in other for other in against)
-            and _is_outside_spread([other[key] for other in against])
-        }
-
-    found = list(map(outside, turned))
-    return [change for key, change in found[-1].items() if all(key in other for other in found)]
 
 
 def _spread(numbers: Sequence[float]) -> dict[str, float]:
@@ -116,35 +74,39 @@ def native(
     *,
     seconds: float,
     knobs: Mapping[str, Knob],
-    repeats: int,
-    cpu_slowdown: float,
-    record: bool,
+    repeats: int = 1,
+    cpu_slowdown: float = 1,
+    record: bool = False,
     every_state: bool = False,
 ) -> tuple[dict[str, Any], dict[str, NativeRun]]:
-    """The report, with the first reference run and each knob's. Only knobs need repeats."""
+    """The report, with the reference run and each knob's first."""
 
-    def measure(chosen: Settings, record: bool = False) -> NativeRun:
+    def measure(chosen: Settings, record: bool = False, journal: bool = False) -> NativeRun:
         given = editor, loaded.project, chosen, script, seconds, cpu_slowdown
-        return run_natively(*given, record=record, every_state=every_state)
+        return run_natively(*given, record=record, journal=journal, every_state=every_state)
 
     first = measure(settings, record)
-    references = [first, *(measure(settings) for _ in range(repeats - 1 if knobs else 0))]
     if settings.player == HAND:
         script = parse_inputs(first.inputs)
     settings = replace(settings, frames=len(first.frames))
     variants = {name: knob(loaded.project, settings) for name, knob in knobs.items()}
-    runs = {name: measure(turned) for name, turned in variants.items()}
+    repeated = {
+        name: [measure(turned, journal=True) for _ in range(repeats)]
+        for name, turned in variants.items()
+    }
     # The engine runs last, so that it takes no time from a measurement.
     experiment = Experiment(loaded, settings, script, ENGINE)
     predicted = experiment.run(variants.values()) if knobs else {}
-    states = [state for run in references for state in reversed(run.end_states)]
-    results = {}
+    runs, results = {name: each[0] for name, each in repeated.items()}, {}
     for name, turned in variants.items():
-        moved = moved_values(states, runs[name].end_states, chosen_sprites(settings, turned))
-        expected = predicted[turned]
+        pair = agreed([paired(loaded, settings, turned, run) for run in repeated[name]])
+        runs[name].without_knob, expected = pair.without_knob, predicted[turned]
         results[name] = {
-            "verdict": "rate-sensitive" if moved else "unmoved",
-            "moved": [change.to_json() for change in moved],
+            "verdict": pair.verdict,
+            "reason": pair.reason,
+            "frame": pair.frame,
+            "kinds": sorted({change.part.kind for change in pair.moved}),
+            "moved": [change.to_json() for change in pair.moved],
             **_measured(runs[name]),
             "predicted": {
                 "verdict": expected.verdict,
@@ -155,7 +117,7 @@ def native(
     prediction, summary = _prediction(loaded, settings, script, first)
     report = {
         "end": end_line(first.frames[-1]),
-        "references": list(map(_measured, references)),
+        "references": [_measured(first)],
         "predicted": prediction,
         "knobs": results,
         **summary.caveats(),

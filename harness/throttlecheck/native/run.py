@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,11 +10,13 @@ from typing import Any
 from playwright.sync_api import Page
 
 from throttlecheck import __version__, recordings
+from throttlecheck.diffing.recorded import readings_of
 from throttlecheck.editor.browser import Editor
 from throttlecheck.editor.records import RecordDecoder
 from throttlecheck.engine.maths import FUNCTIONS
+from throttlecheck.engine.recorded import Readings
 from throttlecheck.errors import BrowserError, SettingsError
-from throttlecheck.inputs import InputScript
+from throttlecheck.inputs import InputScript, by_frame, parse_inputs
 from throttlecheck.project.model import Project
 from throttlecheck.runners.editor import run_options
 from throttlecheck.runners.players import HAND
@@ -22,7 +24,6 @@ from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 
 MOST_SECONDS, MOST_SLOWDOWN = 3600, 100
-_FRAMES_AT_THE_END = 3
 _MILLISECONDS_BETWEEN_TAKES = 15_000
 """Handing frames over takes time from the page, so a run of the usual length does it once."""
 _MILLISECONDS_THAT_CLOSING_LOSES = 100
@@ -33,6 +34,8 @@ class NativeRun:
         self._project, self._header = project, header
         self.lines: list[str] = []
         """For each frame: its record, its readings, its work time and when it ended."""
+        self.without_knob: Sequence[Frame] = ()
+        """For a run under a knob, the engine's frames that it was compared with."""
         self.picture = b""
         """The stage at the end, as a PNG file."""
 
@@ -42,7 +45,7 @@ class NativeRun:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        """Without a recording or `every_state`, only the last tenth of a second has the state."""
+        """Without a journal or `every_state`, only the last has the state."""
         decoder = RecordDecoder()
         return [decoder.decode_one(line[0])[0] for line in self._parsed]
 
@@ -55,8 +58,15 @@ class NativeRun:
         return float(1000 * len(self.lines) / self._parsed[-1][3])
 
     @property
-    def end_states(self) -> list[Frame]:
-        return [frame for frame in self.frames[-_FRAMES_AT_THE_END:] if frame.targets]
+    def flag_time(self) -> float:
+        return float(self._header["flag_time"])
+
+    @property
+    def readings(self) -> list[Readings]:
+        """Of a run with a journal."""
+        entries = by_frame(parse_inputs(self.inputs))
+        lines = enumerate(self._parsed, 1)
+        return [readings_of(line[1], entries.get(number, [])) for number, line in lines]
 
     @property
     def inputs(self) -> list[dict[str, Any]]:
@@ -92,11 +102,13 @@ def run_natively(
     *,
     logs: bool = True,
     record: bool = False,
+    journal: bool = False,
     every_state: bool = False,
     meanwhile: Callable[[Page], None] = lambda page: None,
 ) -> NativeRun:
     """Of the settings, the seed, turbo and the knobs apply. Budgets are the editor's own.
 
+    A `journal` has the clocks' readings and every state, but not a recording's slow tape.
     With the player `hand`, the run is recorded, and ends early if the window is closed.
     """
     check_timing(seconds, cpu_slowdown)
@@ -108,7 +120,8 @@ def run_natively(
     # Every function is taped, so that a machine with other last digits can replay it.
     options = {"seconds": seconds, "hand": by_hand, "taped_maths": list(FUNCTIONS)}
     options |= run_options(project, settings, script, logs) | {"tape": record}
-    options |= dict.fromkeys(("media", "every_state"), record or every_state)
+    options["journal"] = journal = journal or record
+    options |= dict.fromkeys(("media", "every_state"), journal or every_state)
     with editor.page(project.archive.content, cpu_slowdown) as page:
         header = {
             "tool": __version__,

@@ -93,5 +93,8 @@ def native_conclusion(row: Row) -> str:
     if moved := [name for name, knob in row["knobs"].items() if knob["moved"]]:
         example = change_words(row["knobs"][moved[0]]["moved"][0])
         return f"On the real clock it ends differently under {listed(moved)}: {example}."
+    for name, knob in row["knobs"].items():
+        if knob["reason"]:
+            return f"On the real clock, {name} is inconclusive, since {knob['reason']}."
     same = f"{row['predicted']['same_exit']:.0%} of its frames ended as the engine predicts"
     return f"On the real clock, {same}{', and no knob changed its end' * bool(row['knobs'])}."

@@ -168,10 +168,13 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
         writer = knob["predicted"]["writer"] or {}
         sprite = writer.get("sprite") or next((each["sprite"] for each in knob["moved"]), None)
         script = writer.get("sprite"), writer.get("block")
-        frame = _first_difference((real, reel), quoted[reel.label])
+        other, frames = real, runs[reel.label].without_knob
+        if frames:
+            other = reel_of("engine, without it", frames, window(len(frames)), None, readings)
+        frame = _first_difference((other, reel), quoted[reel.label])
         heading = f"Under {reel.label}: {knob['verdict']}"
         fault = Fault(frame, sprite, script, quoted[reel.label])
-        playback.add(heading, native_knob_words(knob), (real, reel), fault)
+        playback.add(heading, native_knob_words(knob), (other, reel), fault)
     kept = [frame.number for frame in real.frames]
     predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept)
     pairs = zip(real.frames, predicted.frames, strict=False)

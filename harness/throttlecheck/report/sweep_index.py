@@ -10,6 +10,7 @@ from throttlecheck.report.playback import Link
 from throttlecheck.report.rendering import render, short_names
 from throttlecheck.report.words.check import check_words
 from throttlecheck.report.words.diff import diff_words
+from throttlecheck.report.words.native import native_words
 from throttlecheck.report.words.run import caveat_words, end_values, how_much_ran
 from throttlecheck.report.words.terminal import Row
 from throttlecheck.sweep.results import flat, is_finding, says_finding, state_of, verdicts_of
@@ -39,6 +40,8 @@ def _account(row: Row) -> Iterator[str]:
     result = row["result"]
     if row["error"]:
         yield f"It could not be run: {row['error']}."
+    elif row["command"] == "native":
+        yield from (conclusions.native_conclusion(result), *native_words(result, True))
     elif "knobs" in result:
         yield from (conclusions.check_conclusion(result), *check_words(result, True))
     elif "verdict" in result:

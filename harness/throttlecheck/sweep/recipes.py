@@ -8,7 +8,7 @@ from throttlecheck.batch.tasks import Row
 from throttlecheck.inputs import InputScript, to_json
 from throttlecheck.runners.choice import EditorChoice
 from throttlecheck.runners.loading import LoadedProject, load
-from throttlecheck.runners.players import SEARCH
+from throttlecheck.runners.players import SEARCH, script_for
 from throttlecheck.searching.sets import ScriptSet, combined, named
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import sha256
@@ -20,7 +20,7 @@ class Recipe(NamedTuple):
     settings: Settings
     script: InputScript | None
     editor: EditorChoice | None
-    """Always for `diff`, and for `run` or `check` in place of the engine."""
+    """Always for `diff` and `native`, and for `run` or `check` in place of the engine."""
     knobs: tuple[str, ...]
     confirm: bool
     user_files: tuple[str, ...]
@@ -81,6 +81,16 @@ class Recipe(NamedTuple):
         rows = finding_rows(loops, plays, None)
         return {"loops": rows, **summary.to_json(), **about_set(loops, plays)}
 
+    def _native(self, loaded: LoadedProject) -> Row:
+        from throttlecheck.experiments.knobs import KNOBS
+        from throttlecheck.native.measure import native
+
+        assert self.editor
+        script = script_for(loaded, self.settings, self.script)
+        knobs, seconds = {name: KNOBS[name] for name in self.knobs}, self.settings.frames / 30
+        given = loaded, self.settings, script, self.editor.shared()
+        return native(*given, seconds=seconds, knobs=knobs)[0]
+
     def _run(self, loaded: LoadedProject) -> Row:
         from throttlecheck import api
 
@@ -91,6 +101,8 @@ class Recipe(NamedTuple):
                 result = api.run(*given, editor=editor).to_json()
             case "diff":
                 result = api.diff(*given, editor=editor).to_json()
+            case "native":
+                result = self._native(loaded)
             case _:
                 result = api.check(*given, knobs=self.knobs, editor=editor, explain=False).to_json()
         return result | ({"browser": editor.browser_version} if editor else {})

@@ -143,11 +143,20 @@ def _diffs(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
         yield "answers", {str(name): value for name, value in row.items()}
 
 
-_MAKERS = {"run": _runs, "check": _checks, "lint": _lints, "diff": _diffs}
+def _natives(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
+    for name in dict.fromkeys(name for result in results for name in result["knobs"]):
+        verdicts = [each["knobs"][name]["verdict"] for each in results if name in each["knobs"]]
+        undecided = verdicts.count("inconclusive")
+        moved = share(verdicts.count("rate-sensitive"), len(verdicts) - undecided)
+        yield "real-divergence", {"knob": name, **moved, "inconclusive": undecided}
+
+
+_MAKERS = {"run": _runs, "check": _checks, "lint": _lints, "diff": _diffs, "native": _natives}
 _CAPTIONS = {
     "loops": "Loops outside warp mode with nothing in them that can end a frame or wait",
     "free-running-frames": "Projects with a frame that ran to the budget",
     "divergence": "Projects whose end state differs under each knob",
+    "real-divergence": "Projects whose end state differs under each knob, on the real clock",
     "kinds": "Of the projects that a knob moved, how many differ in each kind of state",
     "lint": "The plain lint against the findings that running confirmed",
     "views": "Projects whose end differs, when another part of the state is compared",

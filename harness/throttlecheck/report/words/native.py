@@ -9,6 +9,7 @@ from throttlecheck.report.words.terminal import Row, indented
 
 MOST_MOVED = 5
 """Of the values that a knob moved, so many are quoted."""
+_PAIRED = "against the engine without it, on the same frame times and inputs"
 
 
 def _run_words(run: Row) -> Iterator[str]:
@@ -44,8 +45,8 @@ def native_words(row: Row, explained: bool = False) -> Iterator[str]:
     agreement = f"same exit in {predicted['same_exit']:.0%}"
     yield f"the engine at {predicted['rounds']} rounds: {throttled}; {agreement}"
     for name, knob in row["knobs"].items():
-        references = counted(len(row["references"]), "reference run")
-        yield f"{name}: {knob['verdict']}, against {references}"
+        why = f"since {knob['reason']}" if knob["reason"] else _PAIRED
+        yield f"{name}: {knob['verdict']}, {why}"
         yield from indented(native_knob_words(knob) if explained else ())
     yield from caveat_words(row)
     runs = *row["references"], *row["knobs"].values()
