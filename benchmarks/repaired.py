@@ -49,7 +49,7 @@ def candidates(folders, work):
             copy = throttlecheck.load(work / "repaired" / Path(row["project"]).name)
             settings = Settings(hidden=set(found["pacers"]) - {"Stage"})
             script = script_for(original, Settings())
-            part = Part(*(found["value"][name] for name in Part._fields))
+            part = Part(**found["piled"] or {name: found["value"][name] for name in Part._fields})
             early = Trial(copy, replace(settings, frames=25 * SECONDS), script, ENGINE)
             if len(_changes(history_of(early, [part]).values[part])) >= LEAST_CHANGES:
                 yield Path(row["project"]).stem, found, part, original, early

@@ -22,7 +22,7 @@ CONFIRMED, UNCHECKED, UNTRIED, HARMLESS = STATUSES = (
 SECOND = 30
 """In frames. What happens less than this much sooner is no finding."""
 _SIDES = "as_saved", "released"
-_NOT_IN_JSON = ("piles", "suspects", "counts_passes", "trial", "piled", "caught_up")
+_NOT_IN_JSON = ("piles", "suspects", "counts_passes", "trial")
 
 
 class Write(NamedTuple):
@@ -145,6 +145,7 @@ class Finding:
         return fields | {
             "confirmed": self.confirmed,
             "writes": [part._asdict() for part in self.writes],
+            "piled": self.piled and self.piled._asdict(),
             "untried": [{"sprite": each.sprite, "block": each.block} for each in untried],
             "value": value and value.to_json(_SIDES),
             "reproduce": value and value.reproduce(_SIDES, commands),

@@ -125,7 +125,7 @@ def question(finding: Finding) -> str:
     stop = "stops" if len(finding.pacers) == 1 else "stop"
     return (
         f"{opening}, and which block in this script decides that? "
-        f"What happens when {listed(finding.pacers, 2)} {stop} moving?"
+        f"What happens when {_pacer_words(finding)} {stop} moving?"
     )
 
 
@@ -136,7 +136,7 @@ def answer(finding: Finding) -> str:
             "Play until it does. If the pass then waits for nothing and changes nothing on the "
             "stage, the loop goes as fast as the computer can whenever all sprites are still."
         )
-    why = "no block in it waits or changes the stage"
+    why = "it can go round without waiting or changing the stage"
     if finding.while_hidden:
         why = "a hidden sprite's moves change nothing on the stage"
     if finding.effect == "machine":
