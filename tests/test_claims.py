@@ -261,3 +261,15 @@ def test_all_scripts_unthrottled_gain_the_frame_between_two_waits(ways):
     usual = in_engine(ticker, relay, APPLE, frames=12)
     raced = ways.both(ticker, relay, APPLE, frames=12, unthrottled={"all"})
     assert (usual("m"), raced("m"), raced("k")) == (4, 5, usual("k"))
+
+
+def test_hidden_motion_that_another_sprite_reads_is_never_cleared():
+    walker = sprite("Cat", flag(forever(move(3), bounce())), visible=False)
+    place = block("sensing_of", PROPERTY="x position", OBJECT="Cat")
+
+    def status(limit):
+        reader = sprite("Dog", flag(forever(when(operate("gt", place, limit), say("Hello")))))
+        return only(loaded(walker, reader, APPLE)).status
+
+    assert (status(200), status(9999)) == ("confirmed", "might depend")
+    assert only(loaded(walker, APPLE)).status == "no harm seen"

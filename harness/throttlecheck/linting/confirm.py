@@ -16,8 +16,9 @@ from throttlecheck.linting.findings import CONFIRMED, HARMLESS, UNCHECKED, UNTRI
 from throttlecheck.linting.history import History, history_of
 from throttlecheck.linting.lint import all_loops, worth_reporting
 from throttlecheck.linting.metronome import has_metronome
+from throttlecheck.linting.probe import Probe, site_of
 from throttlecheck.linting.racing import Loop
-from throttlecheck.linting.verdict import Case, site_of
+from throttlecheck.linting.verdict import verdict
 from throttlecheck.loopwatch import LoopWatch
 from throttlecheck.project.model import Project
 from throttlecheck.runners.summary import Summary, caveats_of
@@ -72,17 +73,19 @@ def _judge(loops: list[Finding], trial: Trial, number: int) -> tuple[list[Findin
 
     def judged(finding: Finding) -> tuple[Finding, Finding | None]:
         """With what was tried crossed off; and as confirmed, if it is."""
-        case = Case(finding, trial, saved, visits[finding])
-        raced = case.race() if case.loop.is_suspect() else None
+        loop = Loop(project, finding, visits[finding])
+        probe = Probe(loop, trial, saved) if loop.is_suspect() else None
         start = finding.block if finding.kind == "loop" else finding.locate(project)[1]
-        left = [each for each in finding.suspects if not _was_tried(each, case.loop, saved, raced)]
-        left += case.entrances_missed(raced) if raced else ()
+        raced = probe.raced if probe else None
+        left = [each for each in finding.suspects if not _was_tried(each, loop, saved, raced)]
+        left += probe.entrances_missed() if probe else ()
         noted = replace(
             finding,
             reached=bool(finding.reached) or (finding.sprite, start) in saved.blocks_run,
             suspects=() if tick and is_clocked else tuple(dict.fromkeys(left)),
+            read_elsewhere=finding.read_elsewhere or (probe.read_elsewhere() if probe else None),
         )
-        if not (found := raced and case.verdict(raced)):
+        if not (found := probe and verdict(probe)):
             return noted, None
         # Any block that we cannot run might have ended the frames in which it raced.
         if doubts := found.unknown_opcodes or (tuple(unknown) if found.effect == "machine" else ()):
@@ -103,7 +106,7 @@ def _settled(
     if loop.status in (CONFIRMED, UNCHECKED):
         return loop
     # Of nested loops, the innermost that is reported answers for a write.
-    inner = _inner_loops(loop, loops, project) if loop.suspects else ()
+    inner = _inner_loops(loop, loops, project) if loop.suspects or loop.read_elsewhere else ()
     taken = {write.block for each in inner for write in each.suspects}
     if any(each.confirmed for each in inner):
         sprite = loop.locate(project)[0]
@@ -113,7 +116,11 @@ def _settled(
     suspects = tuple(each for each in left if each.block not in taken)
     if loop.unknown_opcodes and (suspects or loop.listed):
         return replace(loop, status=UNCHECKED)
-    is_untried = bool(suspects) or (loop.listed and not loop.reached and not has_metronome(project))
+    is_unreached = loop.listed and not loop.reached and not has_metronome(project)
+    is_read = loop.read_elsewhere and not any(
+        each.confirmed or each.read_elsewhere for each in inner
+    )
+    is_untried = suspects or is_unreached or is_read
     return replace(loop, status=UNTRIED if is_untried else HARMLESS, suspects=suspects)
 
 

@@ -22,7 +22,7 @@ CONFIRMED, UNCHECKED, UNTRIED, HARMLESS = STATUSES = (
 SECOND = 30
 """In frames. What happens less than this much sooner is no finding."""
 _SIDES = "as_saved", "released"
-_NOT_IN_JSON = ("piles", "suspects", "counts_passes", "trial")
+_NOT_IN_JSON = ("piles", "suspects", "counts_passes", "read_elsewhere", "trial")
 
 
 class Write(NamedTuple):
@@ -108,6 +108,8 @@ class Finding:
     """If the value only comes sooner: the frame in which the run as saved has it too."""
     piled: Part | None = None
     """What ran away, if anything did. `value` may be something that it led to."""
+    read_elsewhere: Part | None = None
+    """What ran away with no harm seen, though another sprite reads it."""
     trial: int = 0
     """Of several runs, the one that confirmed it."""
     repair: str | None = None

@@ -1,6 +1,7 @@
 """Which parts of the state the blocks read, and what for."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -72,25 +73,28 @@ def _touches_a_sprite(sprite: Sprite, block: Block) -> bool:
 
 
 class Readers(NamedTuple):
-    parts: frozenset[Part]
-    poses: frozenset[str]
-    """The sprites whose pose some block depends on."""
+    by_part: Mapping[Part, set[str]]
+    """The sprites whose blocks depend on it. A whole pose is one part, of the kind `pose`."""
     steering: frozenset[Part]
     """The variables and lists that go into a pose, as a speed or a scroll does."""
 
-    def reads(self, part: Part) -> bool:
-        return part.sprite in self.poses if part.kind in _POSE_KINDS else part in self.parts
+    def of(self, part: Part) -> set[str]:
+        return self.by_part.get(_whole(part), set())
+
+
+def _whole(part: Part) -> Part:
+    return Part(part.sprite, "pose") if part.kind in _POSE_KINDS else part
 
 
 @lru_cache(maxsize=1)
 def readers_of(project: Project) -> Readers:
-    parts, poses, steering = set[Part](), set[str](), set[Part]()
+    readers, steering = defaultdict(set), set[Part]()
     for sprite in project.sprites:
         for block in (each for top in sprite.scripts if top.next for each in sprite.walk(top.id)):
             read = set(read_by(project, sprite, block))
-            parts |= read
-            poses.update(_poses_used(project, sprite, block))
+            poses = (Part(name, "pose") for name in _poses_used(project, sprite, block))
+            for part in (*map(_whole, read), *poses):
+                readers[part].add(sprite.name)
             if read and any(p.kind in _POSE_KINDS for p in parts_written(project, sprite, block)):
                 steering |= read
-    poses.update(part.sprite for part in parts if part.kind in _POSE_KINDS)
-    return Readers(frozenset(parts), frozenset(poses), frozenset(steering))
+    return Readers(readers, frozenset(steering))

@@ -80,6 +80,11 @@ def _unconfirmed(finding: Finding) -> str:
             f"{loop} may have no steady speed. We cannot tell, because that rests on blocks that "
             f"we cannot run: {listed(finding.unknown_opcodes)}."
         )
+    if finding.status == UNTRIED and finding.read_elsewhere:
+        return (
+            f"{loop} changes {_part_words(finding.read_elsewhere)} at no steady speed, and another "
+            "sprite reads that. Our play showed no harm from it, but a longer one might."
+        )
     if finding.status == UNTRIED:
         doubt = f"{loop} may have no steady speed, but our play"
         parts = [_part_words(part) for write in finding.suspects for part in write.parts]

@@ -71,7 +71,7 @@ class Suspects:
         owners = (each for each in self._project.sprites if each.name == part.sprite)
         if part.kind in DATA or any(self._shows(each) or each.is_stage for each in owners):
             return True
-        return readers_of(self._project).reads(part)
+        return bool(readers_of(self._project).of(part))
 
     def _is_brief(self, sprite: Sprite, loop: Block) -> bool:
         times = sprite.constant(loop, "TIMES") if loop.opcode in COUNTED_LOOPS else SECOND

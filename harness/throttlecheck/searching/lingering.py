@@ -12,7 +12,7 @@ from typing import NamedTuple
 from throttlecheck.errors import LimitError
 from throttlecheck.inputs import Key, SeededScript
 from throttlecheck.linting.findings import Finding, Write
-from throttlecheck.linting.verdict import probe_of
+from throttlecheck.linting.probe import unthrottling
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.trial import Trial
@@ -70,7 +70,7 @@ class Lingerer:
         """A frame by which the write has run in the extra rounds."""
         places = [at for at, part in enumerate(loop.piles) if part in write.parts]
         trial, seen = self._trial(script), 0
-        settings, watch = probe_of(loop, trial)
+        settings, watch = unthrottling(loop, trial)
         with suppress(LimitError), trial.under(settings).start(loops=watch) as run:
             for frame in (*range(_FRAMES_PER_LOOK, script.frames, _FRAMES_PER_LOOK), script.frames):
                 run.run_to(frame)
