@@ -10,6 +10,7 @@ import throttlecheck
 from measuring import find_projects, kept, save
 from planting import never_stopping, plant
 from throttlecheck import Settings
+from throttlecheck.errors import LimitError
 
 GROUPS = {"held out": (cause_shapes.HELD_OUT, 100), "tuned": (cause_shapes.TUNED, 200)}
 SETTINGS = Settings(frames=150)
@@ -17,11 +18,14 @@ MOST_TRIES = 12
 
 
 def judged(game, shape, knob):
-    """None if the game leaves the knob no room to change the planted value."""
+    """None if the game leaves the knob no room to change the planted value, or passes a limit."""
     witness = [cause_shapes.WITNESS] * (shape.cause == "both")
     # A game that ends sooner or later would stop the planted scripts, and so be a second cause.
     content, _, marked = plant(never_stopping(game), [*shape.actors, *witness])
-    found = throttlecheck.check(content, SETTINGS, knobs=[knob]).to_json()["knobs"][knob]
+    try:
+        found = throttlecheck.check(content, SETTINGS, knobs=[knob]).to_json()["knobs"][knob]
+    except LimitError:
+        return None
     owners = ("Stage",) if " " in shape.field else ("Planted",)
 
     def is_planted(change):
