@@ -46,10 +46,10 @@ def test_rounds_are_counted_exactly_and_inputs_arrive_in_their_frame(editor):
     assert run.frames[-1].targets[0].variables["n"] == sum(frame.rounds for frame in run.frames)
 
 
-def pair_under_muted(editor, *sprites, seconds=1):
+def pair_under_muted(editor, *sprites):
     game, settings = loaded(*sprites), Settings()
     turned = muted(game.project, settings)
-    run = run_natively(editor, game.project, turned, [], seconds, journal=True)
+    run = run_natively(editor, game.project, turned, [], 1, journal=True)
     return run, partial(paired, game, settings, turned, run)
 
 
@@ -81,7 +81,7 @@ def test_a_pair_has_equal_frames_and_times(editor):
 
 
 def test_a_replay_that_is_not_exact_is_inconclusive(editor):
-    run, judge = pair_under_muted(editor, sprite("A", RACING), APPLE, seconds=0.3)
+    run, judge = pair_under_muted(editor, sprite("A", RACING), APPLE)
     decided = judge()
     run.frames[1].targets[0].variables["n"] = -1.0
     undecided = judge()
