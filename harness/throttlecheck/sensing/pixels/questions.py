@@ -5,32 +5,16 @@ NumPy is imported at the first question whose boxes overlap.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from throttlecheck.rules import Fixed
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.costumes import CostumeCache
-from throttlecheck.sensing.pixels.look import (
-    STAGE,
-    Look,
-    Region,
-    Scene,
-    on_stage,
-    shared,
-    spanning,
-)
+from throttlecheck.sensing.pixels.look import STAGE, Look, Region, Scene, on_stage, shared, spanning
 from throttlecheck.sensing.pixels.pen_layer import PenLayer
 from throttlecheck.sensing.pixels.rasters import Rasters
 from throttlecheck.sensing.pixels.scans import Scan, is_found_between_bodies, is_white
-from throttlecheck.sensing.protocol import (
-    NOWHERE,
-    Body,
-    Color,
-    Point,
-)
-
-if TYPE_CHECKING:
-    pass
+from throttlecheck.sensing.protocol import NOWHERE, Body, Color, Point
 
 
 def _searched(region: Region, near: list[Body]) -> Region:

@@ -10,17 +10,8 @@ from throttlecheck.rules import IN_MACHINE_CODE, Fixed, compilable, remembered
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.boxes import Boxes
 from throttlecheck.sensing.costumes import CostumeCache
-from throttlecheck.sensing.pixels.look import (
-    Effects,
-    Look,
-    Silhouette,
-    region_around,
-)
-from throttlecheck.sensing.protocol import (
-    Body,
-    Bounds,
-    Bubble,
-)
+from throttlecheck.sensing.pixels.look import Effects, Look, Silhouette, region_around
+from throttlecheck.sensing.protocol import Body, Bounds, Bubble
 from throttlecheck.sensing.view import View
 from throttlecheck.structs import Struct, struct
 

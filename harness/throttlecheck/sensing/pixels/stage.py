@@ -1,32 +1,17 @@
 """The whole renderer. This adds clicks, bubbles, the pen and screenshots to its questions."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from throttlecheck.rules import Fixed, compilable
 from throttlecheck.sensing import geometry
 from throttlecheck.sensing.boxes import Boxes
 from throttlecheck.sensing.costumes import CostumeCache
 from throttlecheck.sensing.pixels.balloons import Balloon, Placement
-from throttlecheck.sensing.pixels.look import (
-    Effects,
-    Look,
-    Silhouette,
-)
+from throttlecheck.sensing.pixels.look import Effects, Look, Silhouette
 from throttlecheck.sensing.pixels.pen_layer import Stamp
 from throttlecheck.sensing.pixels.questions import Questions
 from throttlecheck.sensing.pixels.rasters import outline_of
-from throttlecheck.sensing.protocol import (
-    Body,
-    Bounds,
-    Bubble,
-    PenStyle,
-    Picture,
-    Point,
-)
-
-if TYPE_CHECKING:
-    pass
+from throttlecheck.sensing.protocol import Body, Bounds, Bubble, PenStyle, Picture, Point
 
 
 def _is_drawn(body: Body | Bubble) -> bool:
