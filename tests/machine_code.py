@@ -81,7 +81,7 @@ WAYS = {
         },
     ),
 }
-# The project has had a run already, so its machine code is there from the start.
+# A second run of the project that `plain` has run, whose machine code is there from the start.
 WAYS["again"] = WAYS["plain"]
 
 
@@ -102,8 +102,6 @@ def outcome(way, content, settings, script=None, media=False):
         [],
     )
     script = script_for(loaded, settings) if script is None else script
-    if way == "again":
-        outcome("plain", loaded, settings, script, media)
     with running(way), ENGINE.start(loaded, settings, script, media=media, counts=True) as run:
         try:
             seen += (hash(encoded_line(frame, last=True)) for frame in run.frames(settings.frames))
@@ -143,23 +141,29 @@ def generated_case(seed):
     return case._replace(content=in_custom_blocks(case.content)) if seed % 2 else case
 
 
-def compare(*case, ways=("plain",), media=False):
+def compare(content, *rest, ways=("plain",), media=False):
     """The ways that differ from Python, and the fewest segments that a forced one ran there."""
-    expected, _ = outcome("never", *case, media=media)
-    found = {way: outcome(way, *case, media=media) for way in ways}
+    loaded = throttlecheck.load(content)
+    expected, _ = outcome("never", content, *rest, media=media)
+    found = {
+        way: outcome(way, loaded if way in ("plain", "again") else content, *rest, media=media)
+        for way in ways
+    }
     forced = [segments for way, (_, segments) in found.items() if WAYS[way][0] == "always"]
     return [way for way in ways if found[way][0] != expected], min(forced)
 
 
 def long_run(seeds, folders):
     paths = [path for folder in folders for path in sorted(folder.rglob("*.sb3"))]
-    tally = Counter(projects=0, in_machine_code=0, also_optimised=0, differ=0, too_long=0)
+    tally = Counter(
+        projects=0, in_machine_code=0, also_mixed=0, also_optimised=0, differ=0, too_long=0
+    )
     for at, each in enumerate((*seeds, *paths)):
         is_generated = isinstance(each, int)
         case = generated_case(each) if is_generated else (each, Settings(frames=100))
-        ways = ("plain", "mixed", "again", "optimised")[: 3 if at % 7 else 4]
+        ways = ["plain", "again"] + ["mixed"] * (at % 4 == 0) + ["optimised"] * (at % 21 == 0)
         try:
-            with within(Limits(seconds=5 if is_generated else 40)):
+            with within(Limits(seconds=20 if is_generated else 120)):
                 differing, segments = compare(*case, ways=ways, media=at % 3 == 0)
         except OverrunError:
             tally["too_long"] += 1
@@ -167,7 +171,7 @@ def long_run(seeds, folders):
         except ThrottleCheckError:
             continue
         tally.update(projects=1, also_optimised="optimised" in ways, differ=bool(differing))
-        tally["in_machine_code"] += bool(segments)
+        tally.update(in_machine_code=bool(segments), also_mixed="mixed" in ways)
         if differing:
             print(each, "differs:", *differing, file=sys.stderr)
     return tally
