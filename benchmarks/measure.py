@@ -349,9 +349,9 @@ def generated(folders, work):
 def machine_code(folders, work):
     def measure():
         script = sys.executable, HERE.parent / "tests/machine_code.py"
-        corpora = (folders[name] for name in ("games", "stories", "odd", "more", "unseen"))
-        heavy = folders["games"].with_name("heavy")
-        calls = {"generated": [0, 10_000], "corpora": [0, 0, *corpora, heavy]}
+        corpora = (folders[name] for name in ("games", "stories", "odd", "more"))
+        others = map(folders["games"].with_name, ("heavy", "conformance"))
+        calls = {"generated": [0, 10_500], "corpora": [0, 0, *corpora, *others]}
         runs = {
             name: subprocess.Popen([*script, *map(str, call)], stdout=subprocess.PIPE)
             for name, call in calls.items()
