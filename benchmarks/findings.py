@@ -124,19 +124,37 @@ def repairs(folders, work):
 
 
 def real_faults(folders, work):
-    """Joins the findings in the games with their labels. A finding with none is an error."""
+    """Joins the confirmed findings with their labels. A finding with none is an error.
+
+    Those of `study` are the ones that `report` gave in the step `claims`.
+    """
+    kept_claims = sorted((work / "claims").glob("*.json"))
+    reports = (json.loads(path.read_text())["rows"]["report"] for path in kept_claims)
     found = pd.DataFrame(
-        {"game": Path(row["project"]).stem, **each}
-        for row in fixed_rows("games", folders, work)
+        {"corpus": corpus, "game": Path(row["project"]).stem, "loop": each["loop"]}
+        for corpus, rows in (("study", reports), ("games", fixed_rows("games", folders, work)))
+        for row in rows
         for each in row["findings"]
         if each["confirmed"]
     )
-    labels = pd.read_csv(HERE / "finding-labels.csv", keep_default_na=False)
-    joined = found.merge(labels, "left", ["game", "sprite", "block"])
+    labels = pd.read_csv(HERE / "finding-labels.csv", keep_default_na=False, dtype=str)
+    joined = found.merge(labels, "left", ["game", "loop"])
     if joined.real.isna().any():
         raise SystemExit(f"Label these first:\n{joined[joined.real.isna()]}")
-    joined["value"] = [each["name"] or each["kind"] for each in joined.value]
-    save("real-faults", joined[["game", "sprite", "effect", "value", "real", "why"]])
+    table = [
+        {"corpus": corpus, "games": group.game.nunique(), "findings": len(group)}
+        | {"real": (group.real == "yes").sum()}
+        for corpus, group in joined.groupby("corpus", sort=False)
+    ]
+    save("real-faults", table)
+
+
+def _verdicts(row):
+    """Without the repair, and the commands, which name the runner."""
+    findings = (each | {"repair": None, "reproduce": None} for each in row.get("findings", ()))
+    return [
+        each | {"caught_up": each["caught_up"] and each["caught_up"]["frame"]} for each in findings
+    ]
 
 
 def findings_in_editor(folders, work):
@@ -149,7 +167,7 @@ def findings_in_editor(folders, work):
         (theirs,) = kept(
             work / f"editor {Path(row['project']).stem}.jsonl", partial(command, *call)
         )
-        same += [each | {"repair": None} for each in row["findings"]] == theirs.get("findings")
+        same += "error" not in theirs and _verdicts(row) == _verdicts(theirs)
     confirmed = sum(each["confirmed"] for row in chosen for each in row["findings"])
     save(
         "findings-in-editor",

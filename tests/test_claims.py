@@ -152,6 +152,7 @@ def test_a_page_blames_speed_only_for_a_value_that_speed_changed():
     result = throttlecheck.check(loaded(toucher, APPLE), knobs=["hidden"]).knobs["hidden"]
     assert (result.cause, result.end_cause) == ("throttle", "hiding")
     assert conclusion(loaded(toucher, APPLE), "hidden").endswith("a hidden sprite loses.")
+    assert conclusion(loaded(CAT, APPLE), "budget").startswith("This says nothing about speed")
     assert conclusion(loaded(CAT, APPLE), "hidden").startswith("Speed changes")
     assert conclusion(loaded(CAT, APPLE), "hidden", explain=False) == (
         "It ends differently under hidden. Under hidden, Stage's variable n is 7,200, not 300."

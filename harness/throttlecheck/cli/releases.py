@@ -136,7 +136,7 @@ def _write_probes(options: argparse.Namespace) -> int:
                 continue
             settings = probes[rule].settings
             settings = replace(settings, player="explore", release=options.settings.release)
-            arguments = RunCommands(stem).options(settings, settings.frames)
+            arguments = [f"--frames={settings.frames}", *RunCommands(stem).options(settings)]
             index.append({"rule": rule, "name": stem, "options": arguments, **outcome})
     write_whole(options.out / "probes.json", json.dumps(index, indent=1).encode())
     print(printable(f"Wrote {counted(len(index), 'probe')}; see {options.out / 'probes.json'}"))

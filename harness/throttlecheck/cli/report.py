@@ -104,5 +104,7 @@ def main(options: argparse.Namespace) -> int:
         print(*map(_as_json, report.lines), sep="\n")
     else:
         found = f"speed changes {verdicts.count('depends')}"
+        if open_cases := sum(each not in ("depends", "steady") for each in verdicts):
+            found += f", and {open_cases} could not be checked in full"
         print(printable(f"{counted(len(verdicts), 'project')}; {found}. Open {page}"))
     return exit_status("unusable" in verdicts, "depends" in verdicts)

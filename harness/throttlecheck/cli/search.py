@@ -12,6 +12,7 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_run_options,
     asks_for_editor,
+    commands_for,
     refuse,
     settle_options,
 )
@@ -67,7 +68,9 @@ def work(job: Job) -> Row:
         for each, name in zip(row["scripts"], scripts, strict=True):
             each["file"] = str(folder / name)
     if page := job.outputs.get("--html"):
-        write_search_page(page, row, loaded.project)
+        settings, effort = job.options.settings, f"--effort={job.options.effort:g}"
+        given = commands_for(job.project, job.options).options(settings)
+        write_search_page(page, row, loaded.project, [effort, *given])
     return row
 
 

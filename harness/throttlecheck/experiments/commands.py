@@ -47,7 +47,8 @@ class RunCommands(NamedTuple):
         script = SeededScript(trial.settings.seed, trial.settings.frames, trial.script)
         return self._replace(input=str(kept_script(script, self.scripts_folder)))
 
-    def _options(self, settings: Settings) -> Iterator[str]:
+    def options(self, settings: Settings) -> Iterator[str]:
+        """All but the number of frames."""
         usual = PROFILES[self.profile]
         if self.profile != "editor":
             yield f"--profile={self.profile}"
@@ -71,12 +72,9 @@ class RunCommands(NamedTuple):
             else:
                 yield f"--{option}={value}"
 
-    def options(self, settings: Settings, frames: int) -> list[str]:
-        return [f"--frames={frames}", *self._options(settings)]
-
     def ending_on(self, settings: Settings, frame: int, reading: Reading | None = None) -> str:
         """The command's output holds the reading."""
-        words = ["throttlecheck", "run", self.path, *self.options(settings, frame)]
+        words = ["throttlecheck", "run", self.path, f"--frames={frame}", *self.options(settings)]
         # By itself `run` prints only variables, and the lengths of lists.
         if reading and (reading.member or reading.item or reading.part.kind not in DATA):
             words.append(f"--print={reading.part.sprite}")

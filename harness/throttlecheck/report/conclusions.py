@@ -34,6 +34,10 @@ def knobs_by_weight(row: Row) -> list[str]:
 
 def _check_finding(row: Row) -> str:
     moved = [name for name in knobs_by_weight(row) if row["knobs"][name]["end"]]
+    if all(knob["idle"] for knob in row["knobs"].values()):
+        return (
+            f"This says nothing about speed, since no knob had anything to act on, {_tried(row)}."
+        )
     if not moved:
         return f"No knob that was tried changed how this project ends, {_tried(row)}."
     name, knob = moved[0], row["knobs"][moved[0]]

@@ -1,12 +1,14 @@
 """What a search found, in lines and as a page."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from throttlecheck.phrases import counted
 from throttlecheck.project.model import Project
 from throttlecheck.report.words.run import caveat_words, coverage_words
+from throttlecheck.report.words.terminal import typeable
 
 Row = dict[str, Any]
 
@@ -37,7 +39,8 @@ def search_words(row: Row) -> Iterator[str]:
     yield from caveat_words(row)
 
 
-def write_search_page(path: Path, row: Row, project: Project) -> None:
+def write_search_page(path: Path, row: Row, project: Project, options: Sequence[str] = ()) -> None:
+    """`options` are those of the call that decide what it finds."""
     from throttlecheck.report.rendering import write_page
     from throttlecheck.report.scripts import Scripts
 
@@ -50,5 +53,8 @@ def write_search_page(path: Path, row: Row, project: Project) -> None:
         words: [drawn(each) for each in row["unrun"] if each["cause"] == cause]
         for cause, words in CAUSES.items()
     }
+    command = typeable(shlex.join(["throttlecheck", "search", row["project"], *options]))
     title = f"What never ran in {Path(row['project']).name}"
-    write_page(path, "search.html", title=title, headline=headline(row), groups=groups)
+    write_page(
+        path, "search.html", title=title, headline=headline(row), groups=groups, command=command
+    )
