@@ -154,7 +154,7 @@ TUNED = {
     ),
     "a tick that draws": moving(
         mover(on_message("planted", turn(1))),
-        quiet(flag(forever(broadcast("planted", True), WRITE))),
+        quiet(flag(forever(broadcast("planted"), WRITE))),
     ),
 }
 HELD_OUT = {

@@ -130,11 +130,15 @@ def real_faults(folders, work):
     """
     kept_claims = sorted((work / "claims").glob("*.json"))
     reports = (json.loads(path.read_text())["rows"]["report"] for path in kept_claims)
+    further = kept(
+        work / "further.jsonl", partial(command, "lint", folders["further"], "--confirm")
+    )
+    sources = {"study": reports, "further": further, "games": fixed_rows("games", folders, work)}
     found = pd.DataFrame(
         {"corpus": corpus, "game": Path(row["project"]).stem, "loop": each["loop"]}
-        for corpus, rows in (("study", reports), ("games", fixed_rows("games", folders, work)))
+        for corpus, rows in sources.items()
         for row in rows
-        for each in row["findings"]
+        for each in row.get("findings", ())
         if each["confirmed"]
     )
     labels = pd.read_csv(HERE / "finding-labels.csv", keep_default_na=False, dtype=str)

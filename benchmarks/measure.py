@@ -48,7 +48,8 @@ from throttlecheck.sweep.tables import tables, without_constants
 FETCHED = {
     "more": "the games of more-games.csv",
     "unseen": "the projects of results/unseen-projects.csv",
-    "study": "the games of results/study-games.csv, each under its name there",
+    "study": "the games of that set in results/study-games.csv, each under its name there",
+    "further": "the other games of results/study-games.csv",
     "ase": "a copy of se2p/artifact-ase2020",
     "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",

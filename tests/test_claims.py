@@ -274,3 +274,16 @@ def test_hidden_motion_that_another_sprite_reads_is_never_cleared():
 
     assert (status(200), status(9999)) == ("confirmed", "might depend")
     assert only(loaded(walker, APPLE)).status == "no harm seen"
+
+
+def test_where_a_random_wanderer_shows_again_is_no_finding():
+    def statuses(degrees):
+        fish = sprite(
+            "Fish", *loop_shapes.then_shown(forever(move(3), turn(degrees)))[0], visible=False
+        )
+        return [
+            each.status
+            for each in throttlecheck.confirm(loaded(fish, APPLE), SHORT, everything=True)
+        ]
+
+    assert (statuses(5), statuses(random(-30, 30))) == (["confirmed"], ["no harm seen"])

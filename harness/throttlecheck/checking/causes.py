@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from throttlecheck.checking.experiment import Experiment, Outcome
 from throttlecheck.compiler.writes import RELATIVE, Part, values_written
-from throttlecheck.experiments.bodies import draws_or_waits, loop_bodies
+from throttlecheck.experiments.bodies import draws_or_waits, loop_bodies, picks_at_random
 from throttlecheck.experiments.comparisons import Comparison, with_same_picks
 from throttlecheck.experiments.readings import Reading
-from throttlecheck.project.model import Block, Sprite
 from throttlecheck.settings import ALL_LOOPS, PACING, Settings
 
 CAUSES = ("throttle", "both", "hiding", "motion", "chance", "unclear")
 """In the order in which a reader wants to hear of them."""
-_RANDOM_CHOICES = ("_random_", "random", "random backdrop")
 _RELAY_FRAMES = 2
 """A script that has drawn hears only a frame later what the others did in their extra rounds."""
 
@@ -24,16 +22,6 @@ class Cause(NamedTuple):
     name: str
     tests: dict[str, Comparison]
     """The pairs of runs that decided it, by what was changed in them. The last says most."""
-
-
-def _picks_at_random(sprite: Sprite, block: Block) -> bool:
-    inputs = (held for name, held in block.inputs.items() if not name.startswith("SUBSTACK"))
-    return any(
-        inner.opcode == "operator_random"
-        or any(field.value in _RANDOM_CHOICES for field in inner.fields.values())
-        for held in inputs
-        for inner in sprite.walk(held)
-    )
 
 
 def _gap(comparison: Comparison) -> float | None:
@@ -76,7 +64,7 @@ class Inquiry:
                 )
                 if block.opcode in RELATIVE:
                     built.update(parts if usual != turned else ())
-                elif (usual or turned) and _picks_at_random(sprite, block):
+                elif (usual or turned) and picks_at_random(sprite, block):
                     picked.update(parts)
         return picked - built
 

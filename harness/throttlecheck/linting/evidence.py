@@ -7,7 +7,7 @@ from typing import NamedTuple
 from throttlecheck.compiler.writes import Part
 from throttlecheck.experiments.comparisons import Comparison, States, with_same_picks
 from throttlecheck.experiments.readings import EVENTS, Reading, differing_readings, same
-from throttlecheck.linting.findings import Evidence
+from throttlecheck.linting.findings import SECOND, Evidence
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
 
@@ -98,6 +98,9 @@ class Witness:
             run.run_to(value.frame)
             for frame in run.frames(usual.frames):
                 if same(reading.of(frame), value.released):
+                    # So soon, it is an earlier time of something that happens again and again.
+                    if frame.number - value.frame < SECOND - 1:
+                        return None
                     self._states.keep(usual, frame)
                     return Evidence.of(self._states.compare(reading, frame.number, *value.settings))
         return None

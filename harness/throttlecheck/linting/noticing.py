@@ -39,8 +39,8 @@ class Lookout(NamedTuple):
     """The variables and lists that count even when no monitor shows them."""
     sprite: str | None
     """If given, only this sprite's looks count."""
-    cycling: Collection[Part]
-    """Costumes that change in every frame. Nobody can tell which of them comes first."""
+    arbitrary: Collection[Part]
+    """What may differ without anyone being able to tell."""
 
 
 class Notice(NamedTuple):
@@ -122,7 +122,7 @@ def _noticeable(pairs: Iterable[Pair], lookout: Lookout) -> Iterator[tuple[Pair,
         if a.number < lookout.since:
             continue
         shown = {lookout.monitored.get(key) for key in (*a.monitors, *b.monitors)}
-        parts = [part for part in _seen_differences(a, b) if part not in lookout.cycling]
+        parts = [part for part in _seen_differences(a, b) if part not in lookout.arbitrary]
         if lookout.sprite:
             parts = [part for part in parts if part.sprite == lookout.sprite]
         else:

@@ -87,7 +87,7 @@ class Probe:
             self._monitored,
             unseen_data=others if finding.piles else (),
             sprite=finding.sprite if alone else None,
-            cycling=[part for part in finding.piles if part.kind == "costume"],
+            arbitrary=self.loop.arbitrary_parts(),
         )
         usual, turned = trial.settings, self.unthrottled
         frames = zip(self.saved.frames, self.raced.frames, strict=True)

@@ -13,7 +13,9 @@ from itertools import groupby
 from typing import Any
 
 from throttlecheck.compiler.loops import is_loop
+from throttlecheck.compiler.opcodes import WRITES
 from throttlecheck.compiler.writes import Part
+from throttlecheck.experiments.bodies import picks_at_random
 from throttlecheck.linting.findings import COUNTED_LOOPS, SECOND, Finding
 from throttlecheck.linting.history import History, Items
 from throttlecheck.linting.readers import read_by
@@ -87,6 +89,21 @@ class Loop:
             block.opcode == "control_stop" and self.sprite.constant(block, "STOP_OPTION") == "all"
             for block in (*self.body, *after)
         )
+
+    def arbitrary_parts(self) -> list[Part]:
+        """What no player could tell to be wrong: the place of a sprite that walks off in a random
+        direction, and which of its costumes comes first if it changes them in every frame."""
+        scripts = [list(self.sprite.walk(top.id)) for top in self.sprite.scripts]
+        entrances = (
+            b for each in scripts if "looks_show" in {b.opcode for b in each} for b in each
+        )
+        wanders = any(each.opcode == "motion_movesteps" for each in self.body) and any(
+            block.opcode in WRITES["direction"] and picks_at_random(self.sprite, block)
+            for block in (*self.body, *entrances)
+        )
+        name = self.sprite.name
+        place = [Part(name, "position", "x"), Part(name, "position", "y"), Part(name, "direction")]
+        return [part for part in self.finding.piles if part.kind == "costume"] + place * wanders
 
     def is_fenced(self, part: Part) -> bool:
         """Only Scratch's own limits can stop it, such as the edge of the stage."""
