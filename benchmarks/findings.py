@@ -130,10 +130,17 @@ def real_faults(folders, work):
     """
     kept_claims = sorted((work / "claims").glob("*.json"))
     reports = (json.loads(path.read_text())["rows"]["report"] for path in kept_claims)
-    further = kept(
-        work / "further.jsonl", partial(command, "lint", folders["further"], "--confirm")
-    )
-    sources = {"study": reports, "further": further, "games": fixed_rows("games", folders, work)}
+
+    def linted(name, *options):
+        call = "lint", folders[name], "--confirm", *options
+        return kept(work / f"{name}.jsonl", partial(command, *call))
+
+    sources = {
+        "study": reports,
+        "further": linted("further"),
+        "searched": linted("searched", "--player=search"),
+        "games": fixed_rows("games", folders, work),
+    }
     found = pd.DataFrame(
         {"corpus": corpus, "game": Path(row["project"]).stem, "loop": each["loop"]}
         for corpus, rows in sources.items()
