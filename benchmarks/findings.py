@@ -11,6 +11,7 @@ import pandas as pd
 
 import loop_shapes
 import throttlecheck
+from cause_shapes import SPINNER
 from measuring import HERE, command, find_projects, kept, save
 from planting import plant
 from throttlecheck import Settings
@@ -41,7 +42,8 @@ def with_loop(game, shape, number):
     )
     is_walled = "Planted wall" in repr(shape)
     wall = [sprite("Planted wall", costumes=[disc(8)], x=200, y=150)] * is_walled
-    return plant(game, [actor, *wall], number if shape.host == "any" else None)
+    pacer = [SPINNER] * (shape in loop_shapes.NEED_A_PACER)
+    return plant(game, [actor, *wall, *pacer], number if shape.host == "any" else None)
 
 
 def judged(content, new):

@@ -41,6 +41,7 @@ MARK = "AT_FAULT"
 N, M = "planted n", "planted m"
 COUNT, TIMER = change(N), block("sensing_timer")
 SHOW, HIDE, X = block("looks_show"), block("looks_hide"), block("motion_xposition")
+FACE_RIGHT = block("motion_pointindirection", DIRECTION=90)
 ALWAYS, NEVER = (
     operate("lt", variable("planted zero"), 1),
     operate("gt", variable("planted zero"), 1),
@@ -150,7 +151,7 @@ HARMLESS = {
     "walk put back before it shows": Shape(
         [
             flag(forever(move(3), bounce())),
-            flag(wait(1.1), stop("other scripts in sprite"), go_to(0, 0), SHOW),
+            flag(wait(1.1), stop("other scripts in sprite"), go_to(0, 0), FACE_RIGHT, SHOW),
         ],
         "hidden",
     ),
@@ -274,3 +275,9 @@ GUARDED = {
     ),
 }
 """Faulty loops whose write needs a key, a touch or a level that a play may never get to."""
+
+NEED_A_PACER = [
+    BORROWING[name]
+    for name in ("hidden drift to the edge", "late entrance", "countdown", "empty loop as a delay")
+]
+"""These end at once in a game whose sprites are still, and so borrow nothing there."""

@@ -286,4 +286,12 @@ def test_where_a_random_wanderer_shows_again_is_no_finding():
             for each in throttlecheck.confirm(loaded(fish, APPLE), SHORT, everything=True)
         ]
 
-    assert (statuses(5), statuses(random(-30, 30))) == (["confirmed"], ["no harm seen"])
+    assert (statuses(5), statuses(random(-30, 30))) == (["confirmed"], [])
+
+
+def test_a_count_that_the_end_of_the_game_wipes_is_still_a_finding():
+    counter = sprite(
+        "Cat", flag(clone(), wait(0.5), stop("all")), as_clone(forever(COUNT)), own={"n": 0}
+    )
+    found = only(loaded(counter, APPLE))
+    assert (found.status, found.value.clone) == ("confirmed", True)

@@ -157,7 +157,9 @@ class Race:
         finishes = self._loop.finding.habit == "finishes"
         if self._loop.finding.is_counted or (finishes and stopped_early):
             return True
-        return stopped_early and not self.values_at(self._last) and not self._is_fenced()
+        # If the two are alike at once, the game wiped the value, as `stop all` does a clone's.
+        catches_up = stopped_early and self.values_at(last + 1) and not self.values_at(self._last)
+        return bool(catches_up) and not self._is_fenced()
 
     def reappears(self) -> bool:
         """Whether it raced until its own blocks drew something, as a hidden fall that restarts."""
