@@ -141,6 +141,7 @@ def real_faults(folders, work):
         "study": reports,
         "further": linted("further"),
         "searched": linted("searched", "--player=search"),
+        "early": linted("early"),
         "games": fixed_rows("games", folders, work),
     }
     found = pd.DataFrame(

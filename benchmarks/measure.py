@@ -51,6 +51,7 @@ FETCHED = {
     "study": "the games of that set in results/study-games.csv, each under its name there",
     "further": "the same for that set",
     "searched": "the same for that set",
+    "early": "the same for that set",
     "ase": "a copy of se2p/artifact-ase2020",
     "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",
