@@ -264,7 +264,7 @@ def test_the_sweep_index_sorts_filters_and_links(cli, opened, hostile, tmp_path)
         wait_for_players(page)
         assert (page.inner_text("h1"), readout(page)[0]) == ("pong.sb3", "score")
     with opened("page-pages/lava-stopwatch.html") as page:
-        assert "No knob that was tried" in page.inner_text(".conclusion")
+        assert "no knob had anything to act on" in page.inner_text(".conclusion")
 
 
 def test_a_sweep_of_each_command_prints_every_row_and_verdict(cli, opened, tmp_path):
