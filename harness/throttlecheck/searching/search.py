@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -218,7 +218,10 @@ def _playable(
             yield script, blocks_run_by(loaded, settings, [script])
 
 
-def search(loaded: LoadedProject, settings: Settings, effort: float = 1) -> SearchResult:
+def search(
+    loaded: LoadedProject, settings: Settings, effort: float = 1, aims: Iterable[BlockKey] = ()
+) -> SearchResult:
+    """`aims` are stack blocks that get extra work if the search has not come to them."""
     if not 0 < effort < 1e6:
         raise SettingsError(f"effort must be a number over 0, not {effort}")
     project, weights = loaded.project, block_weights(loaded.project)
@@ -230,7 +233,7 @@ def search(loaded: LoadedProject, settings: Settings, effort: float = 1) -> Sear
     usual = SeededScript(settings.seed, settings.frames, explore(loaded, settings))
     # The lint cannot clear a loop until these have run.
     loops = all_loops(project)
-    aims = [write[:2] for loop in loops for write in loop.suspects]
+    aims = [*aims, *(write[:2] for loop in loops for write in loop.suspects)]
     found = _Search(loaded, settings, goals, effort * WORK_PER_EFFORT).run(usual, aims)
     # What is reported is what the scripts give when they are played as anyone would play them.
     played = [(usual, blocks_run_by(loaded, settings, [usual]))]
