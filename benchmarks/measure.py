@@ -23,6 +23,7 @@ import psutil
 
 import throttlecheck
 from causes import causes
+from computers import computers, typical
 from costumes import costumes
 from findings import claims, findings_in_editor, guarded, planted, real_faults, repairs
 from grading import grading
@@ -52,6 +53,7 @@ FETCHED = {
     "further": "the same for that set",
     "searched": "the same for that set",
     "early": "the same for that set",
+    "busy": "the games of results/computer-games.csv, each named by its row in study.csv",
     "ase": "a copy of se2p/artifact-ase2020",
     "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",
@@ -377,7 +379,7 @@ STEPS = {
     for step in (
         *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
-        *(claims, causes, guarded),
+        *(claims, causes, guarded, computers, typical),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )

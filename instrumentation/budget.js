@@ -1,40 +1,68 @@
-// Replaces the sequencer's two wall-clock timers with counts, and observes how frames end.
+// Replaces the sequencer's two wall-clock timers with a budget, and observes how frames end.
 
 import { need, wrap } from "./hooks.js";
 
 const reading = (isUp) => (isUp ? Infinity : 0);
 
+/** A budget of rounds and of reads of the warp timer. `work.js` has the other kind. */
+export class CountingTimer {
+  #rounds = 0;
+  #warpReads = 0;
+  #warpSpent = false;
+
+  constructor(settings) {
+    this.settings = settings;
+  }
+
+  startFrame() {
+    this.#rounds = 0;
+    this.#warpSpent = false;
+  }
+
+  /** After a round. */
+  isUp() {
+    const { settings } = this;
+    this.#rounds += 1;
+    return this.#rounds >= settings.rounds || (this.#warpSpent && settings.warp_ends_frame);
+  }
+
+  startStep() {
+    this.#warpReads = 0;
+  }
+
+  warpIsOver() {
+    this.#warpReads += 1;
+    const isOver = this.#warpReads > this.settings.warp_budget;
+    this.#warpSpent ||= isOver;
+    return isOver;
+  }
+}
+
 /** Returns the listeners for the start of a frame's rounds and for each test of the exits. */
-export function imposeBudget(runtime, settings) {
+export function imposeBudget(runtime, timer) {
   const { sequencer } = runtime;
   const listeners = { started() {}, tested() {} };
-  let frameReads = 0;
-  let warpReads = 0;
-  let warpSpent = false;
+  let hasBegun = false;
 
   need(need(sequencer, "timer"), "timeElapsed");
   sequencer.timer = {
     start() {
-      frameReads = 0;
-      warpSpent = false;
+      hasBegun = false;
+      timer.startFrame();
       listeners.started();
     },
     timeElapsed() {
       listeners.tested();
-      frameReads += 1;
-      return reading(frameReads > settings.rounds || (warpSpent && settings.warp_ends_frame));
+      // The first read comes before the first round.
+      const isUp = hasBegun && timer.isUp();
+      hasBegun = true;
+      return reading(isUp);
     },
   };
 
-  const warpTimer = {
-    timeElapsed() {
-      warpReads += 1;
-      warpSpent ||= warpReads > settings.warp_budget;
-      return reading(warpReads > settings.warp_budget);
-    },
-  };
+  const warpTimer = { timeElapsed: () => reading(timer.warpIsOver()) };
   wrap(sequencer, "stepThread", (stepThread) => (thread) => {
-    warpReads = 0;
+    timer.startStep();
     need(thread, "warpTimer");
     thread.warpTimer = warpTimer;
     stepThread.call(sequencer, thread);
@@ -47,7 +75,7 @@ export function imposeBudget(runtime, settings) {
  * The sequencer reads its timer only if threads are still running, so a frame that ends with no
  * read after its last round ended idle.
  */
-export function watchRounds(runtime, listeners) {
+export function watchRounds(runtime, listeners, timer) {
   const { sequencer } = runtime;
   const watch = { rounds: 0, exit: "idle", stepping: false, afterRound: null };
   let activeThread = null;
@@ -86,6 +114,7 @@ export function watchRounds(runtime, listeners) {
     } finally {
       closeRound();
       watch.stepping = false;
+      watch.spent = timer.work;
     }
   });
   return watch;

@@ -46,6 +46,9 @@ export class Devices {
     this.listener(entry);
     if (wheel !== undefined) this.vm.postIOData("mouseWheel", { deltaX: 0, deltaY: wheel });
     if (button) this.vm[button === "flag" ? "greenFlag" : "stopAll"]();
+    if (entry.broadcast !== undefined) {
+      this.vm.runtime.startHats("event_whenbroadcastreceived", { BROADCAST_OPTION: entry.broadcast });
+    }
     if (place) this.serials.target(target)?.setXY(...place, true);
     const found = variable !== undefined && this.variable(target, variable);
     if (found) found.value = value;

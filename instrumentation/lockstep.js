@@ -1,13 +1,14 @@
 // Steps the editor one frame at a time on the virtual clock.
 
 import { watchBlocksRun, watchWriters } from "./blocks.js";
-import { imposeBudget, watchRounds } from "./budget.js";
+import { CountingTimer, imposeBudget, watchRounds } from "./budget.js";
 import { settle } from "./clock.js";
 import { BrowserError, need } from "./hooks.js";
 import { skipUnreadPainting } from "./painting.js";
 import { dealPicks } from "./picks.js";
 import { Recorder } from "./recorder.js";
 import { watchLoops } from "./unthrottled.js";
+import { WorkTimer } from "./work.js";
 
 const BATCH_CHARACTERS = 2 ** 18;
 
@@ -24,9 +25,11 @@ export class Lockstep {
     Object.assign(this, { runtime, clock, recorder });
     need(runtime, "_step");
     this.paint = () => runtime.renderer.draw();
-    const budget = imposeBudget(runtime, options.settings);
+    const { computer, settings } = options;
+    const timer = computer ? new WorkTimer(runtime, computer) : new CountingTimer(settings);
+    const budget = imposeBudget(runtime, timer);
     if (options.logs) {
-      recorder.watch = watchRounds(runtime, budget);
+      recorder.watch = watchRounds(runtime, budget, timer);
       this.blocksRun = watchBlocksRun(runtime);
       this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }

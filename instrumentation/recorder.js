@@ -123,6 +123,7 @@ export class Recorder {
       this.tape?.take() ?? [],
       [...this.writers].map(([key, block]) => [JSON.parse(key), block]),
       this.media?.read() ?? [[], []],
+      ...(this.watch.spent ? [this.watch.spent] : []),
     ];
   }
 }

@@ -222,7 +222,7 @@ export function watchLoops(recorder, options) {
     const wasOver = new Set(visits.all.filter((visit) => visits.isOver(visit)));
     const last = {
       redraw: options.rounds_after_redraw,
-      budget: rounds >= settings.rounds ? options.rounds_after_budget : 0,
+      budget: rounds >= settings.rounds && !settings.computer ? options.rounds_after_budget : 0,
     }[exit];
     visits.inExtraRounds = watch.stepping = true;
     let round = rounds;

@@ -84,7 +84,9 @@ def test_the_sentence_names_the_loop_the_pacer_and_both_values():
 
 def test_a_loop_that_nothing_holds_depends_on_the_machine():
     (found,) = confirmed(EXAMPLES / "cat-and-hidden-apple.sb3")
-    assert (found.effect, found.value[-2:]) == ("machine", (40 * 24, 40 * 99))
+    slow, typical = found.value[-2:]
+    assert (found.effect, found.value.frame, round(typical / slow)) == ("machine", 30, 6)
+    assert "going from a slow computer to a typical one, after 1 second" in found.sentence
     assert "because Apple is hidden" in found.sentence
 
 

@@ -52,7 +52,8 @@ def test_a_faster_machine_can_flip_a_verdict():
         game.step()
         assert game.number("n") < 200
 
-    (result,) = throttlecheck.grade([counts_slowly], loaded(flag(forever(change("n")))))
+    counter = loaded(flag(forever(change("n"))))
+    (result,) = throttlecheck.grade([counts_slowly], counter, throttlecheck.Settings(rounds=99))
     assert (result.outcome, result.witness["knob"]) == ("rate-sensitive", "budget")
 
 
@@ -145,7 +146,7 @@ def test_bad_rules_and_files_cost_only_their_own_cells(cli, tmp_path):
     assert done.returncode == 2
     assert outcomes(done.rows[:1]) == [["error", "error", "error", "skip", "fail", "pass"]]
     good, broken = csv.DictReader((tmp_path / "g.csv").read_text().splitlines())
-    assert (good["projectName"], good["error"], good["rounds"]) == ("'=1+1.sb3", "3", "99")
+    assert (good["projectName"], good["error"], good["computer"]) == ("'=1+1.sb3", "3", "typical")
     assert broken["problem"] == done.rows[1]["error"]
     suites = ElementTree.parse(tmp_path / "g.xml").getroot()
     assert [suite.get("errors") for suite in suites] == ["3", "1"]

@@ -6,6 +6,7 @@ import inspect
 import pkgutil
 import re
 import traceback
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -118,14 +119,17 @@ class Tour:
             self._run(taping := Taping(self.loaded.sensing("pixels")))
         self._tape = taping.entries
 
-    def _run(self, sensing, media=False):
-        runtime = Runtime(self.loaded.program(), self.settings, sensing)
+    def _run(self, sensing, media=False, **changed):
+        settings = replace(self.settings, **changed)
+        runtime = Runtime(self.loaded.program(computer=settings.computer), settings, sensing)
         self.run = EngineRun(self.loaded, runtime, media)
         return self.run.run_to(self.settings.frames)
 
     def __call__(self, kind):
         if kind in ("pixels", "boxes"):
             return self._run(self.loaded.sensing(kind), media=kind == "boxes")
+        if kind == "computer":
+            return self._run(self.loaded.sensing("boxes"), computer="typical", turbo=True)
         (replay := Replay(FUNCTIONS)).feed(self._tape)
         checked = CheckedReplay(replay, self.loaded.sensing("pixels"), FUNCTIONS)
         found = self._run(checked)
@@ -134,7 +138,7 @@ class Tour:
         return found
 
 
-KINDS = "pixels", "boxes", "tape"
+KINDS = "pixels", "boxes", "tape", "computer"
 
 
 @pytest.fixture(scope="module")

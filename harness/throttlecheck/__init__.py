@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     )
     from throttlecheck.editor.browser import Editor
     from throttlecheck.errors import ThrottleCheckError
+    from throttlecheck.grading.marks import weight
     from throttlecheck.inputs import (
         Answer,
+        Broadcast,
         Button,
         Key,
         Mouse,
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
 __version__ = "0.5.0"
 __all__ = [
     "Answer",
+    "Broadcast",
     "Button",
     "Editor",
     "Game",
@@ -67,6 +70,7 @@ __all__ = [
     "repair",
     "run",
     "search",
+    "weight",
 ]
 
 _HOMES = (
@@ -74,6 +78,7 @@ _HOMES = (
     "limits",
     "settings",
     "inputs",
+    "grading.marks",
     "api",
     "runners.game",
     "sweep.results",

@@ -102,7 +102,9 @@ def run(
             if lines:
                 lines.write(encoded_line(frame, frame.number == settings.frames))
         if screenshot:
-            write_whole(Path(screenshot), running.screenshot())
+            from throttlecheck.runners import screenshot as screenshots
+
+            write_whole(Path(screenshot), screenshots.screenshot(loaded.project, running))
         summary = Summary.of(loaded.project, running.blocks_run(), exits, running.notes())
         return RunResult(frame, summary)
 
@@ -121,7 +123,7 @@ def play(
 
     with _opened(project, settings, editor, limits) as loaded:
         script = script_for(loaded, settings, inputs)
-        with runner_for(editor).start(loaded, settings, script, pixels=True) as running:
+        with runner_for(editor).start(loaded, settings, script, pixels=True, media=True) as running:
             yield Game(loaded.project, running, settings.clock, script)
 
 
@@ -278,13 +280,16 @@ def grade(
 ) -> list[Grade]:
     """`rules` is a file of rules, a Whisker suite or functions. `settings.frames` caps a rule."""
     from throttlecheck.grading.judge import Grade, judge
+    from throttlecheck.grading.marks import weight_of
     from throttlecheck.grading.python_rules import PythonRule
     from throttlecheck.grading.rules import rules_in, usual_settings
 
     chosen = (
         rules_in(Path(rules))
         if isinstance(rules, str | Path)
-        else [PythonRule(getattr(each, "__name__", "rule"), each) for each in rules]
+        else [
+            PythonRule(getattr(each, "__name__", "rule"), each, weight_of(each)) for each in rules
+        ]
     )
     with _opened(project, settings or _DEFAULTS, editor, limits) as loaded:
         require_sprites(loaded.project, settings or _DEFAULTS)
@@ -295,5 +300,5 @@ def grade(
             with _opened(loaded, used, editor, limits) as opened:
                 grades.append(judge(rule, opened, used, runner_for(editor), strict))
         except OverrunError as error:
-            grades.append(Grade.failed(rule.name, str(error)))
+            grades.append(Grade.failed(rule, str(error)))
     return grades

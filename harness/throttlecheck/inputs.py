@@ -13,7 +13,7 @@ from throttlecheck.recordings import is_recording, read_header
 from throttlecheck.settings import Settings
 
 NAMED_KEYS = ("space", "left arrow", "right arrow", "up arrow", "down arrow", "enter")
-_KINDS = ("key", "mouse", "answer", "wheel", "button", "place", "slider", "variable")
+_KINDS = ("key", "mouse", "answer", "wheel", "button", "broadcast", "place", "slider", "variable")
 BUTTONS = ("flag", "stop")
 FRAMES_BEFORE_REPEAT = 15
 _FARTHEST_POINT = 1e6
@@ -58,6 +58,13 @@ class Button(NamedTuple):
     button: str
 
 
+class Broadcast(NamedTuple):
+    """Starts the scripts that receive that message, as the block does."""
+
+    frame: int
+    broadcast: str
+
+
 class Place(NamedTuple):
     """Puts a sprite somewhere, as far as the stage's edge allows."""
 
@@ -74,7 +81,7 @@ class SetVariable(NamedTuple):
     target: int = 0
 
 
-Input: TypeAlias = Key | Mouse | Answer | Wheel | Slider | Button | Place | SetVariable
+Input: TypeAlias = Key | Mouse | Answer | Wheel | Slider | Button | Broadcast | Place | SetVariable
 InputScript: TypeAlias = Sequence[Input]
 
 
@@ -213,6 +220,10 @@ def _parse_entry(entry: object, earliest: int) -> Input:
             if button not in BUTTONS:
                 raise SettingsError('"button" must be "flag" or "stop"')
             return Button(int(frame), button)
+        case [("broadcast", message)]:
+            if not isinstance(message, str):
+                raise SettingsError('"broadcast" must be the name of a message, in quotes')
+            return Broadcast(int(frame), message)
         case [("place", point)]:
             return Place(int(frame), _parse_point("place", point), target)
         case [("value", value), ("variable", str(name))]:

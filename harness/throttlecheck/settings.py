@@ -2,17 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from throttlecheck.behaviours import NEWEST, OLDEST, behaviour_of
+from throttlecheck.computers import Computer, computer_named
 from throttlecheck.errors import SettingsError
+from throttlecheck.phrases import counted
 
 SENSINGS = ("pixels", "boxes")
 ALL_LOOPS = "all"
-PACING = ("rounds", "turbo", "hidden", "muted", "gate", "unthrottled")
+PACING = ("rounds", "computer", "computer_speed", "turbo", "hidden", "muted", "gate", "unthrottled")
 """The settings that decide how many rounds a script gets."""
 _STEERING = ("unthrottled", "same_picks", "fixed_picks")
+COUNTED_BUDGET = ("rounds", "warp_budget", "warp_ends_frame")
+"""The settings that a computer takes the place of."""
+_LEAST_SPEED, _MOST_SPEED = 0.001, 1000
 
 
 class Timing(NamedTuple):
@@ -72,6 +77,11 @@ class Settings:
     has the default pace."""
     fixed_picks: bool = False
     """Each script gets the same random numbers in every turn."""
+    computer: Computer | None = None
+    """Budgets work in the place of `rounds` and `warp_budget`. It can be given as `typical`, `slow`
+    or the path of a file."""
+    computer_speed: float = 1
+    """How many times as fast as stated that computer is."""
 
     def __post_init__(self) -> None:
         for name in ("frames", "rounds", "warp_budget", "seed", "same_picks"):
@@ -94,6 +104,31 @@ class Settings:
         if self.clock not in CLOCKS:
             raise SettingsError(f"unknown clock {self.clock!r}; use {' or '.join(CLOCKS)}")
         behaviour_of(str(self.release))
+        if not isinstance(self.computer, Computer | None):
+            object.__setattr__(self, "computer", computer_named(self.computer))
+        speed = self.computer_speed
+        if not (isinstance(speed, Real) and _LEAST_SPEED <= speed <= _MOST_SPEED):
+            raise SettingsError(f"computer_speed must be from {_LEAST_SPEED} to {_MOST_SPEED}")
+        if speed != 1 and not self.computer:
+            raise SettingsError("computer_speed needs a computer")
+
+    @property
+    def computer_words(self) -> str | None:
+        speed = "" if self.computer_speed == 1 else f" at {self.computer_speed:g} times its speed"
+        return self.computer and f"{self.computer}{speed}"
+
+    @property
+    def budget_words(self) -> str:
+        return f"computer {self.computer_words}" if self.computer else counted(self.rounds, "round")
+
+    def work_limits(self) -> tuple[int, int]:
+        """With a computer, the most work in a frame and in a step in warp mode."""
+        assert self.computer
+        return self.computer.limits(self.computer_speed)
+
+    def with_rounds(self, rounds: int) -> "Settings":
+        """On that budget, and on no computer."""
+        return replace(self, rounds=rounds, computer=None, computer_speed=1)
 
     @property
     def steers_scripts(self) -> bool:
@@ -101,12 +136,16 @@ class Settings:
         return any(getattr(self, name) for name in _STEERING)
 
     def to_json(self) -> dict[str, Any]:
-        """Recordings hold this, and they never steer scripts."""
-        return {
+        """Recordings hold this, and they never steer scripts or have a computer."""
+        saved = {
             name: sorted(value) if isinstance(value, frozenset) else value
             for name, value in vars(self).items()
             if value or name not in _STEERING
         }
+        if self.computer:
+            return saved | {"computer": self.computer.to_json()}
+        del saved["computer"], saved["computer_speed"]
+        return saved
 
     @staticmethod
     def of(profile: str = "editor", **overrides: Any) -> "Settings":

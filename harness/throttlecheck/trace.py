@@ -83,6 +83,8 @@ class Frame:
     """The pen's calls, in a run that was started with `media`. Each starts with its kind."""
     sounds: Sequence[Sequence[Value]] = ()
     """The same for the sounds that started."""
+    work: int = 0
+    """On a stated computer, the cost of its rounds in nanoseconds, up to the frame's limit."""
 
 
 def json_value(value: Value) -> int | Value:
@@ -99,6 +101,7 @@ def trace_line(frame: Frame, last: bool) -> dict[str, Any]:
         "frame": frame.number,
         "rounds": frame.rounds,
         "exit": frame.exit,
+        **({"work": frame.work} if frame.work else {}),
         "said": [list(saying) for saying in frame.said],
         "requests": [[*source, count] for source, count in sorted(frame.requests.items())],
         "pen": [list(map(json_value, call)) for call in frame.pen],

@@ -103,9 +103,9 @@ class Inquiry:
         found = self._compare(reading, usual, hidden)
         # At one round a frame nothing can race, so what hiding changes then is not the throttle.
         paced = tests["one round"] = self._compare(
-            reading, replace(usual, rounds=1), replace(hidden, rounds=1)
+            reading, usual.with_rounds(1), hidden.with_rounds(1)
         )
-        needs_rounds = self._compare(reading, hidden, replace(hidden, rounds=1)).differs
+        needs_rounds = self._compare(reading, hidden, hidden.with_rounds(1)).differs
         if paced.differs:
             is_whole = _gap(paced) is not None and _gap(paced) == _gap(found)
             return "both" if needs_rounds and not is_whole else "hiding"

@@ -44,6 +44,7 @@ _ONLY_IN_LOCKSTEP = (
     "against",
     "frames",
     "rounds",
+    "computer",
     "clock",
     "warp_budget",
     "warp_ends_frame",

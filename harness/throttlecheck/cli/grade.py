@@ -11,11 +11,13 @@ from contextlib import redirect_stdout
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, as_row, outcomes_of, task_for
 from throttlecheck.cli.options import (
     add_batch_options,
+    add_computer_options,
     add_editor_options,
     add_limit_options,
     count,
@@ -24,11 +26,14 @@ from throttlecheck.cli.options import (
 from throttlecheck.cli.printing import print_error
 from throttlecheck.cli.status import exit_status
 from throttlecheck.limits import Limits
-from throttlecheck.report.words.grade import GRADE_MARKS, grade_words
+from throttlecheck.report.words.grade import GRADE_MARKS, grade_words, total_words
 from throttlecheck.report.words.run import caveat_words
 from throttlecheck.report.words.terminal import indented, printable
 from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 from throttlecheck.system.files import write_whole
+
+if TYPE_CHECKING:
+    from throttlecheck.grading.rules import Rule
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +48,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--tap", type=Path, metavar="FILE", help="write TAP; for several projects, into this folder"
     )
     add = parser.add_argument_group("the run").add_argument
-    add("--rounds", type=count, metavar="N", help="default: 99, or 1 for a Whisker suite")
+    add_computer_options(add, "for rules in Python (default: typical)")
+    add("--rounds", type=count, metavar="N", help="in place of a computer; 1 for a Whisker suite")
     add("--frames", type=count, metavar="N", help="the most that a rule may run (default: 18,000)")
     add("--seed", type=int, metavar="N", help="default: 1, or a Whisker test's own")
     add("--profile", choices=PROFILES, help="default: editor")
@@ -53,29 +59,36 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_limit_options(parser, "rule", Limits().seconds)
 
 
-def _graded(call: Call, names: list[str]) -> list[Row]:
+def _graded(call: Call, rules: Sequence[Rule]) -> list[Row]:
     from throttlecheck.grading.grader import Grader
 
     options, settings = call.options, call.options.settings
-    is_seeded, rules = options.seed is not None, options.rules.resolve()
-    grader = Grader(rules, settings, is_seeded, options.strict, options.chosen_editor)
+    is_seeded, file = options.seed is not None, options.rules.resolve()
+    grader = Grader(file, settings, is_seeded, options.strict, options.chosen_editor)
     tasks = (
         task_for(submission, partial(grader.grade, place=place), options)
         for submission in call.submissions
-        for place in range(len(names))
+        for place in range(len(rules))
     )
-    common = {"rounds": settings.rounds, "seed": settings.seed, "profile": options.profile}
+    common = {
+        "rounds": None if settings.computer else settings.rounds,
+        "computer": settings.computer_words,
+        "seed": settings.seed,
+        "profile": options.profile,
+    }
     # A rule can hang where only killing its process helps.
-    with outcomes_of(tasks, len(call.paths) * len(names), options.jobs, False) as outcomes:
+    with outcomes_of(tasks, len(call.paths) * len(rules), options.jobs, False) as outcomes:
         return [
-            as_row(path, common | grader.merged(names, list(islice(outcomes, len(names)))))
+            as_row(path, common | grader.merged(rules, list(islice(outcomes, len(rules)))))
             for path in call.paths
         ]
 
 
 def _settings_words(settings: Settings, profile: str) -> str:
-    words = f"Budget {settings.rounds}, seed {settings.seed}, profile {profile}."
-    if settings.rounds == 1:
+    budget = settings.computer_words
+    words = f"Computer {budget}" if budget else f"Budget {settings.rounds}"
+    words += f", seed {settings.seed}, profile {profile}."
+    if settings.rounds == 1 and not budget:
         words += " Muting did not apply: at one round it can change nothing."
     return words
 
@@ -93,8 +106,14 @@ def _describe(rows: Sequence[Row]) -> Iterator[str]:
     for row in usable:
         outcomes = [rule["outcome"] for rule in row["rules"]]
         marks = "".join(GRADE_MARKS[each] for each in outcomes)
-        table.append([printable(row["project"]), marks, *map(outcomes.count, GRADE_MARKS)])
-    headings = ["project", "rules", *(f"{name} {mark}" for name, mark in GRADE_MARKS.items())]
+        counts = map(outcomes.count, GRADE_MARKS)
+        table.append([printable(row["project"]), marks, total_words(row), *counts])
+    headings = [
+        "project",
+        "rules",
+        "marks",
+        *(f"{name} {mark}" for name, mark in GRADE_MARKS.items()),
+    ]
     yield from ("", *tabulate(table, headings, disable_numparse=True).splitlines(), "")
 
 
@@ -120,18 +139,19 @@ def _write_files(options: argparse.Namespace, names: list[str], rows: list[Row],
 
 
 def main(options: argparse.Namespace) -> int:
-    from throttlecheck.grading.rules import rules_in, usual_settings
+    from throttlecheck.grading.rules import check_budget, rules_in, usual_settings
     from throttlecheck.report.grades import tap_of
 
     with redirect_stdout(sys.stderr):
         rules = rules_in(options.rules)
     names = [rule.name for rule in rules]
     settle_options(options, usual=usual_settings(type(rules[0]), options.profile or "editor"))
+    check_budget(type(rules[0]), options.settings)
     call = Call(options, options.rules)
     for name in ("csv", "junit", "html"):
         call.claim(f"--{name}", vars(options)[name])
     taps = call.claim_each("--tap", options.tap, ".tap")
-    rows, note = _graded(call, names), _settings_words(options.settings, options.profile)
+    rows, note = _graded(call, rules), _settings_words(options.settings, options.profile)
     lines = map(json.dumps, rows) if options.json else [*_describe(rows), note]
     print(*map(printable, lines), sep="\n")
     _write_files(options, names, rows, note)
@@ -141,4 +161,4 @@ def main(options: argparse.Namespace) -> int:
     for row in unusable:
         print_error(row)
     outcomes = {rule["outcome"] for row in rows for rule in row.get("rules", ())}
-    return exit_status(unusable, outcomes != {"pass"})
+    return exit_status(unusable, not outcomes <= {"pass", "skip"})

@@ -9,6 +9,7 @@ from pathlib import Path
 from throttlecheck.batch.tasks import Row
 from throttlecheck.cli.jobs import Call, Job, as_row
 from throttlecheck.cli.options import (
+    RUN_OPTIONS,
     add_editor_options,
     add_limit_options,
     add_page_option,
@@ -23,9 +24,11 @@ from throttlecheck.cli.real_clock import (
     add_real_clock_options,
     settle_real_clock,
 )
+from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
 from throttlecheck.report.words.native import native_words
-from throttlecheck.report.words.terminal import under_project
+from throttlecheck.report.words.terminal import printable, under_project
+from throttlecheck.system.files import write_whole, written_whole
 
 _RUNS_PER_PAIR = 10
 """For the time limit: the engine may take this much longer over a run that free-ran."""
@@ -34,6 +37,8 @@ _RUNS_PER_PAIR = 10
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--record", type=Path, metavar="FILE", help="save the first run, for `diff` to replay")
+    help_text = "measure this machine for `--computer`, and run no project"
+    add("--calibrate", type=Path, metavar="FILE", help=help_text)
     add("--knob", action="append", choices=REAL_KNOBS, help="also run under it")
     add(
         "--repeats",
@@ -49,7 +54,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_page_option(parser)
     add_editor_options(parser)
-    add_run_options(parser, real_clock=True)
+    add_run_options(parser, paths="*", real_clock=True)
     add_real_clock_options(parser)
     add_limit_options(parser, usual=USUAL_TIME_LIMIT)
 
@@ -57,7 +62,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def work(job: Job) -> Row:
     from throttlecheck.experiments.knobs import KNOBS
     from throttlecheck.native.measure import REFERENCE, native
-    from throttlecheck.system.files import write_whole, written_whole
     from throttlecheck.trace import trace_line
 
     options, loaded = job.options, job.load()
@@ -102,7 +106,25 @@ def summarise(rows: list[Row]) -> Iterator[str]:
         yield f"For {undecided}, a knob was inconclusive."
 
 
+def _calibrate(options: argparse.Namespace) -> int:
+    from throttlecheck.native.calibrate import calibrate
+
+    if options.paths:
+        raise SettingsError("--calibrate runs probes of its own; leave the projects out")
+    others = "record", "knob", "repeats", "log", "html", "seconds", "jobs"
+    refuse(options, [*RUN_OPTIONS, *others], "with --calibrate")
+    settle_real_clock(options)
+    with written_whole(options.calibrate) as file:
+        file.write(calibrate(options.chosen_editor.shared(), options.cpu_slowdown))
+    print(printable(f"Wrote {options.calibrate}. Give it to a command as --computer."))
+    return 0
+
+
 def main(options: argparse.Namespace) -> int:
+    if options.calibrate:
+        return _calibrate(options)
+    if not options.paths:
+        raise SettingsError("name a project or a folder of them")
     if options.player == "hand":
         refuse(options, ["html"], "with --player hand, whose window has closed by then")
     if not options.knob:

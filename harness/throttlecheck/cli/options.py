@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import SeededScript, read_script
 from throttlecheck.limits import Limits
 from throttlecheck.runners.choice import EditorChoice
-from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
+from throttlecheck.settings import CLOCKS, COUNTED_BUDGET, PROFILES, SENSINGS, Settings
 
 if TYPE_CHECKING:
     from throttlecheck.experiments.commands import RunCommands
@@ -26,7 +26,9 @@ _TAKE_SETS = ("run", "diff", "check", "lint", "sweep", "report")
 RUN_OPTIONS = (
     *("frames", "seed", "rounds", "turbo", "input", "save_input", "hide", "mute", "no_gate"),
     *("profile", "clock", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
+    *("computer", "computer_speed"),
 )
+_CHOOSE_THEIR_BUDGETS = ("lint", "report", "search")
 
 
 def count(text: str) -> int:
@@ -73,6 +75,11 @@ def add_batch_options(
     parser.set_defaults(usual_jobs=jobs)
 
 
+def add_computer_options(add: Callable[..., object], purpose: str) -> None:
+    add("--computer", metavar="NAME", help=f"{purpose}: typical, slow, or a calibrated FILE")
+    add("--computer-speed", type=float, metavar="X", help="make that computer X times as fast")
+
+
 def add_run_options(
     parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
 ) -> None:
@@ -83,6 +90,7 @@ def add_run_options(
         add("--frames", type=count, metavar="N", help="30 make a second (default: 300)")
     add("--seed", type=int, metavar="N", help="for random numbers and the player (default: 1)")
     add("--rounds", type=count, metavar="N", help="the budget of a frame (default: 24)")
+    add_computer_options(add, "budget a frame's work in place of its rounds")
     add("--turbo", action="store_true", default=None, help="redraw requests do not end a frame")
     add(
         "--input",
@@ -131,6 +139,10 @@ def settings_from(options: argparse.Namespace, usual: Settings) -> Settings:
     given |= {"hidden": getattr(options, "hide", None), "muted": getattr(options, "mute", None)}
     given["unthrottled"], given["release"] = getattr(options, "unthrottle", None), None
     given["gate"] = False if getattr(options, "no_gate", None) else None
+    if given["computer"] is not None:
+        refuse(options, [*COUNTED_BUDGET, "budgets"], "with --computer")
+    elif given["rounds"]:
+        usual = usual.with_rounds(usual.rounds)
     return dataclasses.replace(usual, **{name: x for name, x in given.items() if x is not None})
 
 
@@ -175,10 +187,13 @@ def settle_options(
         refuse(options, ["player", "players"], "with --input")
     if asks_for_editor(options) and not needs_editor:
         refuse(options, ["sensing"], "in the editor, which always uses its renderer")
+    if options.command_name in _CHOOSE_THEIR_BUDGETS:
+        refuse(options, ["computer"], f"in {options.command_name}")
     options.profile = given("profile") or "editor"
     options.jobs = options.jobs or options.usual_jobs
     options.settings = settings_from(options, usual or PROFILES[options.profile])
     _settle_player(options)
+    options.inputs.append(given("computer") and Path(options.computer))
     options.chosen_editor = None
     in_editor = needs_editor or asks_for_editor(options)
     if in_editor or given("release"):

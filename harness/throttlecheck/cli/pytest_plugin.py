@@ -16,7 +16,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("throttlecheck").addoption
     add("--scratch", action="append", type=Path, metavar="PATH", help="a project, or a folder")
     add("--scratch-editor", action="store_true", help="run in the real editor")
-    add("--scratch-rounds", type=int, metavar="N", help="the budget of a frame (default: 99)")
+    add("--scratch-computer", metavar="NAME", help="typical (the default), slow, or a FILE")
+    add("--scratch-rounds", type=int, metavar="N", help="a frame's budget, in place of a computer")
     add("--scratch-seed", type=int, default=1, metavar="N", help="default: 1")
     add("--scratch-strict", action="store_true", help="flag any state that a knob changes")
     for name, usual in zip(("time", "memory"), Limits(), strict=True):
@@ -51,11 +52,13 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     from throttlecheck.runners.choice import EditorChoice
 
     given = {name: pyfuncitem.funcargs[name] for name in signature(pyfuncitem.obj).parameters}
-    settings = replace(
-        usual_settings(PythonRule),
-        rounds=option("scratch_rounds") or PythonRule.rounds,
-        seed=option("scratch_seed"),
-    )
+    settings = replace(usual_settings(PythonRule), seed=option("scratch_seed"))
+    if option("scratch_computer"):
+        if option("scratch_rounds"):
+            raise pytest.UsageError("give --scratch-computer or --scratch-rounds, not both")
+        settings = replace(settings, computer=option("scratch_computer"))
+    elif option("scratch_rounds"):
+        settings = settings.with_rounds(option("scratch_rounds"))
     (result,) = grade(
         [lambda game: pyfuncitem.obj(**given | {"game": game})],
         submission.read(),
@@ -64,7 +67,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         strict=option("scratch_strict"),
         limits=Limits(option("scratch_time_limit"), option("scratch_memory_limit")),
     )
-    words = f"{grade_words(result.to_json())} ({settings.rounds} rounds, seed {settings.seed})"
+    words = f"{grade_words(result.to_json())} ({settings.budget_words}, seed {settings.seed})"
     if result.caveats and (caveats := "; ".join(caveat_words(result.caveats))):
         pyfuncitem.warn(pytest.PytestWarning(caveats))
     if result.outcome == "skip":

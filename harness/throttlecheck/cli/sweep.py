@@ -86,6 +86,8 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
         raise SettingsError(f"native has no knob {min(others)}; use {', '.join(REAL_KNOBS)}")
     if commands == {"lint"} and not options.confirm:
         refuse(options, [*RUN_OPTIONS, "seeds", "budgets", "players"], "without --confirm")
+    if "lint" in commands:
+        refuse(options, ["computer"], "in lint")
     if commands == {"lint"} and asks_for_editor(options):
         raise SettingsError(
             "the lint needs no browser; leave --editor, --gui and your own pins out"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from throttlecheck.compiler import ir
@@ -44,6 +44,9 @@ _AGAIN = Local("again", Type.NUMBER, is_fixed=True)
 _WOKE = Operation("thread.woke", type=Type.BOOLEAN)
 _FORGET_WAKING = Do(Operation("thread.woke = False"), disturbs=False)
 _BREAK = (ir.Break(),)
+_READ_WORK_TIMER = ir.If(
+    Operation("work.warp_is_over()", type=Type.BOOLEAN, noticeable=True), (ir.Exhaust(),)
+)
 
 
 class Lowering:
@@ -56,7 +59,8 @@ class Lowering:
         self._procedures = program.procedures(sprite)
         self._shared = program.shared_reporters(sprite)
         arguments = procedure.signature.argument_names if procedure else ()
-        self._reporters = Reporters(program.project, sprite, self._shared, arguments, can_wait=True)
+        given = program.project, program.ops, sprite, self._shared
+        self._reporters = Reporters(*given, arguments, can_wait=True)
         self._warp = _static_warp(procedure)
         self._warp_mode: Expr = _WARP if self._warp is None else Const(self._warp)
         self._depth = 0
@@ -90,14 +94,15 @@ class Lowering:
         statements: list[Statement] = []
         segment: list[str] | None = None
         previous = None
-        for block in self._sprite.stack(first):
+        blocks = list(self._sprite.stack(first))
+        for at, block in enumerate(blocks):
             if previous and self._can_end_parked(previous):
                 statements += self._after_waking()
             if segment is None:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
                 self._program.quiet.add(number)
-                statements.append(ir.Count(number))
+                statements += (ir.Count(number), *self._payment(self._segment_from(blocks, at)))
             segment.append(block.id)
             if block.opcode not in _ONLY_TEST or self._shared:
                 self._program.quiet.discard(number)
@@ -109,6 +114,18 @@ class Lowering:
             # The editor ends a thread that runs into a block that is not there.
             statements.append(Do(Operation("raise ThreadEndedError")))
         return tuple(statements)
+
+    def _segment_from(self, blocks: list[Block], start: int) -> Iterator[Block]:
+        for at in range(start, len(blocks)):
+            yield blocks[at]
+            if not self._always_goes_on(blocks[at]):
+                return
+
+    def _payment(self, blocks: Iterable[Block]) -> Body:
+        """No timer is read within a segment, so all of its blocks can pay at its start."""
+        prices = self._program.prices
+        cost = sum(prices.of(self._sprite, block) for block in blocks) if prices else 0
+        return (_evaluate(operation("work.spent += {0}", Const(float(cost)))),) if cost else ()
 
     def _calls_in_inputs(self, block: Block) -> Iterator[Block]:
         """TurboWarp's custom reporters, in the order that the editor evaluates them."""
@@ -212,7 +229,7 @@ class Lowering:
             case "control_wait_until":
                 condition = self._condition(block)
                 # Nothing changes while warp mode spins here, so go straight to the end of it.
-                body: Body = (self._yield(),)
+                body: Body = (*self._yield(), *self._payment([block]))
                 if self._warp is not False and not ir.is_noticeable(condition):
                     body = (ir.If(self._warp_mode, (ir.Exhaust(),)), *body)
                 yield ir.Loop((ir.If(condition, _BREAK), *body))
@@ -249,9 +266,9 @@ class Lowering:
                     ir.Assign(counter, arithmetic("operator_add", counter, Const(1.0))),
                     _assignment(cell, counter),
                 )
-        give_way: Statement = self._yield()
+        give_way = self._yield()
         if self._branch_can_end_parked(block):
-            give_way = ir.If(_WOKE, (_FORGET_WAKING,), (give_way,))
+            give_way = (ir.If(_WOKE, (_FORGET_WAKING,), give_way),)
         first_segment = len(self._program.segments)
         body = self._branch(block)
         if block.opcode not in _ONLY_TEST or self._shared:
@@ -259,11 +276,18 @@ class Lowering:
             if len(self._program.segments) == first_segment:
                 body = (ir.Count(self._program.new_segment(self._sprite, [])), *body)
             self._program.quiet.discard(first_segment)
-        body = (*before, *body, give_way, *after)
+        body = (*before, *body, *give_way, *self._payment([block]), *after)
         yield ir.Loop(body) if times is None else ir.Repeat(counter, times, body)
 
-    def _yield(self, warp: Expr | None = None) -> ir.Yield:
-        return ir.Yield(next(self._sites), warp or self._warp_mode)
+    def _yield(self, warp: Expr | None = None) -> Body:
+        warp = warp or self._warp_mode
+        return *self._before_timer_read(warp), ir.Yield(next(self._sites), warp)
+
+    def _before_timer_read(self, warp: Expr) -> Body:
+        """On a computer a thread's fuel never runs out by itself. The work timer takes it away."""
+        if not self._program.prices or warp == Const(False):
+            return ()
+        return (_READ_WORK_TIMER if warp == Const(True) else ir.If(warp, (_READ_WORK_TIMER,)),)
 
     def _stop(self, block: Block) -> Iterator[Statement]:
         leave: Body = (ir.Return(),)
@@ -358,13 +382,13 @@ class Lowering:
 
     def _yield_before_call(self, repeated: Expr | None) -> Body:
         """In warp mode a call reads the timer. A call among the last six frames yields."""
-        recursion: Body = () if repeated is None else (ir.If(repeated, (self._yield(),)),)
+        recursion: Body = () if repeated is None else (ir.If(repeated, self._yield()),)
         if self._warp is False:
             return recursion
         if not recursion:
-            give_way = (self._yield(Const(True)),)
+            give_way = self._yield(Const(True))
             return give_way if self._warp else (ir.If(_WARP, give_way),)
-        return (ir.ReadTimer(self._warp_mode, recursion),)
+        return *self._before_timer_read(self._warp_mode), ir.ReadTimer(self._warp_mode, recursion)
 
 
 def _negated(condition: Expr) -> Expr:

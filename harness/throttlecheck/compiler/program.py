@@ -17,6 +17,7 @@ from throttlecheck.compiler import ir
 from throttlecheck.compiler.emit import Source, emit
 from throttlecheck.compiler.lower import Lowering, parameters_of
 from throttlecheck.compiler.opcodes import HATS, OPS
+from throttlecheck.compiler.prices import PRICED_OPS, Prices
 from throttlecheck.compiler.procedures import Procedure, Procedures
 from throttlecheck.compiler.reporters import messages_by_name
 from throttlecheck.compiler.sharing import shared_reporters
@@ -62,12 +63,19 @@ class Routine(NamedTuple):
 class Program:
     lowering_type: type[Lowering] = Lowering
 
-    def __init__(self, project: Project, watched: bool = False, stepped: bool = False) -> None:
+    def __init__(
+        self,
+        project: Project,
+        watched: bool = False,
+        stepped: bool = False,
+        prices: Prices | None = None,
+    ) -> None:
         """A `watched` run has listeners, which can write a variable between any two blocks.
-        A `stepped` one is on Whisker's clock.
+        A `stepped` one is on Whisker's clock. With `prices`, its blocks pay for themselves.
         """
-        self.project = project
+        self.project, self.prices = project, prices
         self.ops = OPS | (WATCHED_OPS if watched else {}) | (STEPPED_OPS if stepped else {})
+        self.ops |= PRICED_OPS if prices else {}
         self.waits_in_reporters = "translate_getTranslate" in project.opcodes
         self.is_plain = not (watched or self.waits_in_reporters)
         """Nothing but its own blocks can change a variable between two of them."""

@@ -69,6 +69,7 @@ class Reporters:
     def __init__(
         self,
         project: Project,
+        ops: Mapping[str, Op],
         sprite: Sprite,
         shared: Collection[str],
         arguments: Sequence[str],
@@ -76,7 +77,7 @@ class Reporters:
     ) -> None:
         """`shared` has the ids of the reporters that sit in more than one input."""
         self._shared = shared
-        self._project = project
+        self._project, self._ops = project, ops
         self._sprite = sprite
         self._arguments = {name: slot for slot, name in enumerate(arguments)}
         self._can_wait = can_wait
@@ -137,14 +138,15 @@ class Reporters:
 
     def in_lambda(self, arguments: Sequence[str] | None = None, can_wait: bool = True) -> Reporters:
         """A lambda that waits is a generator, which `waits.evaluate` runs."""
-        other = Reporters(self._project, self._sprite, self._shared, arguments or (), can_wait)
+        given = self._project, self._ops, self._sprite, self._shared
+        other = Reporters(*given, arguments or (), can_wait)
         if arguments is None:
             other._arguments = self._arguments
         other._held = self._held
         return other
 
     def value(self, block: Block) -> Expr:
-        op = OPS.get(block.opcode)
+        op = self._ops.get(block.opcode)
         if op is None and len(block.fields) == 1 and not block.inputs:
             return Const(next(iter(block.fields.values())).value)
         if block.opcode == "procedures_call":

@@ -145,6 +145,8 @@ def gate_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
         yield Mismatch("rounds", a.rounds, b.rounds)
     if a.exit != b.exit:
         yield Mismatch("exit", a.exit, b.exit)
+    if a.work != b.work:
+        yield Mismatch("work", a.work, b.work)
 
 
 def first_mismatch(a: Frame, b: Frame) -> Mismatch | None:

@@ -26,7 +26,7 @@ class RecordDecoder:
 
     def decode_one(self, record: list[Any]) -> tuple[Frame, list[Entry]]:
         number, rounds, exit_, requests, said, draws, monitors, targets, *rest = record
-        tape, writers, (pen, sounds) = rest
+        tape, writers, (pen, sounds), *work = rest
         if targets:
             self._states = {sent[0]: self._target(*sent) for sent in targets}
         frame = Frame(
@@ -42,6 +42,7 @@ class RecordDecoder:
             | {(int(serial), field): block for (serial, field), block in writers},
             pen=pen,
             sounds=sounds,
+            work=int(*work),
         )
         return frame, self._tape.decode(tape)
 

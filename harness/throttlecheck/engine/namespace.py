@@ -60,6 +60,7 @@ def namespace_for(runtime: Runtime) -> dict[str, Any]:
         "maths": runtime.maths,
         "keyboard": runtime.keyboard,
         "mouse": runtime.mouse,
+        "work": runtime.work,
         "shared": SharedReporters(runtime.project.sprites),
         "ran": runtime.ran,
         **stage_names(stage.variables),

@@ -25,6 +25,7 @@ from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Family, Target
 from throttlecheck.engine.thread import DONE, Thread
+from throttlecheck.engine.work import WorkTimer
 from throttlecheck.errors import GameOverError
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.rules import Fixed
@@ -32,7 +33,7 @@ from throttlecheck.sensing.geometry import new_tuple
 from throttlecheck.sensing.protocol import Point, Sensing
 from throttlecheck.settings import CLOCKS, Settings
 from throttlecheck.trace import Frame, TargetState
-from throttlecheck.values import Value, to_text, to_units
+from throttlecheck.values import Value, to_text, to_units, upper
 
 
 class Runtime:
@@ -54,6 +55,7 @@ class Runtime:
     mouse: Fixed[Mouse]
     stage: Fixed[Target]
     layers: Fixed[Layers]
+    work: Fixed[WorkTimer | None]
     tempo: float
     counter: float
     loudness: float
@@ -67,7 +69,8 @@ class Runtime:
         self.sensing = sensing
         self.media = None
         self.gate = Gate(settings, [sprite.name for sprite in project.sprites])
-        self.sequencer = self.sequencer_type(settings, self.gate)
+        self.work = WorkTimer(program.prices, settings.work_limits()) if program.prices else None
+        self.sequencer = self.sequencer_type(settings, self.gate, self.work)
         self._stillness = Stillness(self)
         self.clock = self._new_clock()
         self.chance = Chance(settings.seed)
@@ -172,6 +175,8 @@ class Runtime:
                 self.mouse.sliders.move(entry.slider, entry.value)
             case inputs.Button():
                 (control.restart if entry.button == "flag" else control.halt)(self)
+            case inputs.Broadcast():
+                control.broadcast(self.stage, upper(to_units(entry.broadcast)))
             case inputs.Place() if target := self.target_numbered(entry.target):
                 target.drag_to(*map(float, entry.place))
             case inputs.SetVariable() if target := self.target_numbered(entry.target):
@@ -243,6 +248,7 @@ class Runtime:
             random_draws=self.chance.draws,
             monitors=self.monitors.shown_variables(),
             targets=self._states() if with_state else [],
+            work=self.sequencer.work_done,
         )
         if self.media:
             frame.pen, frame.sounds = self.media.pen.copy(), self.media.sounds.copy()

@@ -16,6 +16,7 @@ from throttlecheck.engine.thread import (
     Thread,
     ThreadEndedError,
 )
+from throttlecheck.engine.work import WorkTimer
 from throttlecheck.settings import Settings
 
 _FIRST_JUDGED_ROUND, _FIRST_SLICE = 2, 2**14
@@ -36,9 +37,9 @@ class Sequencer:
     changes: int = 0
     """Goes up whenever a thread starts or is stopped."""
 
-    def __init__(self, settings: Settings, gate: Gate) -> None:
+    def __init__(self, settings: Settings, gate: Gate, work: WorkTimer | None) -> None:
         self._settings = settings
-        self._gate = gate
+        self._gate, self._work = gate, work
         self.threads: list[Thread] = []
         self._woken: list[Thread] = []
         self._dropped: list[Thread] = []
@@ -46,8 +47,10 @@ class Sequencer:
         self._warp_spent = False
         self.rounds_run = 0
         """In the latest frame, without those that were skipped."""
-        self._budget = settings.rounds
-        self._fuel = min(settings.warp_budget, MOST_FUEL)
+        self.work_done = 0
+        """In the latest frame, as its record has it."""
+        self._budget = MOST_FUEL if work else settings.rounds
+        self._fuel = MOST_FUEL if work else min(settings.warp_budget, MOST_FUEL)
         """What the next step of a thread starts with."""
         self.slice = _FIRST_SLICE
         """The most fuel that a thread gets at once. When that is spent it yields, and is resumed
@@ -110,7 +113,17 @@ class Sequencer:
         self, stillness: Stillness, after_round: Callable[[int], None] | None = None
     ) -> tuple[int, str]:
         """Returns how many rounds ran, and the exit."""
-        settings, budget = self._settings, self._budget
+        if not (work := self._work):
+            return self._run_rounds(stillness, after_round)
+        work.spent = 0.0
+        outcome = self._run_rounds(stillness, after_round)
+        self.work_done = int(min(work.spent, work.limit))
+        return outcome
+
+    def _run_rounds(
+        self, stillness: Stillness, after_round: Callable[[int], None] | None
+    ) -> tuple[int, str]:
+        settings, budget, work = self._settings, self._budget, self._work
         self._warp_spent = False
         if self.threads and not budget:
             return 0, "budget"
@@ -118,6 +131,7 @@ class Sequencer:
         while self.threads:
             if rounds + 1 == judged:
                 stillness.mark()
+                marked_at = work.spent if work else 0.0
             if self.resume_in_turn and rounds and (most := min(budget, judged - 1) - rounds) > 1:
                 done, any_running = self._run_ahead(most - 1)
                 rounds += done
@@ -130,13 +144,20 @@ class Sequencer:
                 return rounds, "error"
             if not any_running or not self.threads:
                 break
+            if work:
+                work.spent += work.overhead_of(self.threads)
             if not settings.turbo and self._gate.has_requests():
                 return rounds, "redraw"
             if rounds >= budget or (self._warp_spent and settings.warp_ends_frame):
                 return rounds, "budget"
+            if work and work.spent >= work.limit:
+                return rounds, "budget"
             if rounds == judged:
-                if stillness.repeats(budget - rounds):
-                    return budget, "budget"
+                left = work.rounds_left(work.spent - marked_at) if work else budget - rounds
+                if stillness.repeats(left):
+                    if work:
+                        work.spent = work.limit
+                    return rounds + left, "budget"
                 self.on_work(rounds * len(self.threads))
                 judged *= 4
         return rounds, "idle"
@@ -156,6 +177,8 @@ class Sequencer:
                 ready.append(thread)
         if not ready:
             return 0, self._finish_round(threads, enumerate(threads), False, False)
+        if self._work:
+            self._work.overhead = self._work.overhead_of(threads)
         first = next(each.position for each in threads if each.status == RUNNING)
         done, under_way = self.resume_in_turn(ready, min(self._fuel, self.slice), most)
         # A thread whose step is under way may have restarted itself, and so have left the list.
@@ -184,6 +207,9 @@ class Sequencer:
     def _fuel_after(self, left: int) -> int:
         """Takes what a step in warp mode has left."""
         self._warp_spent |= left < 0
+        if left < 0 and self._work:
+            # A wait in warp mode skips its spinning, which would have used the time up.
+            self._work.spent += self._work.warp_limit
         return self._fuel
 
     def _turns(self, threads: list[Thread]) -> Iterator[tuple[int, Thread]]:
@@ -201,7 +227,7 @@ class Sequencer:
         first: bool,
         any_running: bool,
     ) -> bool | None:
-        any_done = False
+        any_done, work = False, self._work
         fuel = self._fuel if self._fuel < self.slice else self.slice
         for position, thread in turns:
             if first:
@@ -212,6 +238,8 @@ class Sequencer:
                 continue
             while thread.status == RUNNING:
                 thread.fuel = fuel
+                if work:
+                    work.start_step()
                 try:
                     if (signal := next(thread.steps, RETURNED)) is not None:
                         thread.follow(signal)

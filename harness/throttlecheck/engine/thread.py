@@ -99,5 +99,7 @@ class Thread:
         """Whether a yield really yields. In warp mode, asking costs a read of the timer."""
         if not warp:
             return True
+        if (work := self.target.runtime.work) and work.warp_is_over():
+            self.fuel = EXHAUSTED
         self.fuel -= 1
         return self.fuel < 0

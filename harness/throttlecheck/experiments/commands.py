@@ -9,7 +9,7 @@ from throttlecheck.experiments.readings import DATA, Reading
 from throttlecheck.inputs import SeededScript
 from throttlecheck.runners.players import PLAYERS
 from throttlecheck.runners.trial import Trial
-from throttlecheck.settings import PROFILES, Settings
+from throttlecheck.settings import COUNTED_BUDGET, PROFILES, Settings
 from throttlecheck.system.cache import cache_folder
 from throttlecheck.system.files import sha256, write_whole
 
@@ -61,6 +61,8 @@ class RunCommands(NamedTuple):
             given.add("release")
         if {"--editor", "--gui"}.intersection(self.editor_options):
             given.add("sensing")
+        if settings.computer:
+            given.update(COUNTED_BUDGET)
         for name, value in vars(settings).items():
             option = _OPTIONS.get(name, name.replace("_", "-"))
             if name in given or value == getattr(usual, name):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+from throttlecheck.computers import computer_named
 from throttlecheck.project.model import Project
 from throttlecheck.settings import Settings
 from throttlecheck.system.plugins import built_in_or_imported
@@ -34,7 +35,13 @@ def muted(project: Project, settings: Settings) -> Settings:
 
 def budget(project: Project, settings: Settings) -> Settings:
     """A machine four times as fast."""
+    if settings.computer:
+        return replace(settings, computer_speed=4 * settings.computer_speed)
     return replace(settings, rounds=4 * (settings.rounds + 1) - 1)
+
+
+def on_computer(name: str, settings: Settings) -> Settings:
+    return replace(settings, computer=computer_named(name), computer_speed=1)
 
 
 def no_gate(project: Project, settings: Settings) -> Settings:
@@ -42,7 +49,7 @@ def no_gate(project: Project, settings: Settings) -> Settings:
 
 
 def paced(project: Project, settings: Settings) -> Settings:
-    return replace(settings, rounds=1)
+    return settings.with_rounds(1)
 
 
 KNOBS: dict[str, Knob] = {

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from throttlecheck.batch.tasks import Failure, Outcome, Row
 from throttlecheck.compiler.census import block_weights
-from throttlecheck.grading.judge import Grade, judge
-from throttlecheck.grading.rules import rules_in
+from throttlecheck.grading.judge import Grade, judge, knobs_for
+from throttlecheck.grading.marks import total
+from throttlecheck.grading.rules import Rule, rules_in
 from throttlecheck.runners.choice import EditorChoice, runner_for
 from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.runners.summary import CAVEATS, share_of
@@ -62,7 +63,7 @@ class Grader(NamedTuple):
             **grade.caveats,
         }
 
-    def merged(self, names: Sequence[str], outcomes: Sequence[Outcome]) -> Row:
+    def merged(self, rules: Sequence[Rule], outcomes: Sequence[Outcome]) -> Row:
         """One project's row, from the outcomes of its rules."""
         results = [each for each in outcomes if not isinstance(each, Failure)]
         for failure in outcomes:
@@ -70,14 +71,16 @@ class Grader(NamedTuple):
                 return {"error": failure.message}
         ran = sum({key: n for result in results for key, n in result["ran"].items()}.values())
         blocks = results[0]["blocks"]
+        graded = [
+            Grade.failed(rule, each.message).to_json()
+            if isinstance(each, Failure)
+            else each["rule"]
+            for rule, each in zip(rules, outcomes, strict=True)
+        ]
         return {
-            "knobs": ["muted", "budget"] if self.settings.rounds > 1 else ["budget"],
-            "rules": [
-                Grade.failed(name, each.message).to_json()
-                if isinstance(each, Failure)
-                else each["rule"]
-                for name, each in zip(names, outcomes, strict=True)
-            ],
+            "knobs": list(knobs_for(self.settings)),
+            "rules": graded,
+            **total(graded),
             "coverage": round(share_of(ran, blocks), 4),
             "blocks_run": ran,
             "blocks": blocks,

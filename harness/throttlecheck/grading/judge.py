@@ -7,27 +7,41 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
+from throttlecheck.computers import SLOW, TYPICAL
 from throttlecheck.errors import EditorError, LimitError
 from throttlecheck.experiments import knobs
 from throttlecheck.experiments.changes import changes
 from throttlecheck.experiments.paces import could_matter
-from throttlecheck.grading.rules import Rule
+from throttlecheck.grading.marks import UNSETTLED, plain
+from throttlecheck.grading.rules import Rule, check_budget
 from throttlecheck.grading.verdicts import History, Verdict
 from throttlecheck.grading.whisker_tests import WhiskerTest, fault_note
+from throttlecheck.project.model import Project
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Runner
 from throttlecheck.runners.summary import caveats_of
 from throttlecheck.settings import Settings
 
 _MOST_CHANGES_LISTED = 10
-_KNOBS = {"muted": knobs.muted, "budget": knobs.budget}
+
+
+def _slow(project: Project, settings: Settings) -> Settings:
+    return knobs.on_computer(SLOW, settings)
+
+
+def knobs_for(settings: Settings) -> dict[str, knobs.Knob]:
+    """Those that a verdict must withstand. At one round a frame, muting can change nothing."""
+    if settings == knobs.on_computer(TYPICAL, settings):
+        return {"muted": knobs.muted, SLOW: _slow}
+    can_mute = settings.computer or settings.rounds > 1
+    return ({"muted": knobs.muted} if can_mute else {}) | {"budget": knobs.budget}
 
 
 @dataclass(frozen=True)
 class Grade:
     name: str
     outcome: str
-    """`pass`, `fail`, `rate-sensitive`, `unsupported`, `skip` or `error`."""
+    """`pass`, `partial`, `fail`, `rate-sensitive`, `unsupported`, `skip` or `error`."""
     as_saved: Verdict
     witness: dict[str, Any] | None = None
     frames: int = 0
@@ -36,10 +50,15 @@ class Grade:
     """The project's `unknown_opcodes`, `unknown_reached` and `notes`."""
     in_whisker: Verdict | None = None
     """What Whisker would say, if the test did not pass after one of its faults struck."""
+    weight: float = 1
 
     @staticmethod
-    def failed(name: str, message: str) -> Grade:
-        return Grade(name, "error", Verdict("error", message))
+    def failed(rule: Rule, message: str) -> Grade:
+        return Grade(rule.name, "error", Verdict("error", message), weight=rule.weight)
+
+    @property
+    def marks(self) -> float:
+        return 0 if self.outcome in UNSETTLED else plain(self.weight * self.as_saved.credit)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -47,6 +66,8 @@ class Grade:
             **asdict(self.as_saved),
             "outcome": self.outcome,
             "as_saved": self.as_saved.outcome,
+            "marks": self.marks,
+            "weight": plain(self.weight),
             "witness": self.witness,
             "frames": self.frames,
             "in_whisker": self.in_whisker and asdict(self.in_whisker),
@@ -71,12 +92,14 @@ def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
 def judge(
     rule: Rule, loaded: LoadedProject, settings: Settings, runner: Runner, strict: bool
 ) -> Grade:
+    check_budget(type(rule), settings)
     reached: set[tuple[str, str]] = set()
     notes: set[str] = set()
 
     def apply(rule: Rule, chosen: Settings, keeps_frames: bool) -> _Trial:
         history = History(keeps_frames)
-        with runner.start(loaded, chosen, pixels=True, driven=rule.driven) as run:
+        driven = rule.driven
+        with runner.start(loaded, chosen, pixels=True, driven=driven, media=not driven) as run:
             verdict = rule.apply(loaded.project, run, chosen, history)
             blocks_run = frozenset(run.blocks_run())
             reached.update(blocks_run)
@@ -99,12 +122,18 @@ def judge(
             rule = replace(rule, has_faults=False)
             if saved.in_whisker.outcome != saved.verdict.outcome:
                 notes.add(fault_note(rule.name, saved.in_whisker))
-        for knob in _KNOBS if saved.verdict.outcome != "error" else ():
-            other = _KNOBS[knob](loaded.project, settings)
+        chosen = knobs_for(settings) if saved.verdict.outcome != "error" else {}
+        for knob in chosen:
+            other = chosen[knob](loaded.project, settings)
             if not could_matter(saved.history.paces, settings, other):
                 continue
+            # Muted, every moving sprite races, and a computer's rounds take long. So they are
+            # spent only on a verdict that a few rounds have already changed.
+            few = knob == "muted" and settings.computer and other.with_rounds(rule.rounds)
+            if few and not strict and trial(few, False).verdict.agrees_with(saved.verdict):
+                continue
             turned = trial(other, strict)
-            flips = turned.verdict.outcome != saved.verdict.outcome
+            flips = not turned.verdict.agrees_with(saved.verdict)
             if flips or (strict and not witness):
                 # Flips are rare, so it is quicker to run those again than to keep every frame.
                 pair = (saved, turned) if strict else (trial(settings, True), trial(other, True))
@@ -116,10 +145,12 @@ def judge(
                 break
     except (LimitError, EditorError) as error:
         # A run that broke off says nothing about the rule, so it flips no verdict.
-        return Grade.failed(rule.name, f"under {knob}, {error}" if knob else str(error))
+        return Grade.failed(rule, f"under {knob}, {error}" if knob else str(error))
     outcome = "rate-sensitive" if witness else saved.verdict.outcome
     caveats = caveats_of(loaded.project, reached, notes)
-    if caveats["unknown_reached"] and outcome in ("pass", "fail"):
+    if caveats["unknown_reached"] and outcome in ("pass", "partial", "fail"):
         outcome = "unsupported"
     ran = saved.history.length, saved.blocks_run
-    return Grade(rule.name, outcome, saved.verdict, witness, *ran, caveats, saved.in_whisker)
+    return Grade(
+        rule.name, outcome, saved.verdict, witness, *ran, caveats, saved.in_whisker, rule.weight
+    )

@@ -9,13 +9,16 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar
 from unittest import SkipTest, TestCase
 
 from throttlecheck.errors import SettingsError, SetupError, ThrottleCheckError
+from throttlecheck.grading.marks import weight_of
 from throttlecheck.grading.verdicts import History, Verdict
 from throttlecheck.project.model import Project
 from throttlecheck.runners.game import Game
@@ -47,6 +50,7 @@ def _finished(result: Any) -> Any:
 class PythonRule:
     name: str
     function: Callable[[Game], object]
+    weight: float = 1
 
     rounds: ClassVar = 99
     driven: ClassVar = False
@@ -62,6 +66,8 @@ class PythonRule:
             result = _finished(self.function(game))
             if result is not None and not result:
                 return Verdict("fail", f"the rule returned {result!r}")
+            if isinstance(result, Real | Decimal) and 0 < (share := float(result)) < 1:
+                return Verdict("partial", f"{100 * share:.4g}% of its marks", share=share)
         except AssertionError as error:
             line = traceback.extract_tb(error.__traceback__)[-1].line
             return Verdict("fail", str(error) or line or "")
@@ -112,7 +118,7 @@ def _collected(members: dict[str, Any], owner: type | None, prefix: str) -> Iter
         elif name.startswith("test") and callable(member):
             _refuse_unless_runnable(prefix + name, member)
             function = partial(_in_new_instance, owner, name) if owner else member
-            yield PythonRule(prefix + name, function)
+            yield PythonRule(prefix + name, function, weight_of(member))
 
 
 def _refuse_twins(body: list[ast.stmt]) -> None:

@@ -11,12 +11,21 @@ from throttlecheck.trace import Frame
 @dataclass(frozen=True)
 class Verdict:
     outcome: str
-    """`pass`, `fail`, `skip` or `error`."""
+    """`pass`, `partial`, `fail`, `skip` or `error`."""
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
     log: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     """Those of Whisker's faults that struck: `pen` and `id`."""
+    share: float = 0
+    """Of the rule's marks, if it is `partial`."""
+
+    @property
+    def credit(self) -> float:
+        return 1 if self.outcome == "pass" else self.share
+
+    def agrees_with(self, other: Verdict) -> bool:
+        return (self.outcome, self.share) == (other.outcome, other.share)
 
 
 class History:

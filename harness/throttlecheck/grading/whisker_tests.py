@@ -35,6 +35,7 @@ class WhiskerTest:
     """If so, it overrides the test's own."""
     has_faults: bool = True
     """Whether it runs with the two faults of Whisker that can fail a right project."""
+    weight: ClassVar = 1
     rounds: ClassVar = 1
     driven: ClassVar = True
 

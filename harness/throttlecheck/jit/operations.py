@@ -46,7 +46,7 @@ _CASTS: dict[Type, Any] = {
     Type.TEXT: texts.to_text,
 }
 _ORDERS = {"<": ast.Lt, "==": ast.Eq, ">": ast.Gt}
-_PARTS = ("chance", "clock", "maths", "keyboard", "mouse", "stage")
+_PARTS = ("chance", "clock", "maths", "keyboard", "mouse", "stage", "work")
 _GLOBALS = SHARED_NAMES | {name: Part(name) for name in _PARTS} | {"runtime": Part("")}
 
 

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from throttlecheck.errors import SettingsError
 from throttlecheck.linting.findings import CONFIRMED, HARMLESS, UNCHECKED, UNTRIED, Finding, Write
 from throttlecheck.linting.history import History, history_of
 from throttlecheck.linting.lint import all_loops, worth_reporting
@@ -132,6 +133,8 @@ class Confirmation(NamedTuple):
 
 def confirm(loops: Iterable[Finding], *trials: Trial) -> Confirmation:
     """Gives each loop its status. With several runs, the first to confirm a loop decides."""
+    if trials[0].settings.computer:
+        raise SettingsError("the lint chooses its own computers; leave the computer out")
     loops, ran, notes = list(loops), set[tuple[str, str]](), set[str]()
     exits: Counter[str] = Counter()
     for number, trial in enumerate(trials):

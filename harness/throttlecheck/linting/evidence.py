@@ -44,16 +44,15 @@ class Witness:
                 if (found := self._states.compare(reading, frame, usual, other)).differs:
                     yield found
 
-    def evidence(self, harm: Harm, other: Settings) -> Evidence | None:
+    def evidence(self, harm: Harm, *pair: Settings) -> Evidence | None:
         """If the random stream shifted, the difference must be there with the same picks."""
-        pair = self._trial.settings, other
         for settings in pair:
             self._states.prepare(settings, harm.frames)
         draws = (
             {self._states.at(each, frame).random_draws for each in pair} for frame in harm.frames
         )
         if any(len(counts) > 1 for counts in draws):
-            pair = with_same_picks(pair[0]), with_same_picks(other)
+            pair = tuple(map(with_same_picks, pair))
         found = next(self._differences(harm, *pair), None)
         return found and Evidence.of(found)
 
@@ -80,7 +79,7 @@ class Witness:
         if not _leans_alike(found, value.comparison):
             return None
         # Lost touches would change the value at one round a frame too, and so might shifted picks.
-        slow = (replace(each, rounds=1) for each in (usual, hidden))
+        slow = (each.with_rounds(1) for each in (usual, hidden))
         drew = (self._states.at(each, frame).random_draws for each in (usual, hidden))
         is_by_chance = len(set(drew)) > 1 and not hidden.same_picks
         is_clean = not is_by_chance and not self._states.compare(reading, frame, *slow).differs

@@ -45,8 +45,9 @@ class Evidence(NamedTuple):
     settings: tuple[Settings, Settings]
     frame: int
     as_saved: Any
+    """For `machine`, on a slow computer."""
     released: Any
-    """With its pacers hidden or the loop unthrottled; for `machine`, on a faster computer."""
+    """With its pacers hidden or the loop unthrottled; for `machine`, on a typical computer."""
 
     @staticmethod
     def of(found: Comparison) -> "Evidence":

@@ -116,7 +116,10 @@ def sentence(finding: Finding) -> str:
         )
     elif movers := [name for name in finding.hidden_movers if name != finding.sprite]:
         when = f"because {listed(movers, 2)} {'is' if len(movers) == 1 else 'are'} hidden"
-    return f"{loop} races as fast as the computer can go {when}: on a faster computer, {outcome}."
+    return (
+        f"{loop} races as fast as the computer can go {when}: "
+        f"going from a slow computer to a typical one, {outcome}."
+    )
 
 
 def question(finding: Finding) -> str:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
+from throttlecheck.computers import SLOW, TYPICAL
 from throttlecheck.experiments import knobs
 from throttlecheck.experiments.bodies import draws_or_waits
 from throttlecheck.experiments.movers import hidden_movers
 from throttlecheck.experiments.readings import DATA
-from throttlecheck.linting.evidence import Witness
-from throttlecheck.linting.findings import CONFIRMED, Finding
+from throttlecheck.linting.evidence import Harm, Witness
+from throttlecheck.linting.findings import CONFIRMED, SECOND, Finding
 from throttlecheck.linting.probe import Lead, Probe
 from throttlecheck.linting.racing import PILE
 
@@ -39,20 +41,30 @@ class _Case:
         ranked = sorted(asked, key=lambda name: (-asked[name], name))
         return tuple(name for name in ranked if asked[name] >= _RARE_PACER * asked[ranked[0]])
 
+    def _harm_by_stages(self, racing: list[int]) -> Iterator[Harm]:
+        """Early frames come first: a real computer races sooner, and is slow to simulate."""
+        harm = self._harm
+        if harm.readings:
+            yield harm
+            return
+        early = [min(racing[0] + SECOND - 1, racing[-1]), racing[0]]
+        yield from (harm._replace(frames=each) for each in (early, [harm.frames[0], racing[-1]]))
+
     def _on_a_faster_machine(self) -> Finding | None:
         if not (racing := self._working_frames("budget", PILE)):
             return None
-        harm, trial, project = self._harm, self._probe.trial, self._loop.project
-        if not harm.readings:
-            harm = harm._replace(frames=[harm.frames[0], racing[-1], racing[0]])
-        if not (value := self._witness.evidence(harm, knobs.budget(project, trial.settings))):
+        trial, project = self._probe.trial, self._loop.project
+        pair = [knobs.on_computer(name, trial.settings) for name in (SLOW, TYPICAL)]
+        found = (self._witness.evidence(harm, *pair) for harm in self._harm_by_stages(racing))
+        if not (value := next(filter(None, found), None)):
             return None
         ran, showing = trial.blocks_run_in(racing[-1]), self._saved.showing[racing[-1] - 1]
         movers = tuple(hidden_movers(project, ran, showing))
         return replace(self._finding, effect="machine", value=value, hidden_movers=movers)
 
     def _on_borrowed_time(self) -> Finding | None:
-        value = self._held and self._witness.evidence(self._harm, self._probe.unthrottled)
+        pair = self._probe.trial.settings, self._probe.unthrottled
+        value = self._held and self._witness.evidence(self._harm, *pair)
         if not value:
             return None
         value = self._witness.by_hiding(value, self._pacers()) or value

@@ -55,11 +55,14 @@ def _prediction(
     loaded: LoadedProject, settings: Settings, script: InputScript, run: NativeRun
 ) -> tuple[dict[str, Any], Summary]:
     with ENGINE.start(loaded, settings, script) as engine:
-        exits = [frame.exit for frame in engine.frames(len(run.frames), every_state=False)]
+        frames = list(engine.frames(len(run.frames), every_state=False))
+        exits = [frame.exit for frame in frames]
         summary = Summary.of(loaded.project, engine.blocks_run(), Counter(exits), engine.notes())
     pairs = list(zip(exits, (frame.exit for frame in run.frames), strict=True))
     return {
-        "rounds": settings.rounds,
+        "rounds": None if settings.computer else settings.rounds,
+        "budget": settings.budget_words,
+        "median_rounds": median(frame.rounds for frame in frames),
         "exits": dict.fromkeys(EXITS, 0) | Counter(exits),
         "same_exit": round(sum(ours == real for ours, real in pairs) / len(pairs), 4),
         "throttled_in_both": pairs.count(("redraw", "redraw")),

@@ -114,6 +114,7 @@ def run_natively(
     check_timing(seconds, cpu_slowdown)
     if settings.steers_scripts:
         raise SettingsError("on the real clock, no loop can be unthrottled and no picks replaced")
+    settings = settings.with_rounds(settings.rounds)
     settings = replace(settings, sounds_wait=True, release=editor.release.version)
     by_hand = settings.player == HAND
     record = record or by_hand

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from throttlecheck.report.junit import Case, Suite, junit
-from throttlecheck.report.words.grade import grade_words
+from throttlecheck.report.words.grade import grade_words, total_words
 from throttlecheck.report.words.run import caveat_words
 from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.spreadsheets import write_csv
 
 Row = Mapping[str, Any]
 _COUNT_COLUMNS = {"passed": "pass", "failed": "fail", "error": "error", "skip": "skip"}
+_TOTALS = "marks", "out_of", "unsettled"
 _JUNIT_TAGS = {
+    "partial": "failure",
     "fail": "failure",
     "rate-sensitive": "failure",
     "unsupported": "error",
@@ -23,11 +25,17 @@ _JUNIT_TAGS = {
 }
 
 
+def _settings_of(row: Row) -> dict[str, Any]:
+    names = "rounds", "computer", "seed", "profile"
+    return {name: row[name] for name in names if row[name] is not None}
+
+
 def write_sheet(path: Path, names: Sequence[str], rows: Sequence[Row], source: bytes) -> None:
     """Whisker's columns, then ours. The duration is Scratch's time, which never varies."""
     before = ["projectName", "seed", "assertions", "generationAlgorithm"]
     after = [*_COUNT_COLUMNS, "totalBlocks", "coveredBlocks", "coverage", "duration"]
-    after += ["rate-sensitive", "rounds", "profile", "problem", "unsupported", "notes"]
+    after += ["rate-sensitive", "rounds", "profile", "problem", "unsupported", "notes", "computer"]
+    after += ["partial", *_TOTALS, "percent"]
     assertions = sum(b"assert" in line for line in source.splitlines())
     headings: list[str] = []
     for name in names:
@@ -36,7 +44,7 @@ def write_sheet(path: Path, names: Sequence[str], rows: Sequence[Row], source: b
         headings.append(name)
 
     def line(row: Row) -> dict[str, Any]:
-        settings = {name: row[name] for name in ("seed", "rounds", "profile")}
+        settings = _settings_of(row)
         cells = {"projectName": row["project"], "generationAlgorithm": "None", **settings}
         if "error" in row:
             return cells | {"problem": row["error"]}
@@ -52,6 +60,9 @@ def write_sheet(path: Path, names: Sequence[str], rows: Sequence[Row], source: b
             "rate-sensitive": outcomes.count("rate-sensitive"),
             "unsupported": outcomes.count("unsupported"),
             "notes": "; ".join(caveat_words(row)),
+            "partial": outcomes.count("partial"),
+            **{name: row[name] for name in _TOTALS},
+            "percent": round(100 * row["marks"] / row["out_of"], 1) if row["out_of"] else None,
         }
 
     write_csv(path, [*before, *headings, *after], map(line, rows))
@@ -73,7 +84,7 @@ def junit_of(rows: Sequence[Row]) -> bytes:
         ]
 
     def properties(row: Row) -> dict[str, Any]:
-        settings = {name: row[name] for name in ("rounds", "seed", "profile")}
+        settings = _settings_of(row)
         notes = "; ".join(caveat_words(row)) if "rules" in row else ""
         return settings | {"notes": notes} if notes else settings
 
@@ -90,9 +101,10 @@ def _tap_lines(row: Row) -> Iterator[str]:
         return
     yield f"1..{len(row['rules'])}"
     for number, rule in enumerate(row["rules"], 1):
-        passed = rule["outcome"] == "pass"
+        passed = rule["outcome"] in ("pass", "skip")
         name = rule["name"].replace("\\", "\\\\").replace("#", "\\#")
-        yield f"{'ok' if passed else 'not ok'} {number} - {name}"
+        skipped = f" # SKIP {rule['message']}".rstrip() if rule["outcome"] == "skip" else ""
+        yield f"{'ok' if passed else 'not ok'} {number} - {name}{skipped}"
         failure = {
             "severity": rule["outcome"],
             "error": {"message": rule["message"], **rule["details"]},
@@ -104,8 +116,9 @@ def _tap_lines(row: Row) -> Iterator[str]:
             yield from ("  ---", *(f"  {key}: {json.dumps(notes[key])}" for key in notes), "  ...")
     counts = Counter(rule["outcome"] for rule in row["rules"])
     yield f"# summary: {json.dumps(counts)}"
+    yield f"# marks: {total_words(row)}"
     yield f"# coverage: {row['coverage']:.2f} ({row['blocks_run']}/{row['blocks']})"
-    yield from (f"# {name}: {row[name]}" for name in ("rounds", "seed", "profile"))
+    yield from (f"# {name}: {value}" for name, value in _settings_of(row).items())
     yield from (f"# {caveat}" for caveat in caveat_words(row))
 
 

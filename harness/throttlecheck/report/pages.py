@@ -48,7 +48,7 @@ def _how_it_was_run(settings: Settings, where: str, commands: RunCommands | None
     return (
         f"It was run {where}, as Scratch {settings.release}, for "
         f"{counted(settings.frames, 'frame')}{f' with {player}' if commands else ''}. "
-        f"The seed was {settings.seed}, the budget {counted(settings.rounds, 'round')}, "
+        f"The seed was {settings.seed}, the budget {settings.budget_words}, "
         f"and the sensing {settings.sensing}."
     )
 
@@ -176,7 +176,7 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
         fault = Fault(frame, sprite, script, quoted[reel.label])
         playback.add(heading, native_knob_words(knob), (other, reel), fault)
     kept = [frame.number for frame in real.frames]
-    predicted = _filmed(f"engine, {trial.settings.rounds} rounds", trial, kept)
+    predicted = _filmed(f"engine, {trial.settings.budget_words}", trial, kept)
     pairs = zip(real.frames, predicted.frames, strict=False)
     parted = next(((a.number, c.part.sprite) for a, b in pairs for c in changes(a, b)), ())
     playback.add(
@@ -189,11 +189,12 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
     return playback.page(title_of(row["project"]), conclusion, (how, *native_words(row))).render()
 
 
-def _second_label(finding: Finding) -> str:
+def _labels(finding: Finding) -> tuple[str, str]:
     assert finding.value
-    if hidden := finding.value.hidden:
-        return f"{listed(hidden, 2)} hidden"
-    return "on a faster computer" if finding.effect == "machine" else "left to race"
+    if finding.effect == "machine":
+        return "on a slow computer", "on a typical computer"
+    hidden = finding.value.hidden
+    return "as saved", f"{listed(hidden, 2)} hidden" if hidden else "left to race"
 
 
 def findings_page(
@@ -212,7 +213,7 @@ def findings_page(
         trial, value = trials[finding.trial], finding.value.comparison
         later = finding.caught_up and finding.caught_up.frame
         kept = tuple(window(trial.settings.frames, value.frame, later))
-        labels = "as saved", _second_label(finding)
+        labels = _labels(finding)
         keys = [(finding.trial, kept, settings) for settings in value.settings]
         for key, label, settings in zip(keys, labels, value.settings, strict=True):
             if key not in films:

@@ -11,9 +11,9 @@ from PIL import Image
 
 from throttlecheck.errors import LimitError
 from throttlecheck.phrases import for_people
-from throttlecheck.project.saved import listed, safe_id
 from throttlecheck.report.reel import Excerpt
 from throttlecheck.runners.loading import LoadedProject
+from throttlecheck.runners.monitors import Monitors
 from throttlecheck.sensing.costumes import Skin
 from throttlecheck.sensing.geometry import Pose, pose_of
 from throttlecheck.sensing.protocol import Body
@@ -49,8 +49,7 @@ class Scenery:
         self._sprites = {sprite.name: sprite for sprite in project.sprites[1:]}
         self._places: dict[Skin, int] = {}
         self._sizes: dict[Skin, float] = {}
-        saved = listed(project.archive.document(), "monitors")
-        self._saved_monitors = {safe_id(str(each.get("id"))): each for each in saved}
+        self._shown = Monitors(project)
 
     def skin(self, target: TargetState) -> Skin:
         stage = self._loaded.project.stage
@@ -82,21 +81,12 @@ class Scenery:
 
     def _monitors(self, frame: Frame) -> list[list[Any]]:
         """Each is x, y, a label or None for a large readout, and a text or a list's texts."""
-        shown = []
-        for monitor in self._loaded.project.monitors:
-            owners = (each for each in frame.targets[1:] if each.name == monitor.sprite)
-            owner, name = next(owners, frame.targets[0]), monitor.variable_name or ""
-            if monitor.id not in frame.monitors:
-                continue
-            saved = self._saved_monitors.get(monitor.id, {})
-            place = [each if type(each := saved.get(key)) in (int, float) else 5 for key in "xy"]
-            label = f"{monitor.sprite}: {name}" if monitor.sprite else name
-            if isinstance(items := owner.lists.get(name), Excerpt) and "list" in monitor.opcode:
-                shown.append([*place, label, [*map(_text, items), f"length {items.length}"]])
-            else:
-                value = _text(owner.variables.get(name, 0.0))
-                shown.append([*place, None if saved.get("mode") == "large" else label, value])
-        return shown
+        return [
+            [x, y, label, [*map(_text, value), f"length {value.length}"]]
+            if isinstance(value, Excerpt)
+            else [x, y, label, [] if size else _text(cast(Value, value))]
+            for x, y, label, value, _, size, _ in self._shown.shown_in(frame)
+        ]
 
     def scene(self, frame: Frame) -> dict[str, Any]:
         showing = sorted((each for each in frame.targets if each.visible), key=lambda t: t.layer)

@@ -77,6 +77,7 @@ class EditorRun(Run):
         return np.array(Image.open(io.BytesIO(self.screenshot())).convert("RGB"))
 
     def screenshot(self) -> bytes:
+        """The renderer's own picture, as a PNG file. It has no monitors."""
         return base64.b64decode(self._call("run.screenshot"))
 
     def drive(
@@ -107,11 +108,34 @@ def run_options(
     }
 
 
+def _computer_options(project: Project, settings: Settings) -> dict[str, Any] | None:
+    """What `instrumentation/work.js` needs."""
+    if not settings.computer:
+        return None
+    from throttlecheck.compiler.prices import REPEATED, Prices
+    from throttlecheck.engine.work import EARLY_HIT, MOST_COLOR_PIXELS
+    from throttlecheck.sensing.costumes import CostumeCache
+
+    costs, (limit, warp_limit) = settings.computer.costs, settings.work_limits()
+    # A cache of its own, since a run's notes are about the costumes in the project's.
+    prices = Prices(project, costs, CostumeCache(project))
+    return {
+        "costs": costs._asdict(),
+        "limit": limit,
+        "warp_limit": warp_limit,
+        "sprites": prices.to_json(),
+        "repeated": REPEATED,
+        "early_hit": EARLY_HIT,
+        "most_color_pixels": MOST_COLOR_PIXELS,
+    }
+
+
 def lockstep_options(
     project: Project, settings: Settings, script: inputs.InputScript, logs: bool
 ) -> dict[str, Any]:
     timing = CLOCKS[settings.clock]._asdict()
-    return run_options(project, settings, script, logs) | {"timing": timing}
+    computer = _computer_options(project, settings)
+    return run_options(project, settings, script, logs) | {"timing": timing, "computer": computer}
 
 
 class EditorRunner:
@@ -137,9 +161,11 @@ class EditorRunner:
         tape: bool = False,
         taped_maths: Collection[str] = (),
     ) -> Iterator[EditorRun]:
+        # Prices name blocks and measure costumes, which releases load differently.
+        project = (loaded.under(settings.release) if settings.computer else loaded).project
         loops = loops_to_watch(loaded, settings, loops)
         picks = NOTING if notes_picks else pick_plan(self, loaded, settings, script)
-        options = lockstep_options(loaded.project, settings, script, self._logs) | {
+        options = lockstep_options(project, settings, script, self._logs) | {
             "media": media,
             "stepped": driven and settings.clock == "ideal",
             "loops": loops and loops._asdict(),

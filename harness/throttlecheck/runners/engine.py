@@ -119,12 +119,12 @@ class EngineRunner:
         notes_picks: bool = False,
     ) -> Runtime:
         if not (loops or notes_picks or settings.steers_scripts):
-            return Runtime(loaded.program(), settings, sensing, script)
+            return Runtime(loaded.program(computer=settings.computer), settings, sensing, script)
         from throttlecheck.engine.unthrottled import WatchingRuntime
 
         watch = loops_to_watch(loaded, settings, loops) or LoopWatch(())
         picks = NOTING if notes_picks else pick_plan(self, loaded, settings, script)
-        program = loaded.marked_program if watch.sites else loaded.program()
+        program = loaded.program(marked=bool(watch.sites), computer=settings.computer)
         return WatchingRuntime(program, settings, sensing, script, watch, picks)
 
 

@@ -13,6 +13,7 @@ from throttlecheck.compiler.census import block_weights
 from throttlecheck.errors import GameOverError, SettingsError
 from throttlecheck.inputs import (
     Answer,
+    Broadcast,
     Input,
     InputScript,
     Key,
@@ -22,12 +23,14 @@ from throttlecheck.inputs import (
     Wheel,
     checked,
 )
+from throttlecheck.runners.blocks import Block, Script, scripts_of
 from throttlecheck.runners.names import Name, find_name
 from throttlecheck.settings import CLOCKS
 from throttlecheck.trace import EFFECTS
 from throttlecheck.values import Value, comparable, from_units, to_text
 
 if TYPE_CHECKING:
+    from throttlecheck.project import model
     from throttlecheck.project.model import Project
     from throttlecheck.runners.protocol import Run
     from throttlecheck.sensing.protocol import Picture
@@ -83,9 +86,22 @@ class Sprite:
     @property
     def costume(self) -> str:
         """Its name."""
-        sprites = self._game._project.sprites
-        saved = sprites[self._game.sprite(self.name)._state.serial if self._state.serial else 0]
-        return saved.costumes[self._state.costume].name
+        return self._saved.costumes[self._state.costume].name
+
+    @cached_property
+    def _saved(self) -> model.Sprite:
+        serial = self._game.sprite(self.name)._state.serial if self._state.serial else 0
+        return self._game._project.sprites[serial]
+
+    @property
+    def scripts(self) -> list[Script]:
+        """As saved, with the loose ones."""
+        return scripts_of(self._saved)
+
+    @property
+    def blocks(self) -> list[Block]:
+        """All that are under a hat, reporters included."""
+        return [block for script in self.scripts if script.has_hat for block in script.walk()]
 
     @property
     def says(self) -> str:
@@ -161,12 +177,27 @@ class Game:
         self.frame, self._is_over = 0, False
         self.said: list[tuple[str, str]] = []
         """The sprite and the text of everything that was said or thought so far."""
-        self._look(run.state())
+        self.sounds: list[tuple[str, str]] = []
+        """The sprite and the name of every sound that has started so far."""
+        self._listen(first := run.state())
+        self._look(first)
         self.stage = self._views[0]
+
+    def __reduce__(self) -> NoReturn:
+        """`copy`, `deepcopy` and `pickle` all come here. A copy would share this game's run."""
+        raise TypeError(
+            "a Game cannot be copied; to branch, start another with `play(project, settings, "
+            "inputs=game.inputs)` and step it to `game.frame`"
+        )
+
+    def _listen(self, frame: Frame) -> None:
+        self.said += frame.said
+        for sprite, sound, *_ in frame.sounds:
+            if sound is not None:
+                self.sounds.append((from_units(str(sprite)), from_units(str(sound))))
 
     def _look(self, frame: Frame) -> None:
         self.frame = frame.number
-        self.said += frame.said
         before, self._views = self._views, {}
         for state in frame.targets:
             view = before.pop(state.serial) if state.serial in before else Sprite(self, state)
@@ -182,10 +213,9 @@ class Game:
         wanted, self._is_over = self.frame + frames, True
         for frame in self._run.frames(int(min(wanted, self._most_frames)), every_state=watch):
             self._on_frame(frame)
+            self._listen(frame)
             if frame.targets:
                 self._look(frame)
-            else:
-                self.said += frame.said
         self._is_over = False
         if self.frame < wanted:
             raise TimeoutError(f"the rule ran past {self.frame} frames; --frames allows more")
@@ -263,6 +293,18 @@ class Game:
         """Answers the open question, or else the next one."""
         self.send(Answer(self.frame + 1, str(text)))
 
+    def broadcast(self, *names: Name) -> None:
+        """Sends a message that some script receives. Its scripts start in the next frame."""
+        received = (
+            to_text(sprite.constant(top, "BROADCAST_OPTION"))
+            for sprite in self._project.sprites
+            for top in sprite.scripts
+            if top.opcode == "event_whenbroadcastreceived"
+        )
+        # Messages that differ only in case are one.
+        messages = {each.upper(): from_units(each) for each in received}
+        self.send(Broadcast(self.frame + 1, _find("message", names, tuple(messages.values()))))
+
     @property
     def inputs(self) -> list[Input]:
         """An input script that plays the run so far again, under the same settings."""
@@ -282,6 +324,12 @@ class Game:
     def pixels(self) -> Picture:
         """The stage: 360 rows from the top, of 480 pixels, of red, green and blue."""
         return self._run.pixels()
+
+    def screenshot(self) -> bytes:
+        """The stage with its monitors, as a PNG file."""
+        from throttlecheck.runners.screenshot import screenshot
+
+        return screenshot(self._project, self._run)
 
     @property
     def sprites(self) -> list[Sprite]:

@@ -14,6 +14,7 @@ from throttlecheck.project.model import Project
 
 if TYPE_CHECKING:
     from throttlecheck.compiler.program import Program
+    from throttlecheck.computers import Computer
     from throttlecheck.editor.browser import Editor
     from throttlecheck.picks import PickPlan
     from throttlecheck.sensing.costumes import CostumeCache
@@ -25,7 +26,7 @@ class LoadedProject:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._programs: dict[tuple[bool, bool], Program] = {}
+        self._programs: dict[tuple[object, ...], Program] = {}
         self.last_picks: tuple[object, PickPlan] | None = None
         """Kept by `steering.pick_plan`, with what decided them."""
         self._by_release = {project.behaviour.version: self}
@@ -38,18 +39,24 @@ class LoadedProject:
             self._by_release[release], other._by_release = other, self._by_release
         return self._by_release[release]
 
-    def program(self, watched: bool = False, stepped: bool = False) -> Program:
+    def program(
+        self,
+        watched: bool = False,
+        stepped: bool = False,
+        marked: bool = False,
+        computer: Computer | None = None,
+    ) -> Program:
+        """A `marked` one tells of each pass of each loop. `Program` explains the rest."""
+        from throttlecheck.compiler.marked import MarkedProgram
+        from throttlecheck.compiler.prices import Prices
         from throttlecheck.compiler.program import Program
 
-        if (kind := (watched, stepped)) not in self._programs:
-            self._programs[kind] = Program(self.project, *kind)
+        costs = computer and computer.costs
+        if (kind := (watched, stepped, marked, costs)) not in self._programs:
+            prices = Prices(self.project, costs, self.costumes) if costs else None
+            program_type = MarkedProgram if marked else Program
+            self._programs[kind] = program_type(self.project, watched, stepped, prices)
         return self._programs[kind]
-
-    @cached_property
-    def marked_program(self) -> Program:
-        from throttlecheck.compiler.marked import MarkedProgram
-
-        return MarkedProgram(self.project)
 
     @cached_property
     def costumes(self) -> CostumeCache:

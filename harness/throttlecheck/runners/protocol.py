@@ -1,6 +1,5 @@
 """What a runner is. The engine and the editor take the same things and yield the same frames."""
 
-import io
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -76,14 +75,6 @@ class Run(ABC):
     def run_to(self, last: int) -> Frame:
         ran = deque(self.frames(last, every_state=False), maxlen=1)
         return ran[0] if ran else self.state()
-
-    def screenshot(self) -> bytes:
-        """The stage now, as a PNG file."""
-        from PIL import Image
-
-        file = io.BytesIO()
-        Image.fromarray(self.pixels()).save(file, "PNG")
-        return file.getvalue()
 
 
 class Runner(Protocol):

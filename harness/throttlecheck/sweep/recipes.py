@@ -43,6 +43,8 @@ class Recipe(NamedTuple):
         settings |= (
             {"player": "script"} if self.script is not None or self.scripts is not None else {}
         )
+        if self.settings.computer:
+            settings["rounds"] = self.settings.budget_words
         runner = "both" if self.command == "diff" else "editor" if self.editor else "engine"
         return {"command": self.command, "runner": runner, "profile": self.profile, **settings}
 

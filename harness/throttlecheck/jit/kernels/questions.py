@@ -10,8 +10,8 @@ from typing import Any
 
 from throttlecheck.engine.blocks import colors, senses
 from throttlecheck.engine.target import Target
-from throttlecheck.jit.intrinsics import in_python
-from throttlecheck.jit.kernels import bodies, memos, pixels
+from throttlecheck.jit.intrinsics import at, in_python
+from throttlecheck.jit.kernels import bodies, memos, pixels, python
 from throttlecheck.jit.kernels.bodies import UNSURE, PoseCache
 from throttlecheck.jit.memory import Run, run
 from throttlecheck.rules import remembered
@@ -26,10 +26,19 @@ _PALETTE_BYTES = 2**14
 
 @in_python
 @remembered
-def _members(runtime: Any, name: Value) -> object:
+def members_of(runtime: Any, name: Value) -> object:
     """The addresses of the sprite and its clones, or None."""
     sprite = runtime.sprites.get(to_text(name))
     return sprite.family.members.addresses if sprite else None
+
+
+def family_size(members: object) -> int:
+    return python.ints_in(members)[1]
+
+
+def member(members: object, index: int) -> Target:
+    found: Target = at(Target, python.ints_in(members)[0][index])
+    return found
 
 
 @in_python
@@ -102,7 +111,7 @@ def touching(target: Target, name: Value) -> bool:
         return senses.touching(target, name)
     if name == "_mouse_":
         return _touching_pointer(target, bodies.cache_of(target), name)
-    members = _members(target.runtime, name)
+    members = members_of(target.runtime, name)
     if not members or not (sensing.reads_pixels or target.visible):
         return False
     own = bodies.cache_of(target)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from throttlecheck import values
-from throttlecheck.engine import maths
+from throttlecheck.engine import maths, work
 from throttlecheck.engine.blocks import lists as list_blocks
 from throttlecheck.engine.blocks import operators, senses
 from throttlecheck.engine.keyboard import Keyboard
@@ -48,6 +48,9 @@ REPLACEMENTS: dict[Any, Any] = {
     Relay.bounds: tape.bounds,
     TapedFunction.__call__: tape.maths,
     senses.color_touching_color: questions.color_touching_color,
+    work.family_named: questions.members_of,
+    work.family_size: questions.family_size,
+    work.member: questions.member,
     senses.touching: questions.touching,
     senses.touching_color: questions.touching_color,
 }

@@ -90,17 +90,24 @@ def _has_requests() -> bool:
 def resume_in_turn(stacks: Ints, count: int, fuel: int, most: int) -> int:
     """Stops after a step that does more than yield, and returns why that one stopped. The sequencer
     chose the threads, and decides all else. `run.rounds` and `run.turn` say how far it got."""
-    sequencer = at(Target, at(Stack, stacks[0]).target).runtime.sequencer
+    runtime = at(Target, at(Stack, stacks[0]).target).runtime
+    sequencer, work = runtime.sequencer, runtime.work
     changes, run.rounds = sequencer.changes, 0
     while True:
         for turn in range(count):
             run.turn, run.has_called = turn, False
+            if work:
+                work.start_step()
             why = step(at(Stack, stacks[turn]), fuel, 0)
             if (why != YIELDED) | (run.fuel + run.reserve != fuel) | (run.allowance < 0):
                 return why
             if run.has_called and sequencer.changes != changes:
                 return why
+        run.turn = count
         if run.rounds == most or _has_requests():
-            run.turn = count
             return ENDED
+        if work:
+            if work.spent + work.overhead >= work.limit:
+                return ENDED
+            work.spent += work.overhead
         run.rounds += 1

@@ -43,7 +43,11 @@ def native_words(row: Row, explained: bool = False) -> Iterator[str]:
         f"{predicted['exits']['redraw']} throttled frames against {first['exits']['redraw']}"
     )
     agreement = f"same exit in {predicted['same_exit']:.0%}"
-    yield f"the engine at {predicted['rounds']} rounds: {throttled}; {agreement}"
+    if predicted["rounds"]:
+        yield f"the engine at {predicted['rounds']} rounds: {throttled}; {agreement}"
+    else:
+        rounds = f"a median of {predicted['median_rounds']:,.0f} rounds"
+        yield f"the engine on {predicted['budget']}: {rounds}; {throttled}; {agreement}"
     for name, knob in row["knobs"].items():
         why = f"since {knob['reason']}" if knob["reason"] else _PAIRED
         yield f"{name}: {knob['verdict']}, {why}"

@@ -31,8 +31,6 @@ def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
     load_drawing()
     import skia
 
-    from throttlecheck.sensing.svg.glyphs import draw_glyphs
-
     canvas = skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
     left, right, bottom, top = balloon.body()
     body = skia.Rect(left + RIGHT, TOP - top, right + RIGHT, TOP - bottom).makeInset(
@@ -53,7 +51,4 @@ def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
             body.top() + balloons.PADDING + balloons.LINE_HEIGHT * number + 0.9 * balloons.FONT_SIZE
         )
         left = body.left() + balloons.PADDING
-        for cluster in helvetica.clusters_of(line, balloons.FONT_SIZE):
-            glyphs = [(glyph, left + x, baseline + y) for glyph, x, y in cluster.glyphs]
-            draw_glyphs(canvas, cluster.font, glyphs, skia.Paint(Color=_TEXT_COLOR), is_raster=True)
-            left += cluster.advance
+        helvetica.draw(canvas, line, balloons.FONT_SIZE, left, baseline, _TEXT_COLOR)
