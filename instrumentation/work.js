@@ -76,7 +76,7 @@ export class WorkTimer {
   #touchCost(target, touches, name) {
     const { costs } = this;
     if (name === "_edge_") return costs.bounds;
-    if (name === "_mouse_") return costs.pointer;
+    if (name === "_mouse_") return costs.mouse;
     const members = this.runtime.getSpriteTargetByName(name)?.sprite.clones;
     if (!members) return 0;
     let pixels = 0;

@@ -151,7 +151,10 @@ def test_bad_rules_and_files_cost_only_their_own_cells(cli, tmp_path):
     suites = ElementTree.parse(tmp_path / "g.xml").getroot()
     assert [suite.get("errors") for suite in suites] == ["3", "1"]
     tap = (tmp_path / "tap/=1+1.tap").read_text().splitlines()
-    assert [line for line in tap if line.startswith("ok")] == ["ok 6 - test_passes"]
+    assert [line for line in tap if line.startswith("ok")] == [
+        "ok 4 - test_skips # SKIP not today",
+        "ok 6 - test_passes",
+    ]
     unread = (tmp_path / "tap/broken.tap").read_text()
     assert "1..1\nnot ok 1 - opens" in unread and "Bail out!" not in unread
     page = (tmp_path / "g.html").read_text()

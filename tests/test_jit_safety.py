@@ -18,6 +18,7 @@ from machine_code import NEEDS_MACHINE_CODE, running
 from throttlecheck import Limits, Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, project, sprite
+from throttlecheck.computers import Computer, Costs
 from throttlecheck.engine.maths import FUNCTIONS
 from throttlecheck.engine.runtime import Runtime
 from throttlecheck.errors import GameOverError, LimitError, OverrunError
@@ -129,7 +130,8 @@ class Tour:
         if kind in ("pixels", "boxes"):
             return self._run(self.loaded.sensing(kind), media=kind == "boxes")
         if kind == "computer":
-            return self._run(self.loaded.sensing("boxes"), computer="typical", turbo=True)
+            six_rounds = Computer(kind, Costs(4_500_000, *[1] * (len(Costs._fields) - 1)))
+            return self._run(self.loaded.sensing("boxes"), computer=six_rounds, turbo=True)
         (replay := Replay(FUNCTIONS)).feed(self._tape)
         checked = CheckedReplay(replay, self.loaded.sensing("pixels"), FUNCTIONS)
         found = self._run(checked)

@@ -34,7 +34,7 @@ class Costs(NamedTuple):
     broadcast: int
     sound: int
     bounds: int
-    pointer: int
+    mouse: int
     touch: int
     body: int
     touch_pixel: int

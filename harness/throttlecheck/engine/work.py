@@ -65,7 +65,7 @@ class WorkTimer(Struct):
     # The costs that machine code reads.
     warp_pass: float
     bounds: float
-    pointer: float
+    mouse: float
     touch: float
     body: float
     touch_pixel: float
@@ -127,7 +127,7 @@ class WorkTimer(Struct):
         if name == "_edge_":
             self.spent += self.bounds
         elif name == "_mouse_":
-            self.spent += self.pointer
+            self.spent += self.mouse
         elif family := family_named(target.runtime, name):
             self._pay_for_touch(target, family, touches)
         return touches

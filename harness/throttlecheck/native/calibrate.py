@@ -62,7 +62,7 @@ _PROBES: dict[str, list[Node]] = {
     "broadcast": _forever(b.broadcast("nothing")),
     "sound": [b.forever(block("sound_play", SOUND_MENU="beep"))],
     "bounds": _forever(b.bounce(), b.when(b.touching("_edge_"))),
-    "pointer": _forever(b.when(b.touching("_mouse_"))),
+    "mouse": _forever(b.when(b.touching("_mouse_"))),
     "touch": _forever(b.when(b.touching("Far"))),
     "body": [b.repeat(40, b.clone("Far")), *_forever(b.when(b.touching("Far")))],
     "touch_pixel": [b.forever(b.when(b.touching("Ring")))],
