@@ -30,6 +30,7 @@ from grading import grading
 from measuring import HERE, command, find_projects, for_each, kept, save
 from page import write_page
 from pages import pages
+from races import order_in_editor, races
 from real_clock import muted, predictions, recording_cost, replays
 from repaired import repairs_for_real
 from searching import neatest, search, search_and_check, search_in_editor
@@ -380,6 +381,7 @@ STEPS = {
         *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
         *(claims, causes, guarded, computers, typical),
+        *(races, order_in_editor),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )

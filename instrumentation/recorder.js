@@ -6,6 +6,7 @@ import { Devices } from "./devices.js";
 import { encode } from "./encode.js";
 import { HookError, currentBlock, need, wrap } from "./hooks.js";
 import { MediaLog } from "./media.js";
+import { letOvertake, reorderSprites } from "./order.js";
 import { interceptRequests } from "./requests.js";
 import { Serials } from "./serials.js";
 import { StateReader, bubbleOf } from "./state.js";
@@ -34,6 +35,8 @@ export class Recorder {
       this.tape = new Tape(runtime, this.serials, options.taped_maths, settings.sounds_wait);
     }
     standInForSpeech(runtime, options.speech);
+    if (options.start_order) reorderSprites(runtime, options.start_order);
+    if (options.overtakes.length) letOvertake(runtime, options.overtakes);
     if (options.logs) this.#listen();
     if (options.logs || settings.muted.length || !settings.gate) this.#interceptRequests();
   }

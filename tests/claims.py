@@ -69,7 +69,7 @@ def knob_claims(knob):
     for listed, commands in (("first", "reproduce"), ("end", "end_reproduce")):
         yield from ((place_of(each), knob[commands]) for each in knob[listed])
     tests = [*knob["tests"].values(), *knob["end_tests"].values()]
-    for each in [*tests, knob["pacers"]["value"]] if knob["pacers"] else tests:
+    for each in [*tests, *(knob[name]["value"] for name in ("pacers", "race") if knob.get(name))]:
         yield each, each["reproduce"]
 
 

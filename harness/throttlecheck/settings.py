@@ -14,6 +14,8 @@ SENSINGS = ("pixels", "boxes")
 ALL_LOOPS = "all"
 PACING = ("rounds", "computer", "computer_speed", "turbo", "hidden", "muted", "gate", "unthrottled")
 """The settings that decide how many rounds a script gets."""
+ORDERING = ("order", "overtakes")
+"""The settings that decide which script starts first."""
 _STEERING = ("unthrottled", "same_picks", "fixed_picks")
 COUNTED_BUDGET = ("rounds", "warp_budget", "warp_ends_frame")
 """The settings that a computer takes the place of."""
@@ -82,16 +84,22 @@ class Settings:
     or the path of a file."""
     computer_speed: float = 1
     """How many times as fast as stated that computer is."""
+    order: tuple[str, ...] = ()
+    """Sprites that trade places so that their scripts start in this order. No layer changes."""
+    overtakes: frozenset[str] = frozenset()
+    """Such as `Dog:1>Cat:2`: where that script of Dog's would start just after Cat's, they swap."""
 
     def __post_init__(self) -> None:
         for name in ("frames", "rounds", "warp_budget", "seed", "same_picks"):
             if not isinstance(value := getattr(self, name), Integral):
                 raise SettingsError(f"{name} must be a whole number, not {value!r}")
             object.__setattr__(self, name, int(value))
-        for name in ("hidden", "muted", "unthrottled"):
+        for name in ("hidden", "muted", "unthrottled", *ORDERING):
             if isinstance(names := getattr(self, name), str):
                 raise SettingsError(f"{name} must be a set of names, such as {{{names!r}}}")
-            object.__setattr__(self, name, frozenset(names))
+            object.__setattr__(self, name, (tuple if name == "order" else frozenset)(names))
+        if len(self.order) == 1 or len(set(self.order)) < len(self.order):
+            raise SettingsError("order must name two or more sprites, and each of them once")
         for name in ("frames", "rounds", "warp_budget"):
             if getattr(self, name) < 1:
                 raise SettingsError(f"{name} must be 1 or more, not {getattr(self, name)}")
@@ -135,12 +143,16 @@ class Settings:
         """Single scripts are steered, which only a run in lockstep can do."""
         return any(getattr(self, name) for name in _STEERING)
 
+    @property
+    def sprites_named(self) -> frozenset[str]:
+        return self.hidden.union(self.muted, self.order)
+
     def to_json(self) -> dict[str, Any]:
         """Recordings hold this, and they never steer scripts or have a computer."""
         saved = {
             name: sorted(value) if isinstance(value, frozenset) else value
             for name, value in vars(self).items()
-            if value or name not in _STEERING
+            if value or name not in (*_STEERING, *ORDERING)
         }
         if self.computer:
             return saved | {"computer": self.computer.to_json()}

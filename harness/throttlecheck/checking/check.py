@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from throttlecheck.checking.causes import CAUSES, Cause, Inquiry, changes_only_pace
 from throttlecheck.checking.experiment import Experiment, Outcome
+from throttlecheck.checking.orders import Orders, Race
 from throttlecheck.checking.pacers import Pacers, pace, pacers, why_idle
 from throttlecheck.checking.traits import traits_of
 from throttlecheck.checking.writers import end_writer, writer
@@ -74,7 +75,7 @@ def _parting(
 @dataclass(frozen=True)
 class KnobResult:
     verdict: str
-    """`unmoved`, `reconverged` or `rate-sensitive`."""
+    """`unmoved`, `reconverged`, `rate-sensitive` or `order-sensitive`."""
     frame: int | None
     """The first whose state differs."""
     settings: Settings
@@ -95,6 +96,9 @@ class KnobResult:
     mean_rounds: float
     views: dict[str, bool]
     """Whether the end differs on the `full_state`, and `without_drawing_sprites`."""
+    orders: dict[str, Any] | None = None
+    """For `order`: how many were tried, and which one these results are of."""
+    race: Race | None = None
 
     @property
     def first(self) -> list[Change]:
@@ -121,7 +125,7 @@ class KnobResult:
 
     def to_json(self, commands: RunCommands | None = None) -> dict[str, Any]:
         """Without `commands`, each `reproduce` is null."""
-        apart = ("settings", "at_first", "at_end", "fewest_pacers")
+        apart = ("settings", "at_first", "at_end", "fewest_pacers", "orders", "race")
         fields = {name: value for name, value in vars(self).items() if name not in apart}
         for name, prefix, parting in (("first", "", self.at_first), ("end", "end_", self.at_end)):
             fields |= {
@@ -130,6 +134,9 @@ class KnobResult:
                 f"{prefix}tests": parting.tests_json(commands) if parting else {},
                 f"{prefix}reproduce": parting and parting.quoted.reproduce(_SIDES, commands),
             }
+        if self.orders:
+            race = self.race and self.race._asdict() | {"value": _stated(self.race.value, commands)}
+            fields |= {"orders": self.orders, "race": race}
         few = self.fewest_pacers
         return fields | {
             "pacers": few and {**(self.pacers or {}), "value": _stated(few.value, commands)},
@@ -164,7 +171,9 @@ def check(
     explain: bool,
 ) -> CheckResult:
     project = loaded.project
-    variants = {name: knob(project, settings) for name, knob in chosen.items()}
+    variants = {
+        name: knob(project, settings) for name, knob in chosen.items() if knob is not knobs.order
+    }
     for turned in variants.values():
         require_sprites(project, turned)
     experiment = Experiment(loaded, settings, script, runner)
@@ -174,7 +183,9 @@ def check(
         "without_drawing_sprites": knobs.drawing_sprites(project),
     }
 
-    def result(knob: knobs.Knob, outcome: Outcome) -> KnobResult:
+    def result(
+        knob: knobs.Knob, experiment: Experiment, outcome: Outcome, explain: bool
+    ) -> KnobResult:
         monitors = {*experiment.last.monitors, *(outcome.last.monitors if outcome.last else ())}
         monitored = [part for key, part in monitored_parts(project).items() if key in monitors]
         first, end = (
@@ -206,7 +217,29 @@ def check(
             },
         )
 
-    results = {name: result(knob, outcomes[variants[name]]) for name, knob in chosen.items()}
+    def reordered() -> KnobResult:
+        orders = Orders(experiment)
+        found = orders.try_others(narrow=explain)
+        plain = result(knobs.order, found.experiment, found.outcome, explain=False)
+        end = plain.at_end if explain else None
+        return replace(
+            plain,
+            idle=None if found.tried else "fewer than two sprites ran a script",
+            orders={
+                "tried": found.tried,
+                "tried_all": found.tried_all,
+                "reference": list(orders.usual),
+                "knob": found.order and list(found.order),
+            },
+            race=end and orders.race(found, end.quoted.reading),
+        )
+
+    results = {
+        name: result(knob, experiment, outcomes[variants[name]], explain)
+        if name in variants
+        else reordered()
+        for name, knob in chosen.items()
+    }
     summary = Summary.of(project, experiment.blocks_run, experiment.exits, experiment.notes)
     movers = hidden_movers(project, experiment.blocks_run, experiment.ever_shown)
     return CheckResult(

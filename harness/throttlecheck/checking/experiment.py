@@ -25,6 +25,7 @@ class Outcome:
 
     settings: Settings
     left_out: frozenset[str]
+    is_reordered: bool = False
     frame: int | None = None
     """The first whose state differs."""
     first: list[Change] = field(default_factory=list)
@@ -51,7 +52,9 @@ class Outcome:
 
     @property
     def verdict(self) -> str:
-        return "rate-sensitive" if self.end else "unmoved" if self.frame is None else "reconverged"
+        if self.end:
+            return "order-sensitive" if self.is_reordered else "rate-sensitive"
+        return "unmoved" if self.frame is None else "reconverged"
 
 
 class Experiment:
@@ -76,7 +79,12 @@ class Experiment:
     def run(self, variants: Iterable[Settings]) -> dict[Settings, Outcome]:
         """A variant starts at the first frame where it could matter, and is compared frame by
         frame only until it parts from the reference. So no frames are kept."""
-        outcomes = {each: Outcome(each, chosen_sprites(self.settings, each)) for each in variants}
+        outcomes = {
+            each: Outcome(
+                each, chosen_sprites(self.settings, each), each.order != self.settings.order
+            )
+            for each in variants
+        }
         runs: dict[Settings, Run] = {}
         draws = [0]
         with self.start(self.settings) as reference, ExitStack() as stack:

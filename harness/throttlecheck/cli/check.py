@@ -24,7 +24,9 @@ from throttlecheck.system.files import write_whole
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    knobs = "hidden, muted, budget, no-gate, paced (default: all five), or FILE.py:FUNCTION"
+    knobs = (
+        "hidden, muted, budget, no-gate, paced (default: those five), order, or FILE.py:FUNCTION"
+    )
     add("--knob", action="append", metavar="NAME", help=knobs)
     add("--editor", action="store_true", help="run in the real editor, in Chromium")
     add(
@@ -45,6 +47,7 @@ def work(job: Job) -> Row:
     options, loaded = job.options, job.load()
     given = loaded, options.settings, job.script(loaded)
     result = api.check(*given, knobs=options.knob, editor=job.editor, explain=not options.brief)
+    job.on_summary(result.summary)
     trial = Trial(*given, runner_for(job.editor))
     commands = commands_for(job.project, options).playing(trial)
     row = as_row(job.project, result.to_json(commands))
@@ -61,13 +64,15 @@ def describe(row: Row) -> Iterator[str]:
 
 
 def _moved(row: Row) -> list[str]:
-    return [name for name, knob in row["knobs"].items() if knob["verdict"] == "rate-sensitive"]
+    return [name for name, knob in row["knobs"].items() if knob["end"]]
 
 
 def summarise(rows: list[Row]) -> Iterator[str]:
     moved = Counter(name for row in rows for name in _moved(row))
-    tally = ", ".join(f"{name} {moved[name]}" for name in rows[0]["knobs"])
-    yield f"Of {counted(len(rows), 'project')}, rate-sensitive under: {tally}."
+    tally = ", ".join(f"{name} {moved[name]}" for name in rows[0]["knobs"] if name != "order")
+    parts = [f"rate-sensitive under: {tally}"] * bool(tally)
+    parts += [f"order-sensitive: {moved['order']}"] * ("order" in rows[0]["knobs"])
+    yield f"Of {counted(len(rows), 'project')}, {'; '.join(parts)}."
 
 
 def main(options: argparse.Namespace) -> int:

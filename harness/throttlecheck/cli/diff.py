@@ -119,6 +119,7 @@ def work(job: Job) -> Row:
     loaded = job.load()
     given = loaded, job.options.settings, job.script(loaded)
     result = api.diff(*given, editor=job.editor, out=job.outputs.get("--out"))
+    job.on_summary(result.summary)
     row = as_row(job.project, result.to_json())
     if page := job.outputs.get("--html"):
         from throttlecheck.diffing.lockstep import Lockstep

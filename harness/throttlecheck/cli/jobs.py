@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
     from throttlecheck.inputs import InputScript
     from throttlecheck.runners.loading import LoadedProject
+    from throttlecheck.runners.summary import Summary
     from throttlecheck.settings import Settings
 
 
@@ -41,6 +42,8 @@ class Job(NamedTuple):
     content: bytes
     loaded: LoadedProject | None = None
     """Where several runs share it."""
+    on_summary: Callable[[Summary], None] = lambda summary: None
+    """Hears what each of those runs covered."""
 
     @property
     def editor(self) -> Editor | None:

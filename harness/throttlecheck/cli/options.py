@@ -132,6 +132,19 @@ def add_steering_options(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="give each script the same random numbers in every turn",
     )
+    add(
+        "--order",
+        action="append",
+        metavar="SPRITE",
+        help="give it two or more times: these sprites' scripts start in this order",
+    )
+    add(
+        "--overtake",
+        action="append",
+        dest="overtakes",
+        metavar="PAIR",
+        help="with 'Dog:1>Cat:2', Dog's first script starts just before Cat's second, not after it",
+    )
 
 
 def settings_from(options: argparse.Namespace, usual: Settings) -> Settings:

@@ -54,6 +54,7 @@ def work(job: Job) -> Row:
         screenshot=job.outputs.get("--screenshot"),
         media=bool(printed),
     )
+    job.on_summary(result.summary)
     details = {**trace_line(result.last, True), "printed": printed} if printed else {}
     return result.to_json() | details
 

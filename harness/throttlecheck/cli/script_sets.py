@@ -14,6 +14,7 @@ from throttlecheck.cli.jobs import Job
 from throttlecheck.cli.options import limits_for
 from throttlecheck.errors import ProjectError
 from throttlecheck.experiments.commands import kept_script
+from throttlecheck.runners.summary import Summary
 from throttlecheck.searching.sets import ScriptSet, combined, named, read_set, worst
 from throttlecheck.settings import PROFILES
 from throttlecheck.system.files import write_whole
@@ -48,14 +49,17 @@ def work_on_set(work: Callable[[Job], Row], job: Job, scripts: ScriptSet | None)
         return row
     outputs = {option: path for option, path in job.outputs.items() if option != "--save-input"}
     is_only = len(scripts) == 1
-    plain = job._replace(loaded=loaded, outputs=outputs if is_only else {})
+    summaries: list[Summary] = []
+    plain = job._replace(
+        loaded=loaded, outputs=outputs if is_only else {}, on_summary=summaries.append
+    )
     rows = {name: work(_with_script(plain, name, scripts)) for name in scripts}
     chosen = worst(rows)
     if outputs and not is_only:
         rows[chosen] = work(_with_script(plain._replace(outputs=outputs), chosen, scripts))
     if path := job.outputs.get("--save-input"):
         write_whole(path, scripts[chosen].dump())
-    return combined(rows, loaded, settings, scripts)
+    return combined(rows, loaded.project, summaries)
 
 
 def task_for_set(

@@ -46,12 +46,15 @@ def _flag(
     from throttlecheck import api
 
     given = options.settings, options.script
+    verdicts: dict[str, str] = {}
 
     def diff(candidate: LoadedProject) -> str:
         return api.diff(candidate, *given, editor=options.chosen_editor.shared()).verdict
 
     def moves(candidate: LoadedProject, knob: str) -> bool:
-        return bool(api.check(candidate, *given, knobs=[knob], explain=False).knobs[knob].end)
+        result = api.check(candidate, *given, knobs=[knob], explain=False).knobs[knob]
+        verdicts[knob] = result.verdict
+        return bool(result.end)
 
     if not options.knob and (verdict := diff(loaded)) != "match":
         return {"verdict": verdict, "knob": None}, lambda candidate: diff(candidate) == verdict
@@ -60,7 +63,7 @@ def _flag(
     if knob is None:
         who = f"the knob {options.knob} does not flag" if options.knob else "nothing flags"
         raise SettingsError(f"{who} it with these options, so there is no verdict to keep")
-    return {"verdict": "rate-sensitive", "knob": knob}, lambda candidate: moves(candidate, knob)
+    return {"verdict": verdicts[knob], "knob": knob}, lambda candidate: moves(candidate, knob)
 
 
 def work(job: Job) -> Row:
@@ -70,7 +73,7 @@ def work(job: Job) -> Row:
     options, loaded, copy = job.options, job.load(), job.outputs["-o"]
     refuse_to_replace(copy)
     flagged, holds = _flag(loaded, options)
-    named = options.settings.hidden | options.settings.muted
+    named = options.settings.sprites_named
     tries = iter(progress_bar(itertools.count(), None if options.is_alone else 1, " tries"))
 
     def still_flagged(candidate: LoadedProject) -> bool:
@@ -89,7 +92,7 @@ def work(job: Job) -> Row:
 
 def describe(row: Row) -> Iterator[str]:
     verdict = (
-        f"rate-sensitive under {row['knob']}" if row["knob"] else f"`{row['verdict']}` in diff"
+        f"{row['verdict']} under {row['knob']}" if row["knob"] else f"`{row['verdict']}` in diff"
     )
     sizes = f"{row['blocks']:,} of {counted(row['blocks_before'], 'block')}"
     yield f"{row['project']}: {row['copy']} keeps {sizes}, and is still {verdict}"

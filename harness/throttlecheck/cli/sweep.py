@@ -59,7 +59,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME,NAME",
         help="in place of --player",
     )
-    add("--knob", action="append", metavar="NAME", help="for check and native (default: all)")
+    add(
+        "--knob",
+        action="append",
+        metavar="NAME",
+        help="for check and native (default: all but order)",
+    )
     add(
         "--confirm", action="store_true", default=None, help="for lint: check every loop by running"
     )

@@ -44,6 +44,10 @@ class Script:
     is_edge_triggered: bool
 
     @property
+    def key(self) -> tuple[str, str]:
+        return self.sprite.name, self.hat.id
+
+    @property
     def test_name(self) -> str:
         return f"{self.name}_test"
 

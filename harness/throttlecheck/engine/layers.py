@@ -16,10 +16,11 @@ class Layers:
     drawn: Fixed[Roster[Target | Bubble]]
     shifts: int
 
-    def __init__(self, originals: list[Target]) -> None:
+    def __init__(self, originals: list[Target], start_order: list[str]) -> None:
         stage, *sprites = originals
-        self.scripted = [stage, *sorted(sprites, key=lambda target: target.sprite.layer)]
-        self.drawn = Roster(*self.scripted)
+        self.drawn = Roster(stage, *sorted(sprites, key=lambda target: target.sprite.layer))
+        by_name = {target.name: target for target in sprites}
+        self.scripted = [stage, *map(by_name.__getitem__, reversed(start_order))]
         self.shifts = 0
 
     def shift(self, target: Target, places: float) -> None:

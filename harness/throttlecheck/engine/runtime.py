@@ -7,6 +7,7 @@ from typing import Any
 
 from throttlecheck import inputs
 from throttlecheck.compiler.program import Program, Script
+from throttlecheck.compiler.start_order import overtake, overtaking_pairs, start_order
 from throttlecheck.engine.accelerator import Accelerator
 from throttlecheck.engine.blocks import control
 from throttlecheck.engine.blocks.makey import Makey
@@ -100,7 +101,8 @@ class Runtime:
         """The originals come first, in the project's order."""
         self.stage = self.targets[0]
         self.sprites = {to_units(target.name): target for target in self.targets[1:]}
-        self.layers = Layers(self.targets)
+        self.layers = Layers(self.targets, start_order(project, settings.order))
+        self._overtakes = overtaking_pairs(project, settings.overtakes)
         self.namespace = namespace_for(self)
         self.accelerator = Accelerator()
 
@@ -198,23 +200,29 @@ class Runtime:
             return []
         started = []
         sequencer = self.sequencer
-        for target in (only,) if only else reversed(self.layers.scripted):
-            for script in target.family.hats.get(key, ()):
-                old = target.threads.get(script)
-                if old and not sequencer.holds(old):
-                    old = None
-                if old and not script.restarts and old.status != DONE:
-                    continue
-                thread = target.threads[script] = Thread(target)
-                if old and script.restarts:
-                    sequencer.replace(old, thread)
-                else:
-                    sequencer.add(thread)
-                started.append(thread)
-                if script.is_edge_triggered and not self._has_risen(script, thread):
-                    thread.status = DONE
-                else:
-                    thread.steps = self._function(script, script.name)(target, thread)
+        starts = [
+            (target, script)
+            for target in ((only,) if only else reversed(self.layers.scripted))
+            for script in target.family.hats.get(key, ())
+        ]
+        if pairs := self._overtakes:
+            overtake(starts, lambda a, b: (a[1].key, b[1].key) in pairs)
+        for target, script in starts:
+            old = target.threads.get(script)
+            if old and not sequencer.holds(old):
+                old = None
+            if old and not script.restarts and old.status != DONE:
+                continue
+            thread = target.threads[script] = Thread(target)
+            if old and script.restarts:
+                sequencer.replace(old, thread)
+            else:
+                sequencer.add(thread)
+            started.append(thread)
+            if script.is_edge_triggered and not self._has_risen(script, thread):
+                thread.status = DONE
+            else:
+                thread.steps = self._function(script, script.name)(target, thread)
         return started
 
     def _has_risen(self, script: Script, thread: Thread) -> bool:

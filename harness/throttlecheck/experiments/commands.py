@@ -13,7 +13,7 @@ from throttlecheck.settings import COUNTED_BUDGET, PROFILES, Settings
 from throttlecheck.system.cache import cache_folder
 from throttlecheck.system.files import sha256, write_whole
 
-_OPTIONS = {"hidden": "hide", "muted": "mute", "unthrottled": "unthrottle"}
+_OPTIONS = {"hidden": "hide", "muted": "mute", "unthrottled": "unthrottle", "overtakes": "overtake"}
 
 
 def kept_script(script: SeededScript, folder: Path | None = None) -> Path:
@@ -69,6 +69,8 @@ class RunCommands(NamedTuple):
                 continue
             if isinstance(value, frozenset):
                 yield from (f"--{option}={each}" for each in sorted(value))
+            elif isinstance(value, tuple):
+                yield from (f"--{option}={each}" for each in value)
             elif isinstance(value, bool):
                 yield f"--{option}" if value else f"--no-{option}"
             else:

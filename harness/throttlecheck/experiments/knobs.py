@@ -52,6 +52,11 @@ def paced(project: Project, settings: Settings) -> Settings:
     return settings.with_rounds(1)
 
 
+def order(project: Project, settings: Settings) -> Settings:
+    """Stands for many runs, which `checking/orders.py` chooses."""
+    return settings
+
+
 KNOBS: dict[str, Knob] = {
     "hidden": hidden,
     "muted": muted,
@@ -59,10 +64,13 @@ KNOBS: dict[str, Knob] = {
     "no-gate": no_gate,
     "paced": paced,
 }
+"""The default ones."""
+SENSITIVE = ("rate-sensitive", "order-sensitive")
+"""The verdicts of a knob that changed the end."""
 
 
 def knob_named(name: str) -> Knob:
-    return built_in_or_imported("knob", name, KNOBS)
+    return built_in_or_imported("knob", name, KNOBS | {"order": order})
 
 
 def chosen_sprites(reference: Settings, turned: Settings) -> frozenset[str]:

@@ -27,7 +27,8 @@ def knobs_by_weight(row: Row) -> list[str]:
 
     def rank(name: str) -> tuple[bool, ...]:
         knob = row["knobs"][name]
-        return not knob["end"], knob.get("end_cause") != "throttle", name == "no-gate"
+        is_proved = knob.get("end_cause") == "throttle" or knob["verdict"] == "order-sensitive"
+        return not knob["end"], not is_proved, name == "no-gate"
 
     return sorted((name for name, knob in row["knobs"].items() if knob["frame"]), key=rank)
 
@@ -35,13 +36,20 @@ def knobs_by_weight(row: Row) -> list[str]:
 def _check_finding(row: Row) -> str:
     moved = [name for name in knobs_by_weight(row) if row["knobs"][name]["end"]]
     if all(knob["idle"] for knob in row["knobs"].values()):
+        topic = "order" if list(row["knobs"]) == ["order"] else "speed"
         return (
-            f"This says nothing about speed, since no knob had anything to act on, {_tried(row)}."
+            f"This says nothing about {topic}, since no knob had anything to act on, {_tried(row)}."
         )
     if not moved:
         return f"No knob that was tried changed how this project ends, {_tried(row)}."
     name, knob = moved[0], row["knobs"][moved[0]]
     cause, example = knob.get("end_cause"), change_words(knob["end"][0])
+    if knob["verdict"] == "order-sensitive":
+        racers = knob.get("race") and " and ".join(knob["race"]["sprites"])
+        return (
+            f"The order in which {f'the scripts of {racers}' if racers else 'its scripts'} start "
+            f"changes how this project ends. In another order, {example}."
+        )
     if cause == "throttle" and name == "no-gate":
         return f"It ends differently in a tool that has no throttle. Under no-gate, {example}."
     if cause == "throttle":

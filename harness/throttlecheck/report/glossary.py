@@ -16,6 +16,10 @@ _TERMS = {
     ),
     ("knob", r"knobs?"): "one setting that is changed for a second run. The blocks stay the same.",
     ("rate-sensitive", r"rate-sensitive"): "the outcome is different when the speed is changed.",
+    ("order-sensitive", r"order-sensitive"): (
+        "the outcome is different when the sprites' scripts start in another order. Scratch takes "
+        "that order from the layers, which an edit or a remix can change."
+    ),
     ("reconverged", r"reconverged"): "the two runs part, but they end the same.",
     ("inconclusive", r"inconclusive"): "the runs cannot tell whether the knob changes the end.",
     ("unmoved", r"unmoved"): "the two runs are the same throughout.",

@@ -109,7 +109,7 @@ def check_page(
     row: Row, result: CheckResult, trial: Trial, commands: RunCommands, links: Sequence[Link] = ()
 ) -> bytes:
     """A section for each knob that moved anything, or else one for the first knob."""
-    playback, as_saved = Playback(trial.loaded), dict[tuple[int, ...], Reel]()
+    playback, as_saved = Playback(trial.loaded), dict[tuple[Any, ...], Reel]()
     quoted = {
         name: [each.quoted.reading for each in (knob.at_first, knob.at_end) if each]
         for name, knob in result.knobs.items()
@@ -117,18 +117,22 @@ def check_page(
     for name in conclusions.knobs_by_weight(row) or list(result.knobs)[:1]:
         knob, labels = result.knobs[name], ("as saved", name)
         kept = tuple(window(trial.settings.frames, knob.frame))
-        if kept not in as_saved:
-            as_saved[kept] = _filmed(labels[0], trial, kept, knob.frame, chain(*quoted.values()))
+        usual = trial.under(knob.at_first.quoted.settings[0]) if knob.at_first else trial
+        if (key := (kept, usual.settings)) not in as_saved:
+            as_saved[key] = _filmed(labels[0], usual, kept, knob.frame, chain(*quoted.values()))
         turned = _filmed(name, trial.under(knob.settings), kept, knob.frame, quoted[name])
         writer = knob.writer or knob.end_writer or {}
         script = writer.get("sprite"), writer.get("block")
         sprite = writer.get("sprite") or next((each.part.sprite for each in knob.first), None)
         first, end = (each and each.quoted for each in (knob.at_first, knob.at_end))
+        racers = [
+            (each["sprite"], each["script"]) for each in (knob.race.scripts if knob.race else ())
+        ]
         playback.add(
             f"Under {name}: {knob.verdict}",
-            knob_words(name, row["knobs"][name] | {"reproduce": None}),
-            (as_saved[kept], turned),
-            Fault(knob.frame, sprite, script, quoted[name]),
+            knob_words(name, row["knobs"][name] | {"reproduce": None, "end_reproduce": None}),
+            (as_saved[key], turned),
+            Fault(knob.frame, sprite, script, quoted[name], other_scripts=racers),
             _labelled(labels, first, commands, ", to the first difference")
             | _labelled(labels, end, commands, ", to the end"),
         )

@@ -43,6 +43,8 @@ class Fault(NamedTuple):
     question: tuple[Difference, Moment] | None = None
     stated: Sequence[Difference] = ()
     """What the text quotes from one moment alone, such as a sensing's answer."""
+    other_scripts: Sequence[tuple[str, str]] = ()
+    """More to draw, each as `script`."""
 
 
 class Link(NamedTuple):
@@ -164,6 +166,7 @@ class Playback:
                 "zoomed": bool(question and question["point"]) or 0 < gap <= _ONE_PIXEL,
             }
         )
+        scripts = (self._scripts.holding(*each) for each in (fault.script, *fault.other_scripts))
         self._sections.append(
             {
                 "heading": heading,
@@ -177,7 +180,7 @@ class Playback:
                 "can_zoom": bool(question) or any(self._players[-1]["marks"][0]),
                 "chart": rounds_chart(reels),
                 "requesters": _requesters(reels),
-                "script": self._scripts.holding(*fault.script),
+                "scripts": list(filter(None, scripts)),
                 "pen_is_thinned": any(reel.pen_is_thinned for reel in reels),
             }
         )

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from throttlecheck import inputs
+from throttlecheck.compiler.start_order import overtaking_pairs, start_order
 from throttlecheck.editor.browser import Editor, EditorPage
 from throttlecheck.editor.records import RecordDecoder
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
@@ -102,6 +103,8 @@ def run_options(
         "settings": settings.to_json(),
         "inputs": inputs.to_json(script),
         "logs": logs,
+        "start_order": start_order(project, settings.order) if settings.order else None,
+        "overtakes": sorted(overtaking_pairs(project, settings.overtakes)),
         "speech": speech._asdict(),
         "sliders": [slider._asdict() for slider in sliders_of(project)],
         "frames_before_repeat": inputs.FRAMES_BEFORE_REPEAT,

@@ -180,5 +180,5 @@ def script_for(
 
 def require_sprites(project: Project, settings: Settings) -> None:
     names = [sprite.name for sprite in project.sprites[1:]]
-    if unknown := (settings.hidden | settings.muted).difference(names):
+    if unknown := settings.sprites_named.difference(names):
         raise SettingsError(f"there is no sprite {min(unknown)}; there are: {', '.join(names)}")

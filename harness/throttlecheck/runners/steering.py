@@ -10,7 +10,7 @@ from throttlecheck.loopwatch import LoopWatch, Site
 from throttlecheck.picks import PickPlan
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Runner
-from throttlecheck.settings import ALL_LOOPS, PACING, Settings
+from throttlecheck.settings import ALL_LOOPS, ORDERING, PACING, Settings
 
 NOTING = PickPlan("note", {})
 """The plan of a run that was started with `notes_picks`."""
@@ -18,12 +18,12 @@ _PLAIN = Settings()
 _MOST_NAMES_LISTED = 20
 
 
-def _at_default_pace(settings: Settings) -> Settings:
-    return replace(settings, **{name: vars(_PLAIN)[name] for name in PACING})
+def _plain(settings: Settings) -> Settings:
+    return replace(settings, **{name: vars(_PLAIN)[name] for name in (*PACING, *ORDERING)})
 
 
 def is_plain(settings: Settings) -> bool:
-    return settings == _at_default_pace(settings)
+    return settings == _plain(settings)
 
 
 def extra_budget(settings: Settings) -> int:
@@ -60,7 +60,7 @@ def pick_plan(
     """For `same_picks`, this makes the plain run, unless it was the last one to be made."""
     if not settings.same_picks:
         return PickPlan("fixed", {}) if settings.fixed_picks else None
-    plain = replace(_at_default_pace(settings), frames=settings.same_picks, same_picks=0)
+    plain = replace(_plain(settings), frames=settings.same_picks, same_picks=0)
     key, known = (type(runner), plain, list(script)), loaded.last_picks
     if known is None or known[0] != key:
         with runner.start(loaded, plain, script, notes_picks=True) as run:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from throttlecheck.compiler.census import (
@@ -48,6 +48,8 @@ class Summary:
     """Those among them that the run came to."""
     notes: list[str]
     """What the engine could not draw or run as the editor would."""
+    ran: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False, repr=False)
+    """The stack blocks, by sprite name and id. It is not in the JSON."""
 
     @staticmethod
     def of(
@@ -58,7 +60,8 @@ class Summary:
     ) -> "Summary":
         counts = dict.fromkeys(EXITS, 0) | exits
         blocks_run, blocks = coverage(project, ran)
-        return Summary(blocks_run, blocks, counts, **caveats_of(project, ran, notes))
+        caveats = caveats_of(project, ran, notes)
+        return Summary(blocks_run, blocks, counts, **caveats, ran=frozenset(ran))
 
     @property
     def coverage(self) -> float:
@@ -68,4 +71,5 @@ class Summary:
         return {name: vars(self)[name] for name in CAVEATS}
 
     def to_json(self) -> dict[str, Any]:
-        return {"coverage": round(self.coverage, 4), **vars(self)}
+        fields = {name: value for name, value in vars(self).items() if name != "ran"}
+        return {"coverage": round(self.coverage, 4), **fields}

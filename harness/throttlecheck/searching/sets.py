@@ -8,9 +8,10 @@ from throttlecheck.batch.manifest import note_written, remove_written
 from throttlecheck.compiler.census import coverage
 from throttlecheck.errors import ProjectError, SettingsError
 from throttlecheck.inputs import SeededScript, read_script
+from throttlecheck.project.model import Project
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
-from throttlecheck.runners.summary import CAVEATS, share_of
+from throttlecheck.runners.summary import CAVEATS, Summary, share_of
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole
 
@@ -75,7 +76,7 @@ def blocks_run_by(
 def _found_in(row: Row) -> dict[str, Row]:
     """The knobs that changed the result."""
     knobs = row.get("knobs", {})
-    return {name: each for name, each in knobs.items() if each["verdict"] == "rate-sensitive"}
+    return {name: each for name, each in knobs.items() if each["end"]}
 
 
 def worst(rows: Mapping[str, Row]) -> str:
@@ -87,9 +88,7 @@ def worst(rows: Mapping[str, Row]) -> str:
     return max(rows, key=severity)
 
 
-def combined(
-    rows: Mapping[str, Row], loaded: LoadedProject, settings: Settings, scripts: ScriptSet
-) -> Row:
+def combined(rows: Mapping[str, Row], project: Project, summaries: Iterable[Summary]) -> Row:
     """The worst script's row, with whatever only the others found, and the coverage of all."""
     chosen = worst(rows)
     row, found = dict(rows[chosen]), dict[str, Row]()
@@ -101,10 +100,10 @@ def combined(
     row |= {
         name: sorted({note for each in rows.values() for note in each[name]}) for name in CAVEATS
     }
-    ran, blocks = coverage(loaded.project, blocks_run_by(loaded, settings, scripts.values()))
+    ran, blocks = coverage(project, {key for each in summaries for key in each.ran})
     shares = {
         "coverage": round(share_of(ran, blocks), 4),
         "blocks_run": ran,
         "blocks": blocks,
     }
-    return row | shares | {"input": chosen, "inputs": len(scripts)}
+    return row | shares | {"input": chosen, "inputs": len(rows)}

@@ -1,7 +1,7 @@
 """What a sweep does to each project, and the name under which it keeps the result."""
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from throttlecheck import __version__
 from throttlecheck.batch.tasks import Row
@@ -12,6 +12,11 @@ from throttlecheck.runners.players import SEARCH, script_for
 from throttlecheck.searching.sets import ScriptSet, combined, named
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import sha256
+
+if TYPE_CHECKING:
+    from throttlecheck.api import RunResult
+    from throttlecheck.checking.check import CheckResult
+    from throttlecheck.diffing.diff import DiffResult
 
 
 class Recipe(NamedTuple):
@@ -53,19 +58,21 @@ class Recipe(NamedTuple):
         loaded, scripts = load(content, editor, self.settings.release), self.scripts
         if self.command == "lint":
             return self._lint(loaded)
+        browser = {"browser": editor.browser_version} if editor else {}
+        if self.command == "native":
+            return self._native(loaded) | browser
         if self.settings.player == SEARCH:
             from throttlecheck.searching.search import search
 
             scripts = named(search(loaded, self.settings).scripts)
         if scripts is None:
-            return self._run(loaded)
-        rows = {
-            name: self._replace(settings=each.applied_to(self.settings), script=each.inputs)._run(
-                loaded
-            )
+            return self._run(loaded, self.settings, self.script).to_json() | browser
+        results = {
+            name: self._run(loaded, each.applied_to(self.settings), each.inputs)
             for name, each in scripts.items()
         }
-        return combined(rows, loaded, self.settings, scripts)
+        rows = {name: each.to_json() for name, each in results.items()}
+        return combined(rows, loaded.project, (each.summary for each in results.values())) | browser
 
     def _lint(self, loaded: LoadedProject) -> Row:
         from throttlecheck.linting.confirm import confirm
@@ -93,18 +100,17 @@ class Recipe(NamedTuple):
         given = loaded, self.settings, script, self.editor.shared()
         return native(*given, seconds=seconds, knobs=knobs)[0]
 
-    def _run(self, loaded: LoadedProject) -> Row:
+    def _run(
+        self, loaded: LoadedProject, settings: Settings, script: InputScript | None
+    ) -> "RunResult | DiffResult | CheckResult":
         from throttlecheck import api
 
         editor = self.editor.shared() if self.editor else None
-        given = loaded, self.settings, self.script
+        given = loaded, settings, script
         match self.command:
             case "run":
-                result = api.run(*given, editor=editor).to_json()
+                return api.run(*given, editor=editor)
             case "diff":
-                result = api.diff(*given, editor=editor).to_json()
-            case "native":
-                result = self._native(loaded)
+                return api.diff(*given, editor=editor)
             case _:
-                result = api.check(*given, knobs=self.knobs, editor=editor, explain=False).to_json()
-        return result | ({"browser": editor.browser_version} if editor else {})
+                return api.check(*given, knobs=self.knobs, editor=editor, explain=False)

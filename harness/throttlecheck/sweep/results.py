@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.errors import SettingsError, SetupError
+from throttlecheck.experiments.knobs import SENSITIVE
 from throttlecheck.phrases import counted
 from throttlecheck.runners.summary import CAVEATS
 from throttlecheck.system.files import write_whole, written_whole
@@ -48,7 +49,7 @@ def verdicts_of(row: Mapping[str, Any]) -> dict[str, str]:
 
 def says_finding(verdict: str) -> bool:
     """As the command's own exit status does, for which `sensing` and `numeric` are none."""
-    return verdict in ("gate", "semantics", "rate-sensitive") or verdict[0].isdigit()
+    return verdict in ("gate", "semantics", *SENSITIVE) or verdict[0].isdigit()
 
 
 def state_of(row: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from throttlecheck.compiler.opcodes import WRITES
+from throttlecheck.experiments.knobs import SENSITIVE
 from throttlecheck.sweep.results import coverage_of, is_listed
 
 _SETTING = ["runner", "profile", "sensing", "player", "rounds", "frames", "seed", "clock"]
@@ -66,7 +67,7 @@ def _paper_analyses(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
             )
         for trait, has in product(tried[0]["traits"], (True, False)):
             group = [each["knobs"][name] for each in tried if each["traits"][trait] == has]
-            moved = sum(knob["verdict"] == "rate-sensitive" for knob in group)
+            moved = sum(knob["verdict"] in SENSITIVE for knob in group)
             subgroup = f"{'with' if has else 'without'} {_TRAITS[trait]}"
             yield "subgroups", {"knob": name, "projects": subgroup, **share(moved, len(group))}
 
@@ -83,7 +84,7 @@ def _checks(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     yield from _runs(results)
     for name in dict.fromkeys(name for result in results for name in result["knobs"]):
         knobs = [result["knobs"][name] for result in results if name in result["knobs"]]
-        moved = [knob for knob in knobs if knob["verdict"] == "rate-sensitive"]
+        moved = [knob for knob in knobs if knob["verdict"] in SENSITIVE]
         yield "divergence", {"knob": name, **share(len(moved), len(knobs))}
         kinds = {kind: sum(kind in knob["kinds"] for knob in moved) for kind in _KINDS}
         visible = sum(knob["visible"] for knob in moved)

@@ -65,6 +65,8 @@ def _end_words(knob: Row) -> Iterator[str]:
     (first, *_), (end, *_), others = knob["first"], knob["end"], knob["changed_at_end"] - 1
     more = f" ({counted(others, 'more value')} moved)" if others else ""
     yield f"At the end, {change_words(end)}{more}."
+    if knob.get("race"):
+        yield _race_words(knob["race"])
     is_other = (first["sprite"], first["field"]) != (end["sprite"], end["field"])
     if is_other and knob.get("end_writer"):
         yield _writer_words(knob["end_writer"], "in all")
@@ -76,6 +78,38 @@ def _end_words(knob: Row) -> Iterator[str]:
         yield f"Muting {listed(knob['pacers']['sprites'])} is enough to change it."
 
 
+def _race_words(race: Row) -> str:
+    racers = [
+        f'{each["sprite"]}\'s script "{each["hat"]}" ({each["name"]})' for each in race["scripts"]
+    ]
+    first, second = race["sprites"]
+    value = race["value"]
+    other, usual = for_people(
+        value["knob"], value["reference"], is_costume=value["kind"] == "costume"
+    )
+    return (
+        f"{' races with '.join(racers or (first, second))}: "
+        f"that value is {usual} if {first} goes first, and {other} if {second} does."
+    )
+
+
+def _orders_tried(knob: Row) -> str:
+    if not (orders := knob.get("orders")):
+        return ""
+    count = counted(orders["tried"], "other order")
+    return " in every other order" if orders["tried_all"] else f" in {count}"
+
+
+def _order_words(knob: Row) -> Iterator[str]:
+    """Names only the sprites that are not in their usual places."""
+    if orders := knob.get("orders"):
+        pairs = zip(orders["knob"], orders["reference"], strict=True)
+        other, usual = map(
+            ", ".join, zip(*(each for each in pairs if each[0] != each[1]), strict=True)
+        )
+        yield f"Scripts start in the order {other}, and not {usual}."
+
+
 def knob_words(name: str, knob: Row) -> Iterator[str]:
     """A stored sweep of an earlier version lacks the fields that are read with `get`."""
     if knob["frame"] is None:
@@ -83,6 +117,7 @@ def knob_words(name: str, knob: Row) -> Iterator[str]:
     if knob["sprites"]:
         how = {"hidden": "Hidden before the flag", "muted": "Muted for this run"}
         yield f"{how.get(name, 'Hidden or muted for this run')}: {listed(knob['sprites'])}."
+    yield from _order_words(knob)
     yield f"In frame {knob['frame']}, {change_words(knob['first'][0])}."
     if knob["writer"]:
         yield _writer_words(knob["writer"], "in that frame")
@@ -92,7 +127,7 @@ def knob_words(name: str, knob: Row) -> Iterator[str]:
     yield from _end_words(knob) if knob["end"] else ()
     if knob["random_frame"] and knob["cause"] != "chance":
         yield f"The random numbers shifted too, from frame {knob['random_frame']}."
-    if commands := knob.get("reproduce"):
+    if commands := knob.get("end_reproduce" if knob.get("race") else "reproduce"):
         yield f"To see it: {typeable(commands['knob'])}"
 
 
@@ -123,13 +158,13 @@ def check_words(row: Row, explained: bool = False) -> Iterator[str]:
         if knob["idle"]:
             yield f"{name}: unmoved, with nothing to act on: {knob['idle']}"
         elif knob["verdict"] == "unmoved":
-            yield f"{name}: unmoved, {share_run_words(row)}"
+            yield f"{name}: unmoved{_orders_tried(knob)}, {share_run_words(row)}"
         elif knob["verdict"] == "reconverged":
             parted = f"In frame {knob['frame']}, {change_words(knob['first'][0])}"
-            yield f"{name}: reconverged. {parted}, but the end is the same."
+            yield f"{name}: reconverged. {parted}, but the end is the same{_orders_tried(knob)}."
             yield from indented([_CAUSES[knob["cause"]]] if explained and knob["cause"] else ())
         else:
-            yield f"{name}: rate-sensitive"
+            yield f"{name}: {knob['verdict']}"
             yield from indented(knob_words(name, knob) if explained else ())
     yield from hidden_mover_words(row)
     means = (f"{name} {knob['mean_rounds']:g}" for name, knob in row["knobs"].items())
