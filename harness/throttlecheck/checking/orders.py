@@ -129,8 +129,10 @@ class Orders:
                 return Reordering(*found, tried, is_all and tried == len(orders))
             if outcome.frame and not parted:
                 parted = experiment, outcome, order
-        unmoved = saved, Outcome(saved.settings, frozenset(), rounds=saved.rounds), None
-        return Reordering(*(parted or unmoved), len(orders), is_all)
+        if parted:
+            return Reordering(*parted, len(orders), is_all)
+        unmoved = Outcome(saved.settings, frozenset(), rounds=saved.rounds)
+        return Reordering(saved, unmoved, None, len(orders), is_all)
 
     def _nearest(self, experiment: Experiment, order: Order) -> Order:
         def ends_otherwise(each: Order) -> bool:
