@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import io
 import math
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import freetype
@@ -27,24 +26,37 @@ _GAMMA, _CONTRAST = 76 / 64, 0.2
 """Skia keeps Chromium's gamma of 1.2 in 64ths."""
 _SLANT = Matrix(c=-0.25)
 _UNHINTED = freetype.FT_LOAD_NO_HINTING
+_FT_OUT_OF_MEMORY = 0x40
+
+
+class DamagedFontError(Exception):
+    pass
+
+
+def _raise_if_out_of_memory(error: Any) -> None:
+    """That is no fault of the font, and must not just leave its text out."""
+    if error.errcode == _FT_OUT_OF_MEMORY:
+        raise MemoryError from error
 
 
 class Typeface:
-    def __init__(self, source: Path | bytes, is_installed: bool = False) -> None:
-        """A file is mapped, so a large font costs only the glyphs that are used.
+    def __init__(self, content: bytes, is_installed: bool = False) -> None:
+        """Raises `DamagedFontError`. It takes no path, since C libraries open only some of them.
 
         The machine's settings apply only to an installed font that a style has asked for.
         """
-        if isinstance(source, Path):
-            data, blob = (
-                skia.Data.MakeFromFileName(str(source)),
-                uharfbuzz.Blob.from_file_path(source),
-            )
-        else:
-            data, blob = skia.Data.MakeWithCopy(source), uharfbuzz.Blob(source)
-        self._source, self.is_installed = source, is_installed
+        self.is_installed = is_installed
+        try:
+            self._face = freetype.Face(io.BytesIO(content))
+        except freetype.FT_Exception as error:
+            _raise_if_out_of_memory(error)
+            raise DamagedFontError from error
+        # A copy, since Skia's cache of glyphs can keep a typeface after we have let it go.
+        data = skia.Data.MakeWithCopy(content)
         self.skia = skia.FontMgr.New_Custom_Empty().makeFromData(data, 0)
-        self.shaper = uharfbuzz.Font(uharfbuzz.Face(blob))
+        self.shaper = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob(content)))
+        if not (self.skia and self.shaper.face.glyph_count):
+            raise DamagedFontError
         tables = set(self.shaper.face.table_tags)
         self.has_colors = "COLR" in tables
         own_hints = not tables.isdisjoint(("fpgm", "prep", "CFF "))
@@ -54,17 +66,13 @@ class Typeface:
         if is_installed:
             self.hinting = freetype.FT_LOAD_TARGET_LIGHT
 
-    @cached_property
-    def _face(self) -> Any:
-        source = self._source
-        return freetype.Face(str(source) if isinstance(source, Path) else io.BytesIO(source))
-
     def load(self, glyph: int, size: float, hinting: int) -> Any:
         """None if the font is damaged there, or the size is nought."""
         try:
             self._face.set_char_size(int(size * 64))
             self._face.load_glyph(glyph, hinting | freetype.FT_LOAD_NO_BITMAP)
-        except freetype.FT_Exception:
+        except freetype.FT_Exception as error:
+            _raise_if_out_of_memory(error)
             return None
         return self._face.glyph if size * 64 >= 1 else None
 

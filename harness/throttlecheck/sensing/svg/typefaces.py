@@ -11,7 +11,7 @@ from typing import NamedTuple
 import uharfbuzz
 
 from throttlecheck.errors import SetupError
-from throttlecheck.sensing.svg.glyphs import Font, Typeface, advance
+from throttlecheck.sensing.svg.glyphs import DamagedFontError, Font, Typeface, advance
 from throttlecheck.sensing.svg.scripts import (
     bidi_levels,
     in_visual_order,
@@ -38,15 +38,22 @@ _FAMILY = re.compile(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
 
 @cache
 def _typeface(file: str, is_installed: bool = False) -> Typeface:
-    if not (path := FOLDER / file).is_file():
-        raise SetupError(f"the font {path.name} is missing; install ThrottleCheck again")
-    return Typeface(path, is_installed)
+    path = FOLDER / file
+    try:
+        return Typeface(path.read_bytes(), is_installed)
+    except (OSError, DamagedFontError) as error:
+        fault = getattr(error, "strerror", "it is damaged")
+        raise SetupError(
+            f"cannot read the font {path} ({fault}); install ThrottleCheck again"
+        ) from error
 
 
 @lru_cache(maxsize=16)
 def embedded_typeface(content: bytes) -> Typeface | None:
-    face = Typeface(content)
-    return face if face.skia and face.shaper.face.glyph_count else None
+    try:
+        return Typeface(content)
+    except DamagedFontError:
+        return None
 
 
 def _fallback(family: str) -> Typeface:
