@@ -100,8 +100,8 @@ def is_struct(kind: Any) -> bool:
 
 
 def address_of(held: Any) -> int:
-    """Of a struct's fields, or 0 for any other object."""
-    return ctypes.addressof(held) if isinstance(held, Struct) else 0  # type: ignore[arg-type]
+    """Of a struct's fields or a C array's items, or 0 for any other object."""
+    return ctypes.addressof(held) if isinstance(held, Struct | ctypes.Array) else 0  # type: ignore[arg-type]
 
 
 def pinned(buffer: Any) -> tuple[int, object]:

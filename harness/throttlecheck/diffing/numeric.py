@@ -7,7 +7,7 @@ import random
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from throttlecheck.engine.maths import FUNCTIONS
+from throttlecheck.engine.maths import FUNCTIONS, own_angles
 from throttlecheck.sensing.tape import same
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def _samples() -> dict[str, list[tuple[float, ...]]]:
 @lru_cache(maxsize=4)
 def differing_maths(editor: Editor) -> frozenset[str]:
     samples = _samples()
-    return frozenset(
+    # Our own differ too seldom for samples to show it, so they always count.
+    return frozenset(own_angles()).union(
         name
         for (name, calls), results in zip(
             samples.items(), editor.evaluate_maths(samples), strict=True

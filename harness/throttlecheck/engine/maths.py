@@ -1,6 +1,7 @@
 """The functions whose last digit depends on the machine's maths library."""
 
 import math
+import sys
 from collections.abc import Callable
 
 from throttlecheck.rules import Fixed
@@ -36,6 +37,19 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
 }
 """By their names in JavaScript's `Math`."""
 
+HAS_OWN_ANGLES = sys.platform != "linux"
+"""Debian's Chromium calls the C library, so on Linux only that can match it. Google's builds bring
+functions that round correctly, as those of `angles.py` do. Linux's nearly always do so too."""
+
+
+def own_angles() -> dict[str, Callable[..., float]]:
+    """Those that replace the C library's where a sprite moves or aims."""
+    if not HAS_OWN_ANGLES:
+        return {}
+    from throttlecheck.engine import angles
+
+    return {"sin": angles.sin, "cos": angles.cos, "atan": angles.atan, "atan2": angles.atan2}
+
 
 class Maths:
     sin: Fixed[Callable[..., float]]
@@ -48,10 +62,15 @@ class Maths:
     exp: Fixed[Callable[..., float]]
     log: Fixed[Callable[..., float]]
     pow: Fixed[Callable[..., float]]
+    # The operators round to ten places, so they can keep the C library's, which is quicker.
+    heading_sin: Fixed[Callable[..., float]]
+    heading_cos: Fixed[Callable[..., float]]
 
     def __init__(self, sensing: Sensing) -> None:
         chosen = {name: sensing.maths(name, own) for name, own in FUNCTIONS.items()}
         self.sin, self.cos, self.tan = chosen["sin"], chosen["cos"], chosen["tan"]
         self.asin, self.acos = chosen["asin"], chosen["acos"]
-        self.atan, self.atan2 = chosen["atan"], chosen["atan2"]
         self.exp, self.log, self.pow = chosen["exp"], chosen["log"], chosen["pow"]
+        chosen |= {name: sensing.maths(name, own) for name, own in own_angles().items()}
+        self.heading_sin, self.heading_cos = chosen["sin"], chosen["cos"]
+        self.atan, self.atan2 = chosen["atan"], chosen["atan2"]

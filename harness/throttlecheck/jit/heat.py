@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import zip_longest
 from math import inf
 from typing import TYPE_CHECKING, Any
@@ -33,36 +33,51 @@ _FORESIGHT, _FIRST_FORESIGHT = {False: 60, True: 15}, 4
 if it is not."""
 
 
+def why_not_here() -> str | None:
+    """Machine code is written for the calling conventions and the C libraries of these systems."""
+    if sys.implementation.name != "cpython" or "t" in getattr(sys, "abiflags", ""):
+        return "machine code needs CPython with its global lock"
+    if sys.platform == "win32":
+        # The other builds are called 3.13-32, 3.13-arm64 and 3.13t.
+        is_known = sys.winver.replace(".", "").isdecimal()
+    else:
+        known = ("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64")
+        is_known = (sys.platform, os.uname().machine) in known and sys.maxsize > 2**32
+    return (
+        None
+        if is_known
+        else "machine code needs Linux or Windows on x86-64, or Linux or macOS on ARM64"
+    )
+
+
 def _why_never(runtime: Runtime, mode: str) -> str | None:
     if mode == "never":
         return f"{JIT_SETTING} is never"
-    # Code that is wrong for a system would crash it, so it runs only where it has been tested.
-    if (sys.implementation.name, sys.platform, sys.maxsize) != ("cpython", "linux", 2**63 - 1):
-        return "machine code needs CPython on 64-bit Linux"
-    if os.uname().machine != "x86_64" or "t" in sys.abiflags:
-        return "machine code needs x86-64, and CPython with its global lock"
+    if reason := why_not_here():
+        return reason
     if not (runtime.allows_machine_code and runtime.target_type is Target):
         return "this kind of run does not allow it"
     return None if runtime.program.is_plain else "the project has a reporter that waits"
 
 
-def accelerate(runtime: Runtime) -> None:
-    """Lets a run use machine code. Its `Fixed` parts must be in place."""
+def accelerate(runtime: Runtime, is_sound: Callable[[], bool]) -> None:
+    """Lets a run use machine code. Its `Fixed` parts must be in place. `is_sound` is the self-test,
+    which is left until there is something to compile."""
     mode = os.environ.get(JIT_SETTING) or _MODES[0]
     if mode not in _MODES:
         raise SettingsError(f"{JIT_SETTING} must be one of {', '.join(_MODES)}, not {mode!r}")
     if reason := _why_never(runtime, mode):
         dump.note(f"all stays in Python: {reason}")
     else:
-        runtime.accelerate((Forced if mode == "always" else Heat)(runtime))
+        runtime.accelerate((Forced if mode == "always" else Heat)(runtime, is_sound))
 
 
 class Heat(Accelerator):
     """Of one run. Now and then it *looks* at how often each segment has run. From that it knows
     what machine code would have saved, and it compiles once it expects that to repay the cost."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._program = runtime, runtime.program
+    def __init__(self, runtime: Runtime, is_sound: Callable[[], bool]) -> None:
+        self._runtime, self._program, self._is_sound = runtime, runtime.program, is_sound
         self._worth = worth.Worth.of(runtime.program)
         self._worth.runs += 1
         self._link: Link | None = None
@@ -178,6 +193,8 @@ class Heat(Accelerator):
 
     def _compile(self, names: Collection[str], optimises: bool) -> None:
         """And links what any run has compiled. The first link hands the run over."""
+        if not self._is_sound():
+            return
         from throttlecheck.jit.code import ProgramCode
         from throttlecheck.jit.link import Link
 
@@ -195,8 +212,8 @@ class Heat(Accelerator):
 class Forced(Heat):
     """Compiles each function when it first runs."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime)
+    def __init__(self, runtime: Runtime, is_sound: Callable[[], bool]) -> None:
+        super().__init__(runtime, is_sound)
         for name in runtime.namespace.keys() & self._program.routines.copy():
             self.defined(name)
         # The green flag has made its threads already, and none has begun.

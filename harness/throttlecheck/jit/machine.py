@@ -1,6 +1,7 @@
 """Compiles LLVM's text to machine code in this process, and makes entry points callable."""
 
 import ctypes
+import sys
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -9,6 +10,9 @@ from llvmlite import binding as llvm
 
 from throttlecheck.jit import dump
 
+TRIPLE = llvm.get_process_triple()
+"""Of this process, which under emulation is not that of the machine."""
+IS_X86 = TRIPLE.startswith("x86_64")
 _DECLARATIONS = """
 declare double @llvm.floor.f64(double)
 declare double @llvm.rint.f64(double)
@@ -20,6 +24,7 @@ declare i64 @llvm.x86.sse2.cvttsd2si64(<2 x double>)
 !1 = !{!"branch_weights", i32 1, i32 2000}
 """
 _METH_FASTCALL = 0x80
+_ON_WINDOWS = {"_setjmp": "__intrinsic_setjmp", "_longjmp": "longjmp"}
 
 
 @cache
@@ -27,14 +32,21 @@ def _host() -> tuple[Any, dict[str, str]]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     # Its masks make a test of one number slower.
-    features = f"{llvm.get_host_cpu_features().flatten()},-avx512f"
-    cpu = {"cpu": llvm.get_host_cpu_name(), "features": features}
-    return llvm.Target.from_default_triple(), cpu
+    features = llvm.get_host_cpu_features().flatten() + ",-avx512f" * IS_X86
+    options = {"cpu": llvm.get_host_cpu_name(), "features": features}
+    # In Apple's format the small model calls with a branch of 128 MiB, and nothing extends that.
+    options["codemodel"] = "large" if "apple" in TRIPLE else "small"
+    # LLVM cannot load Windows' own format into a running process.
+    return llvm.Target.from_triple(TRIPLE + "-elf" * ("windows" in TRIPLE)), options
 
 
 def foreign_address(name: str) -> int:
     """Of a function of CPython or of the C library."""
-    return ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
+    library: ctypes.CDLL = ctypes.pythonapi
+    # Elsewhere that finds the symbols of the whole process.
+    if sys.platform == "win32" and not name.startswith("Py"):
+        library, name = ctypes.cdll.ucrtbase, _ON_WINDOWS.get(name, name)
+    return ctypes.cast(library[name], ctypes.c_void_p).value or 0
 
 
 class MachineCode:
@@ -44,10 +56,8 @@ class MachineCode:
         """`symbols` has the address of each function that the text only declares."""
         self.file = dump.module(text := text + _DECLARATIONS)
         # No flag allows fused or reordered arithmetic, so every processor gives the same bits.
-        target, cpu = _host()
-        machine = target.create_target_machine(
-            **cpu, opt=int(optimises), jit=True, reloc="pic", codemodel="small"
-        )
+        target, host = _host()
+        machine = target.create_target_machine(**host, opt=int(optimises), jit=True, reloc="pic")
         module = llvm.parse_assembly(text)
         if optimises:
             passes = llvm.create_new_module_pass_manager()
@@ -58,6 +68,7 @@ class MachineCode:
         for name, address in symbols.items():
             llvm.add_symbol(name, address)
         # The small model needs code and constants side by side, as this memory manager has them.
+        # It never has a page both writable and executable, which macOS forbids.
         self._engine = llvm.create_mcjit_compiler(module, machine, use_lmm=True)
         self._engine.finalize_object()
 

@@ -11,6 +11,7 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.jit.heat import accelerate
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
+from throttlecheck.runners import self_test
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
 from throttlecheck.runners.steering import NOTING, loops_to_watch, pick_plan
@@ -28,7 +29,7 @@ class EngineRun(Run):
         self.runtime = runtime
         if media:
             runtime.media = MediaLog()
-        accelerate(runtime)
+        accelerate(runtime, self_test.has_passed)
 
     def frames(self, last: int, every_state: bool = True) -> Iterator[Frame]:
         runtime = self.runtime

@@ -20,7 +20,7 @@ ROUNDING_ERROR = 1e-9
 def _heading(target: Target) -> Point:
     radians = (90 - target.direction) * math.pi / 180
     maths = target.runtime.maths
-    return maths.cos(radians), maths.sin(radians)
+    return maths.heading_cos(radians), maths.heading_sin(radians)
 
 
 @compilable

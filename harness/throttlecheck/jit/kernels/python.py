@@ -35,7 +35,7 @@ def enter(kernel: Any, given: Objects, count: int) -> object:
     # Python may enter again from within a call, to read a variable. Each entry has its own landing.
     outer, mark = run.landing, run.temporary_count
     run.landing = landing = on_stack(Ints, _JMP_BUF_WORDS)
-    result = None if foreign._setjmp(landing) else kernel(given, count)
+    result = None if foreign._setjmp(landing, None) else kernel(given, count)
     run.landing = outer
     release(mark)
     return result

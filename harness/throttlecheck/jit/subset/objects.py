@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -157,6 +158,16 @@ def set_attribute(write: Writer, holder: Operand, name: str, value: Operand) -> 
     _store(write, place, declared, value)
 
 
+def _is_float_tuple(held: object) -> bool:
+    return type(held) is tuple and all(type(each) is float for each in held)
+
+
+def _constant_array(write: Writer, numbers: tuple[float, ...]) -> Operand:
+    items = (ctypes.c_double * len(numbers))(*numbers)
+    place = write.library.table.place(("array", bytes(items)), lambda runtime: items, POINTER)
+    return from_table(write, place, structs.Floats)
+
+
 def item(write: Writer, holder: Operand, index: Operand) -> Operand:
     if holder.kind is POINTER:
         if holder.about in _ELEMENTS:
@@ -164,6 +175,8 @@ def item(write: Writer, holder: Operand, index: Operand) -> Operand:
         return write.call(holder.about.__getitem__, holder, index)
     if holder.kind is index.kind is STATIC:
         return static(holder.about[index.about])
+    if holder.kind is STATIC and _is_float_tuple(holder.about):
+        return item(write, _constant_array(write, holder.about), index)
     if holder.kind is not TUPLE:
         raise UnsupportedError("it takes an item of a Python object")
     if index.kind is STATIC:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from throttlecheck import values
 from throttlecheck.jit import intrinsics, memory
 from throttlecheck.jit.kernels import heap, numbers, python, texts
+from throttlecheck.jit.machine import IS_X86
 from throttlecheck.jit.subset import objects
 from throttlecheck.jit.subset.operands import (
     BOOL,
@@ -179,6 +180,10 @@ def _int(write: Writer, number: Operand) -> Operand:
         return Operand(INT, write.text(number, INT))
     # LLVM's own `fptosi` leaves those undefined.
     double = write.text(number, FLOAT)
+    if not IS_X86:
+        fits = comparison(write, ast.Lt, write.call(abs, Operand(FLOAT, double)), static(2.0**63))
+        cut = write.out.get(f"fptosi double {double} to i64")
+        return Operand(INT, write.out.get(f"select {fits.typed}, i64 {cut}, i64 {-(2**63)}"))
     pair = write.out.get(f"insertelement <2 x double> poison, double {double}, i64 0")
     return Operand(INT, write.out.get(f"call i64 @llvm.x86.sse2.cvttsd2si64(<2 x double> {pair})"))
 
@@ -240,7 +245,9 @@ def _as_object(write: Writer, given: Operand) -> Operand:
 
 
 def _on_stack(write: Writer, kind: Operand, count: Operand) -> Operand:
-    return Operand(POINTER, write.out.on_entry(f"alloca i64, i64 {count.about}"), kind.about)
+    # Windows saves vector registers in a `jmp_buf`, with instructions that need the alignment.
+    room = write.out.on_entry(f"alloca i64, i64 {count.about}, align 16")
+    return Operand(POINTER, room, kind.about)
 
 
 PRIMITIVES: dict[Any, Any] = {
