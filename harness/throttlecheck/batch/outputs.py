@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,8 @@ from throttlecheck.system.files import sha256
 _LONGEST_NAME_BYTES = 200
 """File systems allow 255, and a suffix and a hash may follow."""
 _NO_PART_OF_A_NAME = re.compile(r'[\x00-\x1f<>:"\\|?*]|^\.+$')
+_NOT_ON_WINDOWS = re.compile(r"(?i)^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))| $")
+"""The start of a device's name, and a last space."""
 
 
 def _with_hash(name: str, of: object) -> str:
@@ -24,6 +27,8 @@ def _with_hash(name: str, of: object) -> str:
 def writable(name: str) -> str:
     """A name from a zip file can be anything."""
     plain = _NO_PART_OF_A_NAME.sub("_", name) or "_"
+    if sys.platform == "win32":
+        plain = _NOT_ON_WINDOWS.sub("_", plain)
     if len(os.fsencode(plain)) > _LONGEST_NAME_BYTES:
         plain = os.fsencode(plain)[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     return name if plain == name else _with_hash(plain, name)
@@ -54,7 +59,11 @@ def output_names(named: Sequence[Path], found: Sequence[Path]) -> list[PurePath]
 
     alike = Counter(map(folded, set(paths)))
     return [
-        PurePath(name_of(path) if alike[folded(path)] == 1 else _with_hash(name_of(path), path))
+        PurePath(
+            name_of(path)
+            if alike[folded(path)] == 1
+            else _with_hash(name_of(path), path.as_posix())
+        )
         for path in paths
     ]
 

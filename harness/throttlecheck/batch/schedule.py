@@ -57,7 +57,10 @@ def _cluster(address: str) -> Iterator[tuple[_Submit, int]]:
     except (OSError, ValueError) as error:
         raise SetupError(f"no Dask scheduler answers at {address}; check the address") from error
     with client:
-        client.wait_for_workers(1)
+        if not client.nthreads():
+            waiting = f"Waiting for a worker to join. Start one with `dask worker {address}`."
+            print(waiting, file=sys.stderr, flush=True)
+            client.wait_for_workers(1)
         submit = client.get_executor(pure=False).submit
         yield partial(submit, perform_on_cluster), sum(client.nthreads().values())
 

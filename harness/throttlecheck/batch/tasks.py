@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from throttlecheck.errors import BrowserError, OverrunError, SetupError, ThrottleCheckError
 from throttlecheck.limits import Limits
+from throttlecheck.system.cures import unloadable
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.system.processes import close_browsers
 
@@ -34,6 +35,8 @@ def attempt(work: Callable[[], Row]) -> Outcome:
         return work()
     except SetupError:
         raise
+    except ImportError as error:
+        raise unloadable(error) from error
     except BrowserError as error:
         close_browsers()
         return Failure(str(error), "machine")

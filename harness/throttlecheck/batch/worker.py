@@ -5,12 +5,14 @@ import pickle
 import queue
 import sys
 import threading
+from functools import partial
 from typing import BinaryIO
 
-from throttlecheck.batch.tasks import attempt
+from throttlecheck.batch.tasks import Row, attempt
 from throttlecheck.errors import SetupError
 from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import kill_browsers
+from throttlecheck.system.streams import accept_any_text
 
 
 def _receive(source: BinaryIO, received: "queue.SimpleQueue[bytes]") -> None:
@@ -23,8 +25,15 @@ def _receive(source: BinaryIO, received: "queue.SimpleQueue[bytes]") -> None:
         os._exit(0)
 
 
+def _unpickle_and_do(work: bytes) -> Row:
+    """Unpickling imports the work's modules, which is for the main thread to do, and can fail."""
+    row: Row = pickle.loads(work)()
+    return row
+
+
 def main() -> None:
     collect_rarely()
+    accept_any_text()
     sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
     # What the user's own code prints must not mix with the outcomes.
     outcomes = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -36,8 +45,7 @@ def main() -> None:
     threading.Thread(target=_receive, args=(source, received), daemon=True).start()
     while True:
         try:
-            # Unpickling imports the work's modules, which is for this thread to do.
-            pickle.dump(attempt(pickle.loads(received.get())), outcomes)
+            pickle.dump(attempt(partial(_unpickle_and_do, received.get())), outcomes)
         except SetupError as error:
             pickle.dump(error, outcomes)
         sys.stdout.flush()

@@ -2,7 +2,6 @@
 
 import argparse
 import gc
-import io
 import os
 import signal
 import sys
@@ -14,8 +13,10 @@ from throttlecheck import __version__
 from throttlecheck.cli.status import HOOKS_DO_NOT_FIT, UNUSABLE
 from throttlecheck.errors import HookError, ThrottleCheckError
 from throttlecheck.report.words.terminal import printable
+from throttlecheck.system.cures import unloadable
 from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import family, kill, kill_browsers
+from throttlecheck.system.streams import accept_any_text
 
 _COMMANDS = (
     "run",
@@ -71,23 +72,27 @@ def _stop(number: int, _: object) -> None:
     raise _Signalled(status)
 
 
+def _call(arguments: Sequence[str]) -> int:
+    try:
+        # Most runs are short, so only the command that is called is imported.
+        names = [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS
+        options = _parser(names).parse_args(arguments)
+        return int(options.main(options))
+    except ImportError as error:
+        raise unloadable(error) from error
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's arrays here are small, and starting its threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is None:
         collect_rarely()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = sys.argv[1:] if arguments is None else arguments
-    # Most runs are short, so only the command that is called is imported.
-    options = _parser(
-        [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS
-    ).parse_args(arguments)
+    accept_any_text()
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _stop)
     try:
-        return int(options.main(options))
+        return _call(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

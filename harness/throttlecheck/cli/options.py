@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from throttlecheck.behaviours import NEWEST
+from throttlecheck.cli.wildcards import ExpandedPaths
 from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import SeededScript, read_script
 from throttlecheck.limits import Limits
@@ -66,7 +67,13 @@ def add_batch_options(
     parser: argparse.ArgumentParser, paths: str = "+", real_clock: bool = False
 ) -> None:
     add = parser.add_argument
-    add("paths", nargs=paths, type=Path, metavar="PATH", help="a project, or a folder of them")
+    add(
+        "paths",
+        nargs=paths,
+        action=ExpandedPaths,
+        metavar="PATH",
+        help="a project, or a folder of them",
+    )
     add("--json", action="store_true", help="print one line of JSON per project")
     jobs, note = (
         (1, "1, to keep the clock true") if real_clock else (os.cpu_count() or 1, "one per core")

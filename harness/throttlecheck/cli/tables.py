@@ -4,11 +4,14 @@ import argparse
 from pathlib import Path
 
 from throttlecheck.cli.status import NOTHING_FOUND
+from throttlecheck.cli.wildcards import ExpandedPaths
 from throttlecheck.report.words.terminal import printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a sweep's --out")
+    parser.add_argument(
+        "folders", nargs="+", action=ExpandedPaths, metavar="DIR", help="a sweep's --out"
+    )
     parser.add_argument("--out", type=Path, metavar="DIR", help="also write each table as CSV")
 
 

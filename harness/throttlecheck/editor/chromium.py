@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +23,12 @@ from throttlecheck.system.processes import browser_mark
 _log = logging.getLogger("throttlecheck")
 
 CHROMIUM_SETTING = "THROTTLECHECK_CHROMIUM"
-_WITH_WINDOWS = ("chromium", "chromium-browser", "google-chrome")
+_WITH_WINDOWS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
+_BELOW_PROGRAM_FILES = (
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_MAC_APPLICATIONS = ("Google Chrome", "Chromium", "Microsoft Edge")
 _ARGUMENTS = (
     "--enable-unsafe-swiftshader",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -62,20 +68,41 @@ def _cure() -> str:
     return f"{cure_for('chromium')}, or set {CHROMIUM_SETTING}"
 
 
+def _usual_places() -> list[Path]:
+    """On Windows and macOS, installing a browser does not put it on PATH."""
+    roots = map(os.environ.get, ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"))
+    on_windows = product(_BELOW_PROGRAM_FILES, filter(None, roots))
+    on_a_mac = product(_MAC_APPLICATIONS, ("/", os.environ.get("HOME", "/")))
+    return [
+        *(Path(root, program) for program, root in on_windows),
+        *(Path(root, f"Applications/{name}.app/Contents/MacOS/{name}") for name, root in on_a_mac),
+    ]
+
+
+def _download(to: Path) -> None:
+    _log.warning("no Chrome, Edge or Chromium was found, so Playwright is downloading a Chromium")
+    command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+    subprocess.run(command, capture_output=True, check=False)
+    if not to.exists():
+        raise SetupError(f"no browser was found, and none could be downloaded; {_cure()}")
+
+
+def _chosen() -> str | None:
+    if not (chosen := os.environ.get(CHROMIUM_SETTING)):
+        return None
+    if found := shutil.which(chosen):
+        return found
+    raise SetupError(f"{CHROMIUM_SETTING} is {chosen!r}, which is no program; name a Chromium")
+
+
 def _find(playwright: Playwright, headed: bool) -> str:
-    if chosen := os.environ.get(CHROMIUM_SETTING):
-        if found := shutil.which(chosen):
-            return found
-        raise SetupError(f"{CHROMIUM_SETTING} is {chosen!r}, which is no program; name a Chromium")
     programs = _WITH_WINDOWS if headed else ("chromium-headless-shell", *_WITH_WINDOWS)
     if found := next(filter(None, map(shutil.which, programs)), None):
         return found
     downloaded = Path(playwright.chromium.executable_path)
-    if not downloaded.exists():
-        command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
-        subprocess.run(command, capture_output=True, check=False)
-    if not downloaded.exists():
-        raise SetupError(f"no Chromium is on PATH, and none could be downloaded; {_cure()}")
+    if installed := next(filter(Path.is_file, (downloaded, *_usual_places())), None):
+        return str(installed)
+    _download(downloaded)
     return str(downloaded)
 
 
@@ -93,9 +120,8 @@ def _is_root() -> bool:
 
 
 def _launch(
-    playwright: Playwright, viewport: ViewportSize, headed: bool, fonts: Path
+    playwright: Playwright, program: str, viewport: ViewportSize, headed: bool, fonts: Path
 ) -> BrowserContext:
-    program = _find(playwright, headed)
     arguments = [
         *_ARGUMENTS,
         *(() if headed else _SAME_PIXELS),
@@ -131,10 +157,11 @@ def _launch(
 
 @contextmanager
 def chromium(viewport: ViewportSize, headed: bool) -> Iterator[BrowserContext]:
+    chosen = _chosen()
     with _playwright() as playwright, TemporaryDirectory(prefix="throttlecheck-") as folder:
         fonts = Path(folder, "fonts.conf")
         fonts.write_text(fontconfig(cache_folder() / "fontconfig"), "utf-8")
-        context = _launch(playwright, viewport, headed, fonts)
+        context = _launch(playwright, chosen or _find(playwright, headed), viewport, headed, fonts)
         try:
             yield context
         finally:

@@ -8,6 +8,7 @@ import hashlib
 import io
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -16,12 +17,28 @@ from throttlecheck.errors import SetupError
 from throttlecheck.system.cures import cure_for
 
 
+def _for_cmd(words: list[str]) -> str:
+    """On Windows npm is a batch file, so cmd reads its arguments. Outside quotes, that would take
+    the `^`, `>` and `|` of a version range for its own."""
+    for word in words[1:]:
+        if not word.isprintable() or {'"', "%"}.intersection(word):
+            raise SetupError(f"{word!r} is no name or version for npm; check the release")
+    return " ".join(f'"{word}"' for word in words)
+
+
 def npm(*arguments: str, folder: str | None = None) -> str:
     program = shutil.which("npm")
     if program is None:
         raise SetupError(f"npm is needed once, to fetch parts of Scratch; {cure_for('npm')}")
+    words = [program, "--loglevel=error", *arguments]
+    is_batch_file = sys.platform == "win32"
     done = subprocess.run(
-        [program, "--loglevel=error", *arguments], cwd=folder, capture_output=True, text=True
+        _for_cmd(words) if is_batch_file else words,
+        shell=is_batch_file,
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
     )
     if done.returncode:
         reason = " ".join(done.stderr.splitlines()[:2])
