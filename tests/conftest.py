@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -8,6 +9,42 @@ import pytest
 
 from support import Ways
 from throttlecheck import Editor
+from throttlecheck.errors import SetupError
+
+NO_BROWSER = "--without-browser"
+
+
+def pytest_addoption(parser):
+    parser.addoption(NO_BROWSER, action="store_true", help="skip each test that asks for a browser")
+
+
+def pytest_configure(config):
+    if config.getoption(NO_BROWSER):
+        # No program has this name, so whatever asks for a browser gets an error that quotes it.
+        os.environ["THROTTLECHECK_CHROMIUM"] = NO_BROWSER
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if config.getoption(NO_BROWSER) and item.get_closest_marker("browser"):
+            item.add_marker(pytest.mark.skip(reason="it needs a browser"))
+
+
+def skip_if_for_a_browser(message):
+    if NO_BROWSER in message:
+        pytest.skip("it needs a browser")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    try:
+        return (yield)
+    except SetupError as error:
+        skip_if_for_a_browser(str(error))
+        raise
+
+
+pytest_pyfunc_call = pytest_runtest_setup
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +92,10 @@ def pytest_runtest_call(item):
 def cli(tmp_path):
     def call(*arguments):
         command = [sys.executable, "-m", "throttlecheck", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=400)
+        done = subprocess.run(
+            command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=400
+        )
+        skip_if_for_a_browser(done.stderr)
         assert "Traceback" not in done.stderr
         done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
         return done

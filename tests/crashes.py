@@ -61,6 +61,14 @@ def last_frame(loaded, settings, script=()):
 
 @contextmanager
 def ctrl_c_after(seconds):
+    if sys.platform == "win32":
+        timer = threading.Timer(seconds, signal.raise_signal, [signal.SIGINT])
+        try:
+            timer.start()
+            yield
+        finally:
+            timer.cancel()
+        return
     usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         signal.setitimer(signal.ITIMER_REAL, seconds)

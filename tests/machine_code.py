@@ -10,7 +10,6 @@ import itertools
 import json
 import math
 import os
-import platform
 import sys
 import zipfile
 import zlib
@@ -27,17 +26,16 @@ from throttlecheck.authoring.generated import generated
 from throttlecheck.authoring.projects import pack
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.errors import OverrunError, ThrottleCheckError
-from throttlecheck.jit.heat import JIT_SETTING
+from throttlecheck.jit.heat import JIT_SETTING, why_not_here
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import script_for
 from throttlecheck.system.watchdog import within
 from throttlecheck.trace import encoded_line
 
-_HAS_IT = (sys.platform, platform.machine()) == ("linux", "x86_64")
 NEEDS_MACHINE_CODE = [
     pytest.mark.machine_code,
-    pytest.mark.skipif(not _HAS_IT, reason="it stays in Python here"),
+    pytest.mark.skipif(bool(why_not_here()), reason=str(why_not_here())),
 ]
 
 

@@ -16,6 +16,8 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
 
+POSIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal or name")
+
 RULES = EXAMPLES / "boat-race/instant_rules.py"
 EVERY_COMMAND = [
     ("run", "--frames=2"),

@@ -1,8 +1,6 @@
 """A fault costs one project, and never becomes a verdict."""
 
 import os
-import pty
-import resource
 import shutil
 import signal
 import sqlite3
@@ -15,7 +13,7 @@ import psutil
 import pytest
 
 import throttlecheck
-from support import EVERY_COMMAND, EXAMPLES, RULES, loaded
+from support import EVERY_COMMAND, EXAMPLES, POSIX_ONLY, RULES, loaded
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.editor import chromium
@@ -29,7 +27,7 @@ every_command = pytest.mark.parametrize("command", EVERY_COMMAND, ids=lambda cal
 
 # Python runs this in each process. It makes trouble once a project called Bad is loaded.
 SABOTAGE = """
-import os, pathlib, signal, sys, time
+import pathlib, sys, time
 if any("throttlecheck" in each for each in sys.orig_argv):
     from throttlecheck.runners import loading
     parse = loading.parse_project
@@ -43,7 +41,7 @@ if any("throttlecheck" in each for each in sys.orig_argv):
         return found
     loading.parse_project = parse_project
 """
-DIE = "os.kill(os.getpid(), signal.SIGKILL)"
+DIE = "import psutil; psutil.Process().kill()"
 HANG = "while True: time.sleep(0.01)"
 
 
@@ -114,6 +112,7 @@ def stopped_by(number, call, folder, is_ready):
     wait_for(lambda: not any(map(is_running, family)))
 
 
+@POSIX_ONLY
 @every_command
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_every_worker(trouble, tmp_path, command, number):
@@ -123,6 +122,8 @@ def test_a_signal_ends_every_worker(trouble, tmp_path, command, number):
     assert (tmp_path / "met").read_text() == "."
 
 
+@POSIX_ONLY
+@pytest.mark.browser
 @pytest.mark.parametrize("projects", [1, 2])
 def test_sigterm_ends_a_browser_that_spins(tmp_path, projects):
     spin = define("go", forever(change("n")), warp=True)
@@ -168,6 +169,7 @@ def test_counts(game):
     assert "the browser" in row["error"] if status else row["rules"][0]["outcome"] == "pass"
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("part", ["--type=renderer", "--type=gpu-process", "run-driver"])
 def test_any_dead_part_of_the_browser_is_the_browsers_fault(tmp_path, part):
     program = f"""
@@ -236,7 +238,10 @@ def test_a_damaged_store_is_one_line(cli, tmp_path, damage):
     assert is_one_line(cli(*sweep), "is damaged")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
 def test_a_full_disk_is_one_line(cli, tmp_path):
+    import resource
+
     done = subprocess.run(
         [*COMMAND, "sweep", EXAMPLES / "boat-race/class", "--out=out", "--seeds=1,2,3,4,5"],
         cwd=tmp_path,
@@ -328,8 +333,9 @@ def test_two_outputs_cannot_share_a_file(cli):
     assert is_one_line(cli("run", CAT, "--trace=x", "--screenshot=x"), "both name x")
 
 
+@POSIX_ONLY
 def test_a_progress_bar_goes_to_a_terminal():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     call = *COMMAND, "run", EXAMPLES / "boat-race/class"
     subprocess.run(
         call,
@@ -341,6 +347,8 @@ def test_a_progress_bar_goes_to_a_terminal():
     assert b"0/3" in os.read(ours, 9999)
 
 
+@pytest.mark.browser
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks for Chromium on PATH")
 def test_chromium_is_asked_for_its_sandbox_first(tmp_path, monkeypatch):
     real = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     spy = tmp_path / "spy"

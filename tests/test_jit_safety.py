@@ -56,7 +56,7 @@ def tour():
         block("data_deleteoflist", INDEX=2, LIST="log"),
         put("n", block("data_itemnumoflist", ITEM=text, LIST="log")),
         put("text", block("data_listcontents", LIST="log")),
-        *map(maths, ("sin", "cos", "tan", "sqrt", "ceiling", "ln")),
+        *map(maths, ("sin", "cos", "tan", "atan", "sqrt", "ceiling", "ln")),
         put("n", block("operator_mathop", OPERATOR="sin", NUM=operate("divide", 1, 2e7))),
     )
     looks = (
@@ -128,7 +128,8 @@ class Tour:
 
     def __call__(self, kind):
         if kind in ("pixels", "boxes"):
-            return self._run(self.loaded.sensing(kind), media=kind == "boxes")
+            with mock.patch("throttlecheck.engine.maths.HAS_OWN_ANGLES", kind == "boxes"):
+                return self._run(self.loaded.sensing(kind), media=kind == "boxes")
         if kind == "computer":
             six_rounds = Computer(kind, Costs(4_500_000, *[1] * (len(Costs._fields) - 1)))
             return self._run(self.loaded.sensing("boxes"), computer=six_rounds, turbo=True)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from support import EXAMPLES
+from support import EXAMPLES, POSIX_ONLY
 from throttlecheck import Editor, limits
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import Picture, assemble, drawing, pack, project, sprite
@@ -117,6 +117,8 @@ def test_time_is_limited_and_the_next_project_still_runs(cli, tmp_path, endless,
     ]
 
 
+@POSIX_ONLY
+@pytest.mark.browser
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_leaves_no_browser(endless, jobs):
     command = [

@@ -145,6 +145,7 @@ def test_boxes_get_the_sensing_verdict_with_the_question(ways, tmp_path):
 
 
 def test_another_maths_library_gets_the_numeric_verdict(ways, monkeypatch):
+    monkeypatch.setattr(maths, "HAS_OWN_ANGLES", False)
     monkeypatch.setitem(maths.FUNCTIONS, "cos", lambda angle: math.nextafter(math.cos(angle), 0))
     monkeypatch.setattr(lockstep, "differing_maths", lockstep.differing_maths.__wrapped__)
     result = ways.diff(flag(say("hi"), forever(turn(7), move(3))))

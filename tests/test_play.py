@@ -93,7 +93,7 @@ def test_a_limit_ends_the_work_and_spares_the_callers_processes(chosen):
     endless = loaded(flag(call("go")), define("go", forever(change("n")), warp=True))
     settings, limits = Settings(warp_budget=10**12), Limits(seconds=2)
     with subprocess.Popen(
-        ["sh", "-c", f"{sys.executable} -c 'input()'"], stdin=subprocess.PIPE
+        f'"{sys.executable}" -c "input()"', shell=True, stdin=subprocess.PIPE
     ) as own:
         with pytest.raises(ThrottleCheckError, match="time limit of 2 s"):
             throttlecheck.run(endless, settings, editor=chosen, limits=limits)

@@ -8,10 +8,10 @@ import time
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import throttlecheck
-from support import EXAMPLES
+from support import EXAMPLES, POSIX_ONLY
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import disc, project, sprite
 from throttlecheck.sweep.results import read_rows
@@ -98,7 +98,7 @@ def test_a_killed_sweep_resumes_to_the_same_table_and_leaves_no_worker(cli, corp
     assert table(corpus / "out") == table(corpus / "clean")
 
 
-@pytest.mark.parametrize("victim", ["worker", "browser"])
+@pytest.mark.parametrize("victim", ["worker", pytest.param("browser", marks=pytest.mark.browser)])
 def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
     command = "--command=diff" if victim == "browser" else "--command=run"
     sweep = held_sweep(corpus, command)
@@ -120,6 +120,8 @@ def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
         )
 
 
+@POSIX_ONLY
+@pytest.mark.browser
 def test_ctrl_c_records_no_failure_and_leaves_no_browser(cli, corpus):
     sweep = held_sweep(corpus, "--command=diff")
     family = sweep.children(recursive=True)
@@ -166,6 +168,18 @@ def test_editing_a_player_does_its_rows_again(cli, corpus):
         arguments = "--command=run", "--player=mine.py:go", "--frames=1", "--json"
         (row,) = cli("sweep", "corpus/pong.sb3", "--out=out", *arguments).rows
         assert row["targets"][2]["x"] == x
+
+
+def test_a_cluster_with_no_workers_says_what_it_waits_for(tmp_path):
+    with LocalCluster(
+        n_workers=0, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        options = "--out=out", "--command=run", f"--scheduler={cluster.scheduler_address}"
+        command = sys.executable, "-m", "throttlecheck", "sweep", EXAMPLES / "pong.sb3", *options
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as sweep:
+            line = sweep.stderr.readline()
+            sweep.kill()
+        assert f"`dask worker {cluster.scheduler_address}`" in line
 
 
 def test_a_dask_cluster_gives_the_same_table(cli, corpus):

@@ -13,9 +13,9 @@ jobs:
     runs-on: ubuntu-latest
     # Ubuntu packages Chromium only as a snap.
     container: debian:12
-    timeout-minutes: 20
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: bash .ci/run
 
   laptops:
@@ -24,11 +24,13 @@ jobs:
       matrix:
         os: [windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 20
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: pip install --only-binary ":all:" . pytest hypothesis
-      - run: pytest tests/test_laptops.py
+      # The README's two commands. The runners come with Chrome and npm.
+      - run: python scripts/dev.py demo
+      - if: ${{ !cancelled() }}
+        run: python scripts/dev.py test
