@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import subprocess
 import sys
 from unittest import mock
@@ -100,5 +99,4 @@ def cli(tmp_path):
         done.rows = [json.loads(line) for line in done.stdout.splitlines() if "--json" in arguments]
         return done
 
-    call.program = f"{shlex.quote(sys.executable)} -m throttlecheck"
     return call

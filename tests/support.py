@@ -1,6 +1,7 @@
 """Runs a project both ways, so that a new case is a few lines."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,18 @@ EVERY_COMMAND = [
     ("shrink", "--frames=2", "--knob=budget", "-o", "out"),
 ]
 """Those that take projects, each up to its paths."""
+
+
+def slashed(text):
+    """With its paths as POSIX writes them."""
+    return str(text).replace(os.sep, "/")
+
+
+def link(path, target):
+    """Returns whether there is one now. Windows lets only some users make them, and Wine none."""
+    with suppress(OSError):
+        path.symlink_to(Path(target), (path.parent / target).is_dir())
+    return path.is_symlink()
 
 
 def corpus_files(folder):

@@ -1,6 +1,7 @@
 """What we state comes from runs that the reader can repeat."""
 
 import json
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -64,7 +65,7 @@ def test_every_stated_value_comes_out_of_its_command(tmp_path):
 def test_the_repeater_notices_a_wrong_value(cli):
     (row,) = cli("lint", EXAMPLES / "pong.sb3", "--confirm", "--json").rows
     (found,) = row["findings"]
-    ran = cli(*found["reproduce"]["released"].split()[1:], "--json").rows[0]
+    ran = cli(*shlex.split(found["reproduce"]["released"])[1:], "--json").rows[0]
     repeater = claims.Repeater()
     repeater.expect("lint", 0, claims.value_in(ran, found["value"]), "")
     assert repeater.wrong == [{"stated": 0, "found": 384, "command": ""}]

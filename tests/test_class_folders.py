@@ -2,15 +2,17 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
+import sys
 import zipfile
 from urllib.parse import unquote
 
 import pytest
 
 import throttlecheck
-from support import EVERY_COMMAND, EXAMPLES, RULES
+from support import EVERY_COMMAND, EXAMPLES, RULES, link, slashed
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.batch.copies import is_replaceable
@@ -40,7 +42,7 @@ def write(folder, files):
 
 
 def projects(done):
-    return [row["project"] for row in done.rows if not row.get("probe")]
+    return [slashed(row["project"]) for row in done.rows if not row.get("probe")]
 
 
 @pytest.mark.parametrize("command", EVERY_COMMAND, ids=lambda call: call[0])
@@ -51,8 +53,10 @@ def test_every_submission_gets_a_row(cli, tmp_path, command):
     others = {"ann/notes.docx": zipped(word=b""), "__MACOSX/bob/game.sb3": b"", ".DS_Store": b""}
     write(tmp_path / "class", files | others)
     write(tmp_path, {"elsewhere/di.sb3": game(4)})
-    (tmp_path / "class/di").symlink_to("../elsewhere")
-    (tmp_path / "class/ann/back").symlink_to("..")
+    if not (
+        link(tmp_path / "class/di", "../elsewhere") and link(tmp_path / "class/ann/back", "..")
+    ):
+        (tmp_path / "elsewhere").rename(tmp_path / "class/di")
     done = cli(*command, "class", "--json")
     assert projects(done) == [
         *("class/ann/game.sb3.zip", "class/bob/game", "class/cy.zip/x/one.sb3", "class/di/di.sb3"),
@@ -60,7 +64,9 @@ def test_every_submission_gets_a_row(cli, tmp_path, command):
     ]
     errors = [row["error"] for row in done.rows if "error" in row]
     assert errors == ["this is a single sprite, not a Scratch project"]
-    assert done.stderr.startswith("Passed over 2 other files, such as class/ann/notes.docx.\n")
+    assert slashed(done.stderr).startswith(
+        "Passed over 2 other files, such as class/ann/notes.docx.\n"
+    )
 
 
 def test_unpacked_nested_and_damaged_submissions(tmp_path):
@@ -75,8 +81,11 @@ def test_unpacked_nested_and_damaged_submissions(tmp_path):
         "two.zip": zipped(**two),
     }
     write(tmp_path, files)
-    (tmp_path / "gone.sb3").symlink_to("nowhere")
-    found = {str(each.path.relative_to(tmp_path)): each for each in Search([tmp_path]).submissions}
+    if not link(tmp_path / "gone.sb3", "nowhere"):
+        (tmp_path / "gone.sb3").touch()
+    found = {
+        slashed(each.path.relative_to(tmp_path)): each for each in Search([tmp_path]).submissions
+    }
     assert list(found) == [
         *("cut.sb3.zip", "deep.zip/inner.zip/game", "folder.sb3", "gone.sb3"),
         *("two.zip/a", "two.zip/b", "unpacked"),
@@ -99,16 +108,20 @@ def test_a_zip_that_nests_without_end_gets_one_error(cli, tmp_path):
 
 
 def test_the_command_that_shows_a_finding_runs_as_printed(cli, tmp_path):
-    movers = (sprite(name, flag(forever(turn(1)))) for name in ("a\u3000b", "it's\x1b"))
+    # cmd has no way to write a control code.
+    odd = "it's & ^ <1>" if os.name == "nt" else "it's\x1b"
+    movers = (sprite(name, flag(forever(turn(1)))) for name in ("a\u3000b", odd))
     inner = project(sprite("Cat", flag(forever(change("n")))), *movers)
     write(tmp_path, {"class.zip": zipped(**{"Zoë/my game.sb3": inner, "other.sb3": game(1)})})
     printed = cli("check", "class.zip", "--knob=muted").stdout
     command = printed.partition("To see it: ")[2].splitlines()[0]
     done = subprocess.run(
-        ["bash", "-c", f"{cli.program} {command.removeprefix('throttlecheck')}"],
+        f'"{sys.executable}" -m {command}',
+        shell=True,
+        executable=None if os.name == "nt" else "bash",
         cwd=tmp_path,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
     )
     assert "n = 24" in done.stdout
 
@@ -136,7 +149,7 @@ def test_outputs_are_named_by_path(cli, tmp_path, command, suffix):
 
     before = names("first")
     write(tmp_path, {"class/ann/P.sb3": game(7)})
-    assert list(map(str, names("second") - before)) == [f"ann/P{suffix}"]
+    assert list(map(slashed, names("second") - before)) == [f"ann/P{suffix}"]
     assert len({str(name).casefold() for name in before}) == 6
 
 
@@ -234,7 +247,7 @@ def test_two_files_of_one_name_in_a_zip_are_two_rows(cli, tmp_path):
         for name, mark in (("P.sb3", "ann"), ("P.sb3", "bob"), ("P (2).sb3", "cy")):
             archive.writestr(name, game(mark))
     marks = {
-        row["project"]: row["targets"][0]["variables"]["mark"]
+        slashed(row["project"]): row["targets"][0]["variables"]["mark"]
         for path in ("class.zip", "class.zip/P (3).sb3")
         for row in cli("run", path, "--frames=1", "--json").rows
     }
@@ -274,7 +287,7 @@ def test_a_second_report_keeps_an_edited_copy_and_links_to_its_own(cli, tmp_path
         ]
         assert copy.read_bytes() == work
     write(tmp_path, {"out/index.html": b"my own page"})
-    assert "out/index.html has been edited" in cli(*call).stderr
+    assert "out/index.html has been edited" in slashed(cli(*call).stderr)
     assert (tmp_path / "out/index.html").read_bytes() == b"my own page"
 
 

@@ -172,6 +172,7 @@ def test_workers_that_hold_a_browser_end(cli):
     assert [row["knobs"]["muted"]["verdict"] for row in done.rows] == ["rate-sensitive", "unmoved"]
 
 
+@pytest.mark.browser
 def test_a_program_that_forgets_to_close_its_editor_ends():
     program = "import sys, throttlecheck as t; e = t.Editor(); t.run(sys.argv[1], editor=e)"
     subprocess.run([sys.executable, "-c", program, EXAMPLES / "pong.sb3"], check=True, timeout=120)

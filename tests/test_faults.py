@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import throttlecheck
-from support import EVERY_COMMAND, EXAMPLES, POSIX_ONLY, RULES, loaded
+from support import EVERY_COMMAND, EXAMPLES, POSIX_ONLY, RULES, link, loaded
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.editor import chromium
@@ -320,7 +320,8 @@ def test_a_misspelt_sprite_is_an_error(cli, command):
 def test_no_output_replaces_an_input(cli, tmp_path, arguments):
     shutil.copy(CAT, tmp_path / "game.sb3")
     shutil.copy(EXAMPLES.parent / "editor_bundles/5.0.300.json", tmp_path / "pin.json")
-    (tmp_path / "link").symlink_to("game.sb3")
+    if not link(tmp_path / "link", "game.sb3"):
+        (tmp_path / "link").hardlink_to(tmp_path / "game.sb3")
     (tmp_path / "game").mkdir()
     for name in ("keys.json", "game/inputs.json", "results.jsonl"):
         (tmp_path / name).write_text("[]")
