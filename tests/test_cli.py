@@ -178,8 +178,9 @@ def test_a_program_that_forgets_to_close_its_editor_ends():
     subprocess.run([sys.executable, "-c", program, EXAMPLES / "pong.sb3"], check=True, timeout=120)
 
 
-def test_a_reader_that_leaves_early_ends_the_run():
-    command = [sys.executable, "-m", "throttlecheck", "diff", EXAMPLES, "--jobs=1", "--frames=1"]
+@pytest.mark.parametrize("name", ["run", pytest.param("diff", marks=pytest.mark.browser)])
+def test_a_reader_that_leaves_early_ends_the_run(name):
+    command = [sys.executable, "-m", "throttlecheck", name, EXAMPLES, "--jobs=1", "--frames=1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.close()
         assert process.wait(120) == 141

@@ -24,6 +24,7 @@ def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
     assert says_it_passed(loaded, None) or not says_it_passed(loaded, editor)
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("path", corpus_files("games")[::6] + corpus_files("odd")[::3])
 def test_real_projects_match_unless_scratch_lacks_their_extension(editor, path):
     try:

@@ -16,7 +16,7 @@ from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.cures import unloadable
 from throttlecheck.system.garbage import collect_rarely
 from throttlecheck.system.processes import family, kill, kill_browsers
-from throttlecheck.system.streams import accept_any_text
+from throttlecheck.system.streams import accept_any_text, is_closed_pipe
 
 _COMMANDS = (
     "run",
@@ -93,11 +93,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             signal.signal(number, _stop)
     try:
         return _call(sys.argv[1:] if arguments is None else arguments)
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants. Python would complain again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
     except (ThrottleCheckError, OSError) as error:
+        if is_closed_pipe(error):
+            # The reader, such as `head`, has all it wants. Python would complain again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _PIPE_CLOSED
         print(printable(f"throttlecheck: {error}"), file=sys.stderr)
         return HOOKS_DO_NOT_FIT if isinstance(error, HookError) else UNUSABLE
     except _Signalled as stopped:

@@ -1,5 +1,6 @@
-"""Makes the standard streams take any text."""
+"""Makes the standard streams behave alike on every system."""
 
+import errno
 import io
 import os
 import sys
@@ -11,3 +12,9 @@ def accept_any_text() -> None:
         if isinstance(stream, io.TextIOWrapper):
             is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    """Windows reports a write to one as an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
