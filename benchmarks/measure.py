@@ -23,6 +23,7 @@ import psutil
 
 import throttlecheck
 from causes import causes
+from comparing import compare_harmless, compare_in_editor, compare_mutants
 from computers import computers, typical
 from costumes import costumes
 from findings import claims, findings_in_editor, guarded, planted, real_faults, repairs
@@ -382,6 +383,7 @@ STEPS = {
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
         *(claims, causes, guarded, computers, typical),
         *(races, order_in_editor),
+        *(compare_mutants, compare_harmless, compare_in_editor),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )

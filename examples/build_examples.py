@@ -48,7 +48,7 @@ def cat_and_apple(apple_visible=True):
     )
 
 
-def pong():
+def pong(left="left arrow"):
     """The score loop draws nothing, so only the ball's motion holds it to one pass a frame."""
     ball = sprite(
         "Ball",
@@ -57,8 +57,8 @@ def pong():
         costumes=[disc(20)],
     )
     steer = [
-        when(key_pressed(f"{side} arrow"), block("motion_changexby", DX=step))
-        for side, step in (("left", -6), ("right", 6))
+        when(key_pressed(key), block("motion_changexby", DX=step))
+        for key, step in ((left, -6), ("right arrow", 6))
     ]
     paddle = sprite(
         "Paddle", flag(go_to(0, -140), forever(*steer)), costumes=[box(200, 12, "#2266dd")]
@@ -123,6 +123,7 @@ EXAMPLES = {
     "boat-race/class/borrowed-time.sb3": boat_race([change("Time", 0.033)]),
     "cat-and-apple.sb3": cat_and_apple(),
     "cat-and-hidden-apple.sb3": cat_and_apple(apple_visible=False),
+    "edits/pong-with-a.sb3": pong(left="a"),
     "lava-stopwatch.sb3": lava_stopwatch(),
     "pong.sb3": pong(),
     "runner.sb3": runner(),

@@ -162,7 +162,7 @@ def test_a_player_and_a_knob_from_the_users_file(cli, tmp_path):
 def test_lint_writes_a_folder_of_copies(cli, tmp_path):
     done = cli("lint", EXAMPLES, "-o", "copies", "--json")
     assert done.returncode == 1
-    assert len(list((tmp_path / "copies").rglob("*.sb3"))) == len(done.rows) == 8
+    assert len(list((tmp_path / "copies").rglob("*.sb3"))) == len(done.rows) == 9
     assert cli("lint", EXAMPLES / "runner.sb3").returncode == 0
 
 

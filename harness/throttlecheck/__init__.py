@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from throttlecheck.api import (
         check,
+        compare,
         confirm,
         diff,
         grade,
@@ -58,6 +59,7 @@ __all__ = [
     "ThrottleCheckError",
     "Wheel",
     "check",
+    "compare",
     "confirm",
     "diff",
     "grade",

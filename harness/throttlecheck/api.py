@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from throttlecheck.errors import OverrunError, SettingsError
-from throttlecheck.inputs import InputScript
+from throttlecheck.inputs import InputScript, SeededScript, checked
 from throttlecheck.limits import Limits
 from throttlecheck.recordings import is_recording
 from throttlecheck.runners.choice import runner_for
@@ -25,6 +25,7 @@ from throttlecheck.trace import Frame, encoded_line, end_line
 
 if TYPE_CHECKING:
     from throttlecheck.checking.check import CheckResult
+    from throttlecheck.comparing.compare import CompareResult
     from throttlecheck.diffing.diff import DiffResult
     from throttlecheck.editor.browser import Editor
     from throttlecheck.experiments.knobs import Knob
@@ -223,6 +224,32 @@ def search(
         return search(loaded, settings, effort)
 
 
+def compare(
+    old: ProjectSource,
+    new: ProjectSource,
+    settings: Settings = _DEFAULTS,
+    inputs: InputScript | None = None,
+    *,
+    observe: str = "everything",
+    effort: float = 1,
+    editor: Editor | None = None,
+    limits: Limits | None = None,
+) -> CompareResult:
+    """Searches for an input on which two projects part, or plays only `inputs`.
+
+    The search is the engine's. An `editor` plays the input that it found again.
+    """
+    from throttlecheck.comparing.compare import compare
+    from throttlecheck.comparing.pair import Pair
+
+    with _opened(old, settings, editor, limits) as was, _opened(new, settings, editor, None) as now:
+        settings = replace(settings, release=was.project.behaviour.version)
+        pair, scripts = Pair(was, now, settings, observe), None
+        if inputs is not None:
+            scripts = [SeededScript(settings.seed, settings.frames, checked(inputs))]
+        return compare(pair, effort, scripts, runner_for(editor))
+
+
 def lint(
     project: ProjectSource, *, everything: bool = False, limits: Limits | None = None
 ) -> list[Finding]:
@@ -260,13 +287,13 @@ def repair(
     limits: Limits | None = None,
 ) -> Repaired:
     """A copy in which each confirmed loop has the smallest repair that passed its runs."""
+    from throttlecheck.comparing.repairs import proved_repair
     from throttlecheck.linting.confirm import confirmed_findings
-    from throttlecheck.linting.repair import repair
     from throttlecheck.runners.trial import Trial
 
     with _opened(project, settings, editor, limits) as loaded:
         trial = Trial(loaded, settings, script_for(loaded, settings, inputs), runner_for(editor))
-        return repair(confirmed_findings(trial).loops, trial)
+        return proved_repair(confirmed_findings(trial).loops, trial)[0]
 
 
 def grade(

@@ -11,6 +11,8 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import counted
 
 SENSINGS = ("pixels", "boxes")
+OBSERVERS = ("everything", "player", "end")
+"""What `compare` can look at. The first is the default."""
 ALL_LOOPS = "all"
 PACING = ("rounds", "computer", "computer_speed", "turbo", "hidden", "muted", "gate", "unthrottled")
 """The settings that decide how many rounds a script gets."""

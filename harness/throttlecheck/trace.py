@@ -87,6 +87,12 @@ class Frame:
     """On a stated computer, the cost of its rounds in nanoseconds, up to the frame's limit."""
 
 
+def since_clear(calls: Sequence[Sequence[Value]]) -> list[Sequence[Value]]:
+    """The pen's calls from the last `clear` on."""
+    last = max((at for at, call in enumerate(calls) if call[0] == "clear"), default=0)
+    return list(calls[last:])
+
+
 def json_value(value: Value) -> int | Value:
     if type(value) is float:
         if not math.isfinite(value):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from throttlecheck.batch.tasks import Row
+from throttlecheck.cli import mutants
 from throttlecheck.cli.jobs import Call, as_row, outcomes_of, task_for
 from throttlecheck.cli.options import (
     add_batch_options,
@@ -33,6 +34,7 @@ from throttlecheck.settings import CLOCKS, PROFILES, SENSINGS, Settings
 from throttlecheck.system.files import write_whole
 
 if TYPE_CHECKING:
+    from throttlecheck.grading.grader import Grader
     from throttlecheck.grading.rules import Rule
 
 
@@ -55,16 +57,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--profile", choices=PROFILES, help="default: editor")
     add("--clock", choices=CLOCKS, help="default: the profile's; ideal is Whisker's for a suite")
     add("--sensing", choices=SENSINGS, help="how the engine answers for the renderer")
+    mutants.add_options(parser)
     add_editor_options(parser)
     add_limit_options(parser, "rule", Limits().seconds)
 
 
-def _graded(call: Call, rules: Sequence[Rule]) -> list[Row]:
+def _grader(options: argparse.Namespace) -> Grader:
     from throttlecheck.grading.grader import Grader
 
-    options, settings = call.options, call.options.settings
-    is_seeded, file = options.seed is not None, options.rules.resolve()
-    grader = Grader(file, settings, is_seeded, options.strict, options.chosen_editor)
+    is_seeded, rules = options.seed is not None, options.rules.resolve()
+    return Grader(rules, options.settings, is_seeded, options.strict, options.chosen_editor)
+
+
+def _graded(call: Call, rules: Sequence[Rule]) -> list[Row]:
+    options, settings, grader = call.options, call.options.settings, _grader(call.options)
     tasks = (
         task_for(submission, partial(grader.grade, place=place), options)
         for submission in call.submissions
@@ -148,6 +154,9 @@ def main(options: argparse.Namespace) -> int:
     settle_options(options, usual=usual_settings(type(rules[0]), options.profile or "editor"))
     check_budget(type(rules[0]), options.settings)
     call = Call(options, options.rules)
+    mutants.check_options(call)
+    if options.mutants:
+        return mutants.main(call, _grader(options), _graded(call, rules)[0])
     for name in ("csv", "junit", "html"):
         call.claim(f"--{name}", vars(options)[name])
     taps = call.claim_each("--tap", options.tap, ".tap")

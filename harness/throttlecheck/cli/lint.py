@@ -78,9 +78,9 @@ def work(job: Job) -> Row:
     else:
         findings, about_run = lint(loaded.project, options.all), caveats_of(loaded.project)
     if copy and options.fix:
-        from throttlecheck.linting.repair import repair
+        from throttlecheck.comparing.repairs import proved_repair
 
-        content, findings = repair(findings, *trials.values())
+        (content, findings), about_run["compared"] = proved_repair(findings, *trials.values())
         write_copy(copy, content)
     elif copy:
         from throttlecheck.linting.remarks import with_remarks
@@ -134,6 +134,11 @@ def describe(row: Row) -> Iterator[str]:
     for finding in row["findings"]:
         yield from indented(_finding_lines(finding))
     yield from indented(caveat_words(row))
+    if compared := row.get("compared"):
+        yield (
+            f"  The repairs also held on {counted(compared['plays'], 'searched input')}, "
+            f"with {compared['coverage']:.0%} of blocks run."
+        )
     if row["copy"]:
         yield f"  wrote {row['copy']}"
 

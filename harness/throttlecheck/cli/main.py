@@ -24,6 +24,7 @@ _COMMANDS = (
     "check",
     "lint",
     "search",
+    "compare",
     "grade",
     "report",
     "native",

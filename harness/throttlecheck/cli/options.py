@@ -29,7 +29,7 @@ RUN_OPTIONS = (
     *("profile", "clock", "sensing", "player", "warp_budget", "warp_ends_frame", "sounds_wait"),
     *("computer", "computer_speed"),
 )
-_CHOOSE_THEIR_BUDGETS = ("lint", "report", "search")
+_CHOOSE_THEIR_BUDGETS = ("lint", "report", "search", "compare")
 
 
 def count(text: str) -> int:

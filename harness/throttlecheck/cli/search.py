@@ -22,16 +22,28 @@ from throttlecheck.phrases import counted
 from throttlecheck.report.search import search_words, write_search_page
 from throttlecheck.report.words.terminal import under_project
 
-_SECONDS_PER_EFFORT = 600
+SECONDS_PER_EFFORT = 600
 
 
-def _effort(text: str) -> float:
+def effort_number(text: str) -> float:
     if not 0 < float(text) < 1e6:
         raise ValueError(text)
     return float(text)
 
 
-_effort.__name__ = "number over 0"
+effort_number.__name__ = "number over 0"
+
+
+def add_effort_options(parser: argparse.ArgumentParser) -> None:
+    help_text = "1, the default, is about 10 s of one core"
+    parser.add_argument("--effort", type=effort_number, metavar="X", help=help_text)
+    add_limit_options(parser, usual=f"{SECONDS_PER_EFFORT} times the effort, and at least that")
+
+
+def allow_time_for_effort(options: argparse.Namespace) -> None:
+    options.effort = options.effort or 1.0
+    seconds = math.ceil(SECONDS_PER_EFFORT * max(1, options.effort))
+    options.time_limit = options.time_limit or seconds
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -42,17 +54,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="write the scripts here; for several projects, in a folder each",
     )
-    add(
-        "--effort",
-        type=_effort,
-        default=1.0,
-        metavar="X",
-        help="1, the default, is about 10 s of one core",
-    )
     add("--html", type=Path, metavar="FILE", help="write a page of the scripts that never ran")
     add_editor_options(parser)
     add_run_options(parser)
-    add_limit_options(parser, usual=f"{_SECONDS_PER_EFFORT} times the effort, and at least that")
+    add_effort_options(parser)
 
 
 def work(job: Job) -> Row:
@@ -83,9 +88,7 @@ def main(options: argparse.Namespace) -> int:
     refuse(options, ["frames", "input", "save_input", "player"], "in a search")
     if asks_for_editor(options):
         raise SettingsError("a search runs in the engine; leave --gui and your own pins out")
-    options.time_limit = options.time_limit or math.ceil(
-        _SECONDS_PER_EFFORT * max(1, options.effort)
-    )
+    allow_time_for_effort(options)
     settle_options(options)
     call = Call(options)
     call.claim_each("--out", options.out, "")

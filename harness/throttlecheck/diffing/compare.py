@@ -90,7 +90,7 @@ def target_mismatches(
         yield Mismatch(field, *values, a.name, a.serial, a.clone, (a.serial, part))
 
 
-def _media_mismatches(
+def media_mismatches(
     noun: str, a: Sequence[Sequence[Value]], b: Sequence[Sequence[Value]]
 ) -> Iterator[Mismatch]:
     for number, (one, other) in enumerate(zip_longest(a, b) if a != b else (), 1):
@@ -122,8 +122,8 @@ def state_mismatches(a: Frame, b: Frame) -> Iterator[Mismatch]:
         for first, second in zip(a.targets, b.targets, strict=True):
             if not is_plainly_same(first, second):
                 yield from target_mismatches(first, second)
-    yield from _media_mismatches("pen call", a.pen, b.pen)
-    yield from _media_mismatches("sound", a.sounds, b.sounds)
+    yield from media_mismatches("pen call", a.pen, b.pen)
+    yield from media_mismatches("sound", a.sounds, b.sounds)
     if a.said != b.said:
         yield Mismatch("said", a.said, b.said)
     if a.monitors != b.monitors:

@@ -16,12 +16,15 @@ from throttlecheck.system.files import sha256, write_whole
 _OPTIONS = {"hidden": "hide", "muted": "mute", "unthrottled": "unthrottle", "overtakes": "overtake"}
 
 
-def kept_script(script: SeededScript, folder: Path | None = None) -> Path:
+def kept_file(content: bytes, suffix: str, folder: Path | None = None) -> Path:
     """A file for a command to name, by default in the cache."""
-    content = script.dump()
-    path = (folder or cache_folder() / "scripts") / f"{sha256(content)[:16]}.json"
+    path = (folder or cache_folder() / "scripts") / f"{sha256(content)[:16]}{suffix}"
     write_whole(path, content)
     return path
+
+
+def kept_script(script: SeededScript, folder: Path | None = None) -> Path:
+    return kept_file(script.dump(), ".json", folder)
 
 
 class RunCommands(NamedTuple):

@@ -1,8 +1,8 @@
 """Repairs confirmed loops in a copy. Each repair is run before it is kept."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from throttlecheck.compiler.loops import is_loop, loop_names
 from throttlecheck.compiler.procedures import Procedures
@@ -19,9 +19,12 @@ from throttlecheck.linting.history import history_of
 from throttlecheck.linting.lint import all_loops
 from throttlecheck.linting.remarks import remarks_on
 from throttlecheck.linting.sentences import subject_words
-from throttlecheck.runners.loading import load
+from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
+
+Proof: TypeAlias = Callable[[LoadedProject, Sequence[Finding]], bool]
+"""Whether a copy in which those loops are repaired holds on further inputs."""
 
 
 class Repaired(NamedTuple):
@@ -121,8 +124,8 @@ def _comment(finding: Finding) -> str:
 
 
 class _Repairer:
-    def __init__(self, findings: Iterable[Finding], trials: Sequence[Trial]) -> None:
-        self.trials = list(trials)
+    def __init__(self, findings: Iterable[Finding], trials: Sequence[Trial], proof: Proof) -> None:
+        self._proof, self.trials = proof, list(trials)
         """On the project with the repairs so far."""
         self.repairs = {each: "none" for each in findings if each.confirmed}
 
@@ -132,10 +135,13 @@ class _Repairer:
         ]
 
     def _tries(self, findings: Sequence[Finding], edit: Edit) -> bool:
-        if copies := _passing_copies(findings, edit, self.trials):
-            self.trials = copies
-            self.repairs |= dict.fromkeys(findings, edit.kind)
-        return bool(copies)
+        copies = _passing_copies(findings, edit, self.trials)
+        mended = [each for each, kind in self.repairs.items() if kind != "none"]
+        if not (copies and self._proof(copies[0].loaded, [*mended, *findings])):
+            return False
+        self.trials = copies
+        self.repairs |= dict.fromkeys(findings, edit.kind)
+        return True
 
     def _needs_no_more(self, finding: Finding) -> bool:
         """An earlier repair may have cured this loop too."""
@@ -160,14 +166,14 @@ class _Repairer:
                 any(self._tries([finding], each) for each in edits + [METRONOME] * is_last_try)
 
 
-def repair(findings: Iterable[Finding], *given: Trial) -> Repaired:
+def repair(findings: Iterable[Finding], given: Sequence[Trial], proof: Proof) -> Repaired:
     """A loop for which no repair passes is left alone.
 
     `borrowed` loops go first, since their repairs must leave the play as it was, and a repair of
     a `machine` loop is meant to change it.
     """
     findings = list(findings)
-    repairer = _Repairer(findings, given)
+    repairer = _Repairer(findings, given, proof)
     repairer.mend("borrowed")
     repairer.mend("machine")
     repairs, trials = repairer.repairs, repairer.trials

@@ -7,12 +7,12 @@ from typing import Any
 
 from PIL import Image
 
+from throttlecheck.comparing.repairs import proved_repair
 from throttlecheck.experiments.commands import RunCommands
 from throttlecheck.inputs import InputScript
 from throttlecheck.linting.confirm import confirmed_findings
 from throttlecheck.linting.findings import HARMLESS, Finding
 from throttlecheck.linting.remarks import with_remarks
-from throttlecheck.linting.repair import repair
 from throttlecheck.linting.rows import commands_by_play
 from throttlecheck.report.pages import findings_page
 from throttlecheck.report.scripts import Scripts
@@ -72,4 +72,4 @@ def mend(
 ) -> dict[str, Any]:
     """A task of its own, so that a repair that takes too long loses nothing else."""
     loaded = load(content, release=plays[0][0].release)
-    return repair(findings, *(Trial(loaded, *play, ENGINE) for play in plays))._asdict()
+    return proved_repair(findings, *(Trial(loaded, *play, ENGINE) for play in plays))[0]._asdict()

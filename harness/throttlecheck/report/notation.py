@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,8 @@ _BRANCHES = {"c": ["SUBSTACK"], "e": ["SUBSTACK", "SUBSTACK2"]}
 _SLOT = re.compile(r"\{(\w+)\}")
 _ARGUMENT = re.compile(r"(%[snb])")
 _DEEPEST = 60
+_MARKUP = re.compile(r"\\(.)| ::[^)>]*| v(?=\])|@\w+")
+_ICON_WORDS = {"@greenFlag": "flag", "@turnLeft": "left", "@turnRight": "right"}
 
 
 @cache
@@ -60,6 +63,16 @@ def _text(value: Value) -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r"[!-,/:-@\[-`{-~◂▸]|^-|(?<= )v$", r"\\\g<0>", re.sub(r"[\x00-\x1f]", " ", text))
+
+
+def block_text(sprite: Sprite, block: Block) -> str:
+    """One block with its reporters, for a sentence."""
+    alone = block._replace(
+        next=None, inputs={k: v for k, v in block.inputs.items() if "SUBSTACK" not in k}
+    )
+    notation = Notation(replace(sprite, blocks={**sprite.blocks, block.id: alone}), alone, ())
+    line = notation.text.partition("\n")[0]
+    return _MARKUP.sub(lambda found: found[1] or _ICON_WORDS.get(found[0], ""), line).strip()
 
 
 class Notation:

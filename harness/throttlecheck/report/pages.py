@@ -42,7 +42,7 @@ def title_of(project: str) -> str:
     return "/".join(PurePath(project).parts[-2:]).lstrip("/")
 
 
-def _how_it_was_run(settings: Settings, where: str, commands: RunCommands | None = None) -> str:
+def how_it_was_run(settings: Settings, where: str, commands: RunCommands | None = None) -> str:
     script = commands and commands.input
     player = f"the input script {script}" if script else f"the player {settings.player}"
     return (
@@ -100,7 +100,7 @@ def diff_page(
     heading = f"Verdict: {next(diff_words(row))}"
     playback.add(heading, conclusions.diff_details(row), (theirs, ours), fault)
     conclusion = conclusions.diff_conclusion(row)
-    how = _how_it_was_run(reference.settings, "in the editor and in the engine")
+    how = how_it_was_run(reference.settings, "in the editor and in the engine")
     details = how, *how_much_ran(row)
     return playback.page(title_of(row["project"]), conclusion, details).render(links)
 
@@ -136,7 +136,7 @@ def check_page(
             _labelled(labels, first, commands, ", to the first difference")
             | _labelled(labels, end, commands, ", to the end"),
         )
-    details = [_how_it_was_run(trial.settings, _runner_words(trial), commands), *check_words(row)]
+    details = [how_it_was_run(trial.settings, _runner_words(trial), commands), *check_words(row)]
     if any(
         knob.end_cause == "throttle" for name, knob in result.knobs.items() if name != "no-gate"
     ):
@@ -186,9 +186,7 @@ def native_page(row: Row, runs: Mapping[str, NativeRun], trial: Trial) -> bytes:
     playback.add(
         "The real clock and the engine's prediction", [], (real, predicted), Fault(*parted)
     )
-    how = _how_it_was_run(
-        replace(trial.settings, frames=kept[-1]), "in the editor on its own clock"
-    )
+    how = how_it_was_run(replace(trial.settings, frames=kept[-1]), "in the editor on its own clock")
     conclusion = conclusions.native_conclusion(row)
     return playback.page(title_of(row["project"]), conclusion, (how, *native_words(row))).render()
 
@@ -232,7 +230,7 @@ def findings_page(
     played = dict.fromkeys(each.trial for each in findings)
     details = [
         *(
-            _how_it_was_run(trials[at].settings, _runner_words(trials[at]), commands[at])
+            how_it_was_run(trials[at].settings, _runner_words(trials[at]), commands[at])
             for at in played
         ),
         f"All {counted(len(trials), 'play')} together ran {coverage:.0%} of its blocks."

@@ -1,4 +1,4 @@
-"""A page on which pairs of runs of one project play side by side."""
+"""A page on which pairs of runs play side by side."""
 
 import base64
 import gzip
@@ -43,8 +43,8 @@ class Fault(NamedTuple):
     question: tuple[Difference, Moment] | None = None
     stated: Sequence[Difference] = ()
     """What the text quotes from one moment alone, such as a sensing's answer."""
-    other_scripts: Sequence[tuple[str, str]] = ()
-    """More to draw, each as `script`."""
+    other_scripts: Sequence[tuple[str | None, str | None]] = ()
+    """More to draw, each as `script`. They are in the second run's project."""
 
 
 class Link(NamedTuple):
@@ -86,29 +86,32 @@ def _stated_row(place: Difference, numbers: Sequence[int]) -> list[Any]:
 
 
 class Playback:
-    def __init__(self, loaded: LoadedProject) -> None:
-        self._scenery, self._scripts = Scenery(loaded), Scripts(loaded.project)
-        self._reels: list[Reel] = []
+    def __init__(self, loaded: LoadedProject, other: LoadedProject | None = None) -> None:
+        """`other` is the project of each pair's second run, if that is not the same."""
+        self._scenery = Scenery(loaded)
+        self._sceneries = self._scenery, Scenery(other, self._scenery) if other else self._scenery
+        self._scripts = Scripts(loaded.project), Scripts((other or loaded).project)
+        self._reels: list[tuple[Reel, Scenery]] = []
         self._sections: list[dict[str, Any]] = []
         self._players: list[dict[str, Any]] = []
 
     def _mark(
-        self, subject: Member | None, frame: Frame, offset: Point = (0, 0)
+        self, subject: Member | None, frame: Frame, offset: Point = (0, 0), side: int = 0
     ) -> list[Any] | None:
         """Its box from the top left corner, the exact point to zoom in on, and a label."""
         target = subject and subject.within(frame)
         if not target or not target.serial:
             return None
-        left, right, bottom, top = self._scenery.pose(target).box()
+        left, right, bottom, top = self._sceneries[side].pose(target).box()
         label = target.name + " (clone)" * target.clone + " (hidden)" * (not target.visible)
         box = map(short, (left, top, right - left, top - bottom))
         return [*box, short(target.x + offset[0], 4), short(target.y + offset[1], 4), label]
 
-    def _number_of(self, reel: Reel) -> int:
+    def _number_of(self, reel: Reel, scenery: Scenery) -> int:
         """Sections share the run as saved."""
-        if not any(each is reel for each in self._reels):
-            self._reels.append(reel)
-        return next(at for at, each in enumerate(self._reels) if each is reel)
+        if not any(each is reel for each, _ in self._reels):
+            self._reels.append((reel, scenery))
+        return next(at for at, (each, _) in enumerate(self._reels) if each is reel)
 
     def _question(self, asked: Difference, moment: Moment) -> dict[str, Any]:
         targets, serial = moment.state.targets, moment.question.asker
@@ -154,11 +157,12 @@ class Playback:
             question["place"] = places[question["frame"]]
         self._players.append(
             {
-                "reels": list(map(self._number_of, reels)),
+                "reels": list(map(self._number_of, reels, self._sceneries)),
                 "length": len(pairs),
                 "opening": opening,
                 "marks": [
-                    [self._mark(subject, each, offset) for each in reel.frames] for reel in reels
+                    [self._mark(subject, each, offset, side) for each in reel.frames]
+                    for side, reel in enumerate(reels)
                 ],
                 "readouts": readouts(reels, subject, fault.quoted)
                 + [_stated_row(each, numbers) for each in fault.stated],
@@ -166,7 +170,13 @@ class Playback:
                 "zoomed": bool(question and question["point"]) or 0 < gap <= _ONE_PIXEL,
             }
         )
-        scripts = (self._scripts.holding(*each) for each in (fault.script, *fault.other_scripts))
+        has_two_projects = self._sceneries[1] is not self._scenery
+        scripts = [
+            (f"{reels[side].label}'s " * has_two_projects, found)
+            for side, blocks in enumerate(([fault.script], fault.other_scripts))
+            for each in blocks
+            if (found := self._scripts[side].holding(*each))
+        ]
         self._sections.append(
             {
                 "heading": heading,
@@ -180,7 +190,7 @@ class Playback:
                 "can_zoom": bool(question) or any(self._players[-1]["marks"][0]),
                 "chart": rounds_chart(reels),
                 "requesters": _requesters(reels),
-                "scripts": list(filter(None, scripts)),
+                "scripts": scripts,
                 "pen_is_thinned": any(reel.pen_is_thinned for reel in reels),
             }
         )
@@ -188,11 +198,11 @@ class Playback:
     def page(self, title: str, conclusion: str, details: Iterable[str]) -> RunsPage:
         reels = [
             {
-                "scenes": list(map(self._scenery.scene, reel.frames)),
+                "scenes": list(map(scenery.scene, reel.frames)),
                 "numbers": [frame.number for frame in reel.frames],
                 "rounds": [frame.rounds for frame in reel.frames],
             }
-            for reel in self._reels
+            for reel, scenery in self._reels
         ]
         data = {"reels": reels, "players": self._players, "pictures": self._scenery.pictures()}
         packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from throttlecheck.experiments.readings import Reading
-from throttlecheck.trace import Frame
+from throttlecheck.trace import Frame, since_clear
 from throttlecheck.values import Value
 
 MOST_FRAMES = 900
@@ -57,11 +57,6 @@ def _thin_pen(frames: list[Frame], marked: int | None) -> bool:
     return step > 1
 
 
-def _since_clear(calls: Sequence[Sequence[Value]]) -> list[Sequence[Value]]:
-    last = max((at for at, call in enumerate(calls) if call[0] == "clear"), default=0)
-    return list(calls[last:])
-
-
 def reel_of(
     label: str,
     frames: Iterable[Frame],
@@ -74,7 +69,7 @@ def reel_of(
     pen: list[Sequence[Value]] = []
     for frame in frames:
         # What was drawn in frames that are left out is still on the stage.
-        pen = _since_clear([*pen, *frame.pen])[-2 * _MOST_PEN_CALLS :] if frame.pen else pen
+        pen = since_clear([*pen, *frame.pen])[-2 * _MOST_PEN_CALLS :] if frame.pen else pen
         if frame.number in wanted:
             for reading, values in quoted.items():
                 values.append(reading.of(frame))

@@ -43,12 +43,13 @@ def _text(value: Value) -> str:
 class Scenery:
     """Collects the costumes that the frames it is given wear."""
 
-    def __init__(self, loaded: LoadedProject) -> None:
+    def __init__(self, loaded: LoadedProject, beside: "Scenery | None" = None) -> None:
+        """A project that is `beside` another on a page adds its costumes to that one's."""
         self._loaded = loaded
         project = loaded.project
         self._sprites = {sprite.name: sprite for sprite in project.sprites[1:]}
-        self._places: dict[Skin, int] = {}
-        self._sizes: dict[Skin, float] = {}
+        self._places: dict[Skin, int] = beside._places if beside else {}
+        self._sizes: dict[Skin, float] = beside._sizes if beside else {}
         self._shown = Monitors(project)
 
     def skin(self, target: TargetState) -> Skin:

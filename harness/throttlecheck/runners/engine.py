@@ -11,6 +11,7 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import Input, InputScript
 from throttlecheck.jit.heat import accelerate
 from throttlecheck.loopwatch import LoopWatch, VisitRecord
+from throttlecheck.picks import PickPlan
 from throttlecheck.runners import self_test
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.protocol import Run
@@ -100,7 +101,8 @@ class EngineRunner:
         loaded = loaded.under(settings.release)
         sensing = loaded.sensing(settings.sensing, pixels)
         if not driven:
-            runtime = self.runtime(loaded, settings, sensing, script, loops, notes_picks)
+            picks = NOTING if notes_picks else None
+            runtime = self.runtime(loaded, settings, sensing, script, loops, picks)
         elif settings.steers_scripts:
             raise SettingsError("a Whisker suite cannot run with unthrottled loops or other picks")
         else:
@@ -117,14 +119,14 @@ class EngineRunner:
         sensing: Sensing,
         script: InputScript,
         loops: LoopWatch | None = None,
-        notes_picks: bool = False,
+        picks: PickPlan | None = None,
     ) -> Runtime:
-        if not (loops or notes_picks or settings.steers_scripts):
+        if not (loops or picks or settings.steers_scripts):
             return Runtime(loaded.program(computer=settings.computer), settings, sensing, script)
         from throttlecheck.engine.unthrottled import WatchingRuntime
 
         watch = loops_to_watch(loaded, settings, loops) or LoopWatch(())
-        picks = NOTING if notes_picks else pick_plan(self, loaded, settings, script)
+        picks = picks or pick_plan(self, loaded, settings, script)
         program = loaded.program(marked=bool(watch.sites), computer=settings.computer)
         return WatchingRuntime(program, settings, sensing, script, watch, picks)
 

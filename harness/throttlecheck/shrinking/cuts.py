@@ -48,7 +48,7 @@ def _replace(target: Saved, old: str, new: str | None) -> None:
                 block["inputs"][name] = [_WITHOUT_SHADOW, new]
 
 
-def _skip(target: Saved, key: str) -> None:
+def skip(target: Saved, key: str) -> None:
     _replace(target, key, target["blocks"].get(key, {}).get("next"))
 
 
@@ -100,7 +100,7 @@ CUTS = (
         lambda target: (key for key, each in _blocks(target).items() if each.get("topLevel")),
         lambda target, key: target["blocks"].pop(key),
     ),
-    Cut(_stacked, _skip),
+    Cut(_stacked, skip),
     Cut(_wrappers, _unwrap),
     Cut(_reporters, _uncover),
     Cut(lambda target: iter(target["costumes"]), _drop_costume),
@@ -128,20 +128,24 @@ def _drop_unused_data(document: Saved) -> None:
         }
 
 
-def tidy(document: Saved) -> None:
+def tidy_blocks(target: Saved) -> None:
     """Drops what no script holds any more, and the comments, and mends the links to parents."""
+    blocks, kept = _blocks(target), {}
+    pending: list[tuple[str | None, str]] = [
+        (None, key) for key, block in blocks.items() if block.get("topLevel")
+    ]
+    while pending:
+        parent, key = pending.pop()
+        if key in blocks and key not in kept:
+            block = kept[key] = blocks[key] | {"parent": parent}
+            block.pop("comment", None)
+            pending += ((key, each) for each in (block.get("next"), *_held(block)) if each)
+    # The order of the scripts decides the order in which they start.
+    target.update(blocks={key: kept[key] for key in blocks if key in kept}, comments={})
+
+
+def tidy(document: Saved) -> None:
     document["targets"] = [each for each in document["targets"] if not each.get("isCut")]
     for target in document["targets"]:
-        blocks, kept = _blocks(target), {}
-        pending: list[tuple[str | None, str]] = [
-            (None, key) for key, block in blocks.items() if block.get("topLevel")
-        ]
-        while pending:
-            parent, key = pending.pop()
-            if key in blocks and key not in kept:
-                block = kept[key] = blocks[key] | {"parent": parent}
-                block.pop("comment", None)
-                pending += ((key, each) for each in (block.get("next"), *_held(block)) if each)
-        # The order of the scripts decides the order in which they start.
-        target.update(blocks={key: kept[key] for key in blocks if key in kept}, comments={})
+        tidy_blocks(target)
     _drop_unused_data(document)

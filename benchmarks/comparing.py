@@ -1,0 +1,111 @@
+"""Whether `compare` tells mutants from their originals, and harmless edits from faults."""
+
+import random
+import time
+from functools import cache, partial
+
+import pandas as pd
+
+import throttlecheck
+from harmless import EDITS, edited
+from measuring import find_projects, kept, save
+from throttlecheck.comparing.mutants import mutants, sample
+from throttlecheck.errors import ThrottleCheckError
+from throttlecheck.inputs import parse_inputs
+from throttlecheck.runners.choice import EditorChoice
+
+MUTANTS, HARMLESS_EDITS, IN_EDITOR = 1000, 300, 100
+HARMLESS_EFFORT = 0.05
+
+
+def compared(path, make_new, **options):
+    """From the two files, as the command would."""
+    new, start = make_new(), time.process_time()
+    try:
+        row = throttlecheck.compare(path, new, **options).to_json()
+    except ThrottleCheckError as error:
+        row = {"verdict": "error", "error": str(error)}
+    return [row | {"project": path.name, "seconds": time.process_time() - start}]
+
+
+@cache
+def chosen_mutants(folder, most=MUTANTS):
+    """At random, from all that the games have."""
+    paths = {throttlecheck.load(path).project: path for path in find_projects([folder])}
+    every = [each for project in paths for each in mutants(project)]
+    return [(paths[each.project], each) for each in sample(every, most)]
+
+
+def mutant_rows(folder, work, most=MUTANTS):
+    (work := work / "mutants").mkdir(exist_ok=True)
+    return [
+        kept(work / f"{at}.jsonl", partial(compared, path, mutant.content))[0]
+        | {"kind": mutant.kind}
+        for at, (path, mutant) in enumerate(chosen_mutants(folder, most))
+    ]
+
+
+def compare_mutants(folders, work):
+    rows = pd.DataFrame(mutant_rows(folders["neatest"], work))
+    table = [
+        {
+            "kind": kind,
+            "mutants": len(group),
+            "differs": (group.verdict == "differs").sum(),
+            "by_chance_alone": (group.cause == "chance").sum(),
+            "edit_blamed": (group.blame.str.len() > 0).sum(),
+            "mean_seconds": f"{group.seconds.mean():.1f}",
+            "mean_seconds_if_same": f"{group.seconds[group.verdict == 'same'].mean():.1f}",
+        }
+        for kind, group in (*rows.groupby("kind"), ("all", rows))
+    ]
+    save("compare-mutants", table)
+
+
+def harmless_rows(folder, work, most=HARMLESS_EDITS):
+    """Each game gets one kind of edit."""
+    (work := work / "harmless").mkdir(exist_ok=True)
+    chance = random.Random(1)
+    for at, path in enumerate(
+        sorted(find_projects([folder]), key=lambda _: chance.random())[:most]
+    ):
+        edit = EDITS[at % len(EDITS)]
+
+        def make_new(path=path, edit=edit):
+            return edited(throttlecheck.load(path).project.archive, edit, random.Random(path.name))
+
+        measure = partial(compared, path, make_new, effort=HARMLESS_EFFORT)
+        yield kept(work / f"{at}.jsonl", measure)[0] | {"edit": edit.__name__.replace("_", " ")}
+
+
+def compare_harmless(folders, work):
+    rows = pd.DataFrame(harmless_rows(folders["study"], work))
+    table = [
+        {
+            "edit": edit,
+            "games": len(group),
+            **{name: (group.verdict == name).sum() for name in ("same", "differs", "error")},
+            "median_coverage": f"{group.old.str['coverage'].median():.2f}",
+        }
+        for edit, group in (*rows.groupby("edit", sort=False), ("all", rows))
+    ]
+    save("compare-harmless", table)
+
+
+def in_editor(path, mutant, script):
+    settings = throttlecheck.Settings(seed=script["seed"], frames=script["frames"])
+    inputs, editor = parse_inputs(script["inputs"]), EditorChoice.of().shared()
+    return compared(path, mutant.content, settings=settings, inputs=inputs, editor=editor)
+
+
+def compare_in_editor(folders, work):
+    rows = zip(
+        chosen_mutants(folders["neatest"]), mutant_rows(folders["neatest"], work), strict=True
+    )
+    differing = [(at, *each) for at, each in enumerate(rows) if each[1]["verdict"] == "differs"]
+    repeats = 0
+    for at, mutant, row in sample(differing, IN_EDITOR):
+        measure = partial(in_editor, *mutant, row["input"])
+        (again,) = kept(work / f"mutants/{at} in editor.jsonl", measure)
+        repeats += again.get("in_editor") == row["difference"]
+    save("compare-in-editor", [{"sample": IN_EDITOR, "same_frame_and_values": repeats}])

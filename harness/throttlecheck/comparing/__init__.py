@@ -1,0 +1,1 @@
+"""Did an edit change the game?"""
