@@ -16,6 +16,7 @@ from throttlecheck.authoring.projects import box, project, sprite
 from throttlecheck.computers import Computer, Costs, computer_named, dump_computer
 from throttlecheck.experiments.paces import Pace, ends_alike
 from throttlecheck.native import calibrate
+from throttlecheck.runners.engine import ENGINE
 
 HIDDEN_APPLE = EXAMPLES / "cat-and-hidden-apple.sb3"
 FREE = Costs(*[1] * len(Costs._fields))
@@ -65,6 +66,29 @@ def test_a_question_costs_the_pixels_that_it_scans(ways, question, x, pixels):
     actors = sprite("A", flag(put("n", question))), sprite("B", costumes=[box()], x=x)
     seen = ways.both(*actors, computer=costing(touch_pixel=1000, color_pixel=1000), frames=1)
     assert seen.frames[0].work // 1000 == pixels
+
+
+HIDE, TO_FRONT = block("looks_hide"), block("looks_gotofrontback", FRONT_BACK="front")
+
+
+@pytest.mark.parametrize(
+    ("blocks", "is_skipped"),
+    [
+        ([forever(TO_FRONT, put("n", 5), go_to(9, 9), broadcast("go"))], True),
+        ([block("motion_glidesecstoxy", SECS=1, X=90, Y=0)], True),
+        ([forever(move(50))], True),
+        ([forever(put("n", operate("multiply", variable("n"), -1)))], False),
+        ([repeat(10**6, put("n", 5))], False),
+        ([forever(log(1))], False),
+    ],
+    ids=["same again", "glide", "at the fence", "0 and -0", "counted", "list"],
+)
+def test_rounds_that_write_what_is_there_are_skipped(ways, blocks, is_skipped):
+    game = loaded(flag(HIDE, *blocks), on_message("go", put("m", 1)))
+    ways.both(game.project.archive.content, computer=costing(turn=50_000), frames=3)
+    with ENGINE.start(game, Settings(computer=costing(turn=50_000))) as run:
+        assert run.run_to(3).rounds > 400
+        assert (run.runtime.sequencer.rounds_run < 40) == is_skipped
 
 
 def small_cases(name, count):

@@ -35,6 +35,16 @@ _ONLY_TEST = {
     f"control_{name}"
     for name in ("if", "if_else", "forever", "repeat_until", "while", "wait_until")
 }
+_SETTLE = {
+    *_ONLY_TEST,
+    *(opcode for kind in ("position", "direction", "size", "costume") for opcode in WRITES[kind]),
+    *WRITES["visibility"],
+    *("data_setvariableto", "data_changevariableby", "data_showvariable", "data_hidevariable"),
+    *("looks_seteffectto", "looks_changeeffectby", "looks_cleargraphiceffects"),
+    *("looks_gotofrontback", "looks_goforwardbackwardlayers", "motion_setrotationstyle"),
+    *("procedures_call", "event_broadcast"),
+}
+"""`engine/stillness.py` can see all that these change."""
 
 _WARP, _CALLERS_WARP = Local("warp", Type.BOOLEAN), Local("callers_warp", Type.BOOLEAN)
 _CALLS = Local("calls", is_fixed=True)
@@ -102,10 +112,13 @@ class Lowering:
                 segment = []
                 number = self._program.new_segment(self._sprite, segment)
                 self._program.quiet.add(number)
+                self._program.settling.add(number)
                 statements += (ir.Count(number), *self._payment(self._segment_from(blocks, at)))
             segment.append(block.id)
             if block.opcode not in _ONLY_TEST or self._shared:
                 self._program.quiet.discard(number)
+            if block.opcode not in _SETTLE or self._shared:
+                self._program.settling.discard(number)
             statements += self._with_calls_in_inputs(block)
             if not self._always_goes_on(block):
                 segment = None
@@ -276,6 +289,7 @@ class Lowering:
             if len(self._program.segments) == first_segment:
                 body = (ir.Count(self._program.new_segment(self._sprite, [])), *body)
             self._program.quiet.discard(first_segment)
+            self._program.settling.discard(first_segment)
         body = (*before, *body, *give_way, *self._payment([block]), *after)
         yield ir.Loop(body) if times is None else ir.Repeat(counter, times, body)
 

@@ -95,6 +95,8 @@ class Program:
         """Runs of blocks that always execute together: the sprite's name and the block ids."""
         self.quiet: set[int] = set()
         """The segments that only test, and so can change nothing."""
+        self.settling: set[int] = set()
+        """Those, and the ones whose only effects are on poses, looks, layers and variables."""
         self.procedures = cache(Procedures)
         self.shared_reporters = cache(shared_reporters)
         self.routines: dict[str, Routine] = {}

@@ -115,7 +115,7 @@ class Sequencer:
         """Returns how many rounds ran, and the exit."""
         if not (work := self._work):
             return self._run_rounds(stillness, after_round)
-        work.spent = 0.0
+        work.spent, stillness.undecided = 0.0, None
         outcome = self._run_rounds(stillness, after_round)
         self.work_done = int(min(work.spent, work.limit))
         return outcome
@@ -130,7 +130,7 @@ class Sequencer:
         rounds, judged = 0, 0 if after_round else _FIRST_JUDGED_ROUND
         while self.threads:
             if rounds + 1 == judged:
-                stillness.mark()
+                stillness.mark(closely=bool(work) and rounds >= _FIRST_JUDGED_ROUND)
                 marked_at = work.spent if work else 0.0
             if self.resume_in_turn and rounds and (most := min(budget, judged - 1) - rounds) > 1:
                 done, any_running = self._run_ahead(most - 1)
@@ -159,7 +159,7 @@ class Sequencer:
                         work.spent = work.limit
                     return rounds + left, "budget"
                 self.on_work(rounds * len(self.threads))
-                judged *= 4
+                judged = rounds + 1 if stillness.undecided is not None else 4 * rounds
         return rounds, "idle"
 
     def _run_ahead(self, most: int) -> tuple[int, bool | None]:

@@ -72,7 +72,7 @@ class RunCommands(NamedTuple):
                 continue
             if isinstance(value, frozenset):
                 yield from (f"--{option}={each}" for each in sorted(value))
-            elif isinstance(value, tuple):
+            elif type(value) is tuple:
                 yield from (f"--{option}={each}" for each in value)
             elif isinstance(value, bool):
                 yield f"--{option}" if value else f"--no-{option}"
