@@ -1,5 +1,6 @@
 """What differs between systems: paths, encodings, shells, browsers, maths and machine code."""
 
+import ctypes
 import json
 import math
 import os
@@ -229,6 +230,20 @@ def test_machine_code_has_the_same_angles(monkeypatch):
         sprite("A", flag(call("p")), define("p", repeat(500, *steps, *far), warp=True))
     )
     assert compare(content, Settings(frames=1))[0] == []
+
+
+@WHERE_THERE_IS_MACHINE_CODE
+def test_a_frame_may_be_larger_than_a_page():
+    from throttlecheck.jit.machine import MachineCode
+
+    text = """define i64 @echo(i64 %given) {
+      %frame = alloca i64, i64 9000
+      store volatile i64 %given, ptr %frame
+      %found = load volatile i64, ptr %frame
+      ret i64 %found
+    }"""
+    code = MachineCode(text, {}, optimises=False)
+    assert ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(code.address_of("echo"))(7) == 7
 
 
 @WHERE_THERE_IS_MACHINE_CODE

@@ -20,6 +20,8 @@ declare double @llvm.fabs.f64(double)
 declare double @llvm.sqrt.f64(double)
 declare double @llvm.copysign.f64(double, double)
 declare i64 @llvm.x86.sse2.cvttsd2si64(<2 x double>)
+; Reserves a page of data. A large frame on Windows needs a GOT entry, which LLVM fails to count.
+@room = global i64 1
 !0 = !{!"branch_weights", i32 2000, i32 1}
 !1 = !{!"branch_weights", i32 1, i32 2000}
 """
