@@ -220,3 +220,10 @@ def test_a_watched_loop_may_run_hot_inside_a_no_refresh_block():
     )
     (found,) = confirmed(loaded(sprite("Cat", *scripts), APPLE), Settings(frames=12))
     assert found.value[-2:] == (12 * 20_000, 24 * 12 * 20_000)
+
+
+def test_a_loop_that_never_began_is_not_cleared_by_another_caller_of_its_custom_block():
+    counting = until(operate("gt", variable("n"), 500), call("count")), stop("all")
+    scripts = define("count", COUNT), flag(call("count")), flag(wait(100), *counting)
+    (found,) = throttlecheck.confirm(loaded(sprite("Cat", *scripts), APPLE), SHORT, everything=True)
+    assert (found.status, found.reached) == ("might depend", False)

@@ -78,11 +78,16 @@ def _judge(loops: list[Finding], trial: Trial, number: int) -> tuple[list[Findin
         probe = Probe(loop, trial, saved) if loop.is_suspect() else None
         start = finding.block if finding.kind == "loop" else finding.locate(project)[1]
         raced = probe.raced if probe else None
-        left = [each for each in finding.suspects if not _was_tried(each, loop, saved, raced)]
+        # A write in a custom block may have run for another caller.
+        began = (finding.sprite, start) in saved.blocks_run
+        tried = {
+            each for each in finding.suspects if began and _was_tried(each, loop, saved, raced)
+        }
+        left = [each for each in finding.suspects if each not in tried]
         left += probe.entrances_missed() if probe else ()
         noted = replace(
             finding,
-            reached=bool(finding.reached) or (finding.sprite, start) in saved.blocks_run,
+            reached=bool(finding.reached) or began,
             suspects=() if tick and is_clocked else tuple(dict.fromkeys(left)),
             read_elsewhere=finding.read_elsewhere or (probe.read_elsewhere() if probe else None),
         )
