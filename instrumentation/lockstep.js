@@ -33,7 +33,7 @@ export class Lockstep {
       this.blocksRun = watchBlocksRun(runtime);
       this.paint = skipUnreadPainting(runtime.renderer, options.pen_is_read);
     }
-    if (options.loops) this.visits = watchLoops(recorder, options.loops);
+    if (options.loops) this.visits = watchLoops(recorder, options.loops, timer);
     if (options.picks) this.pickStarts = dealPicks(runtime, recorder.chance, options.picks);
     clock.takeOver();
     recorder.pressFlag();

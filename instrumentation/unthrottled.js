@@ -120,6 +120,9 @@ class Visits {
     }
   }
 
+  races = (thread) =>
+    (thread.status === RUNNING || thread.status === YIELDING) && this.of(thread).some(this.takesPart);
+
   takesPart = (visit) => visit.isFree && this.sites[visit.site][3] && visit.threads.size > 0;
 
   isOver(visit) {
@@ -197,8 +200,7 @@ function followThreads(runtime, visits) {
 function extraRound(runtime, visits, done) {
   const { sequencer, threads } = runtime;
   for (const thread of threads) {
-    const canRun = thread.status === RUNNING || thread.status === YIELDING;
-    if (!canRun || !visits.of(thread).some(visits.takesPart)) continue;
+    if (!visits.races(thread)) continue;
     sequencer.activeThread = thread;
     sequencer.stepThread(thread);
     thread.warpTimer = null;
@@ -210,7 +212,7 @@ function extraRound(runtime, visits, done) {
 }
 
 /** `options` is a `LoopWatch`. Returns a function that gives the `VisitRecord`s so far. */
-export function watchLoops(recorder, options) {
+export function watchLoops(recorder, options, timer) {
   const { runtime, settings, watch } = recorder;
   const { sequencer } = runtime;
   const visits = new Visits(runtime, options.sites);
@@ -226,8 +228,10 @@ export function watchLoops(recorder, options) {
     }[exit];
     visits.inExtraRounds = watch.stepping = true;
     let round = rounds;
-    for (; round < last && visits.all.some(visits.takesPart); round += 1) {
+    for (; round < last && runtime.threads.some(visits.races); round += 1) {
+      if (timer.isSpent) break;
       extraRound(runtime, visits, done);
+      if (settings.computer) timer.isUp();
     }
     visits.inExtraRounds = watch.stepping = false;
     // The counter of rounds has seen these threads step. A read of the timer closes its round.

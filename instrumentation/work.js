@@ -107,6 +107,10 @@ export class WorkTimer {
     return Math.min(this.#spent, this.limit);
   }
 
+  get isSpent() {
+    return this.#spent >= this.limit;
+  }
+
   startFrame() {
     this.#spent = 0;
   }
@@ -118,7 +122,7 @@ export class WorkTimer {
       if (status === RUNNING || status === YIELDING) running += 1;
     }
     this.#spent += this.costs.round + this.costs.turn * running;
-    return this.#spent >= this.limit;
+    return this.isSpent;
   }
 
   startStep() {

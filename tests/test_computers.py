@@ -68,6 +68,18 @@ def test_a_question_costs_the_pixels_that_it_scans(ways, question, x, pixels):
     assert seen.frames[0].work // 1000 == pixels
 
 
+@pytest.mark.parametrize("body", [change("n"), when(touching("_edge_"))], ids=["counts", "polls"])
+def test_an_unthrottled_loop_gets_the_rest_of_the_frames_work(ways, body):
+    scripts = flag(forever(body)), flag(forever(turn(1)))
+    seen = ways.both(*scripts, computer=costing(turn=50_000), unthrottled={"all"}, frames=2)
+    assert rounds_of(seen) == [(250, "redraw")] * 2
+
+
+def test_a_script_that_has_ended_gets_no_more_rounds(ways):
+    seen = ways.both(flag(put("n", 1)), flag(forever(turn(1))), unthrottled={"all"}, frames=1)
+    assert rounds_of(seen) == [(1, "redraw")]
+
+
 HIDE, TO_FRONT = block("looks_hide"), block("looks_gotofrontback", FRONT_BACK="front")
 
 

@@ -15,7 +15,7 @@ from throttlecheck.engine.runtime import Runtime
 from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.engine.stillness import Stillness
 from throttlecheck.engine.target import Target
-from throttlecheck.engine.thread import DONE, PARKED, Thread
+from throttlecheck.engine.thread import DONE, PARKED, RUNNING, Thread
 from throttlecheck.inputs import InputScript
 from throttlecheck.loopwatch import LoopWatch, Site, VisitRecord
 from throttlecheck.picks import PickPlan
@@ -203,24 +203,33 @@ class _WatchingSequencer(Sequencer):
         self._close_frame(was_over)
         return rounds, exit_
 
+    def _races(self, thread: Thread) -> bool:
+        visits = self._visits_of.get(thread, {}).values()
+        return thread.status == RUNNING and any(map(_Visit.takes_part, visits))
+
     def _run_extra(self, most: int) -> int:
         """Returns how many rounds it ran. If two in a row run the same tests and nothing else, all
         later ones would too, and so they are only counted."""
         runtime, rounds, tests = self._runtime, 0, None
-        self._in_extra_rounds = True
+        self._in_extra_rounds, work = True, self._work
         # A round's own answer would miss a thread that was restarted behind it.
-        while rounds < most and any(map(_Visit.takes_part, self._visits)):
-            rounds += 1
+        while rounds < most and any(map(self._races, self.threads)):
+            if work and work.spent >= work.limit:
+                break
+            rounds, spent = rounds + 1, work.spent if work else 0.0
             if is_judged := rounds in _JUDGED_ROUNDS:
                 counts, draws = runtime.segment_counts(), runtime.chance.draws
                 runtime.sensing.mark()
             if self._run_round(first=False) is None:
                 break
+            if work:
+                work.spent += work.overhead_of(self.threads)
             if is_judged and draws == runtime.chance.draws:
                 earlier, tests = tests, self._tests_run_since(counts)
                 is_still = tests is not None and tests == earlier
-                if is_still and runtime.sensing.repeat_since_mark(most - rounds):
-                    rounds = most
+                left = max(0, work.rounds_left(work.spent - spent)) if work else most - rounds
+                if is_still and runtime.sensing.repeat_since_mark(left):
+                    most = rounds = rounds + left
         self._in_extra_rounds = False
         return rounds
 

@@ -16,6 +16,7 @@ NOTING = PickPlan("note", {})
 """The plan of a run that was started with `notes_picks`."""
 _PLAIN = Settings()
 _MOST_NAMES_LISTED = 20
+_ENDLESS = 2**53
 
 
 def _plain(settings: Settings) -> Settings:
@@ -27,8 +28,9 @@ def is_plain(settings: Settings) -> bool:
 
 
 def extra_budget(settings: Settings) -> int:
-    """A budget of a few rounds would leave an unthrottled loop no room to race."""
-    return max(settings.rounds, _PLAIN.rounds)
+    """A budget of a few rounds would leave an unthrottled loop no room to race. On a computer, its
+    work ends the frame first."""
+    return _ENDLESS if settings.computer else max(settings.rounds, _PLAIN.rounds)
 
 
 def loops_to_watch(
