@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
-from typing import TypeAlias
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.loops import is_loop
@@ -22,9 +23,19 @@ from throttlecheck.linting.readers import read_by
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.values import to_text, upper
 
-Source: TypeAlias = tuple[Part, bool]
-"""A part as it was at the start, and whether anything was computed from it."""
-Flow: TypeAlias = dict[Part, frozenset[Source]]
+
+class Sources(NamedTuple):
+    """The parts, as they were at the start, that a value can come from."""
+
+    copied: frozenset[Part]
+    computed: frozenset[Part] = frozenset()
+    """Something was worked out from these."""
+
+    def joined(self, other: "Sources") -> "Sources":
+        return Sources(self.copied | other.copied, self.computed | other.computed)
+
+
+Flow: TypeAlias = dict[Part, Sources]
 """A part that is missing is unchanged."""
 
 _DEEPEST = 60
@@ -42,46 +53,53 @@ _SEEN_WHILE_HIDDEN = (
 BROADCASTS = ("event_broadcast", "event_broadcastandwait")
 
 
-def _sources(flow: Flow, part: Part) -> frozenset[Source]:
-    return flow.get(part, frozenset({(part, False)}))
+def _sources(flow: Flow, part: Part) -> Sources:
+    return flow.get(part) or Sources(frozenset({part}))
+
+
+def _through(flow: Flow, changed: set[Part], sources: Sources) -> Sources:
+    """Traces them back to before the flow, whose keys are `changed`."""
+    copies = [flow[part] for part in sources.copied & changed]
+    inputs = [flow[part] for part in sources.computed & changed]
+    if not (copies or inputs):
+        return sources
+    computed = chain((each.computed for each in copies), *inputs)
+    return Sources(
+        (sources.copied - changed).union(*(each.copied for each in copies)),
+        (sources.computed - changed).union(*computed),
+    )
 
 
 def _then(first: Flow | None, second: Flow | None) -> Flow | None:
     """None stands for blocks that no path gets through."""
     if first is None or second is None:
         return None
-    return first | {
-        part: frozenset(
-            (origin, computed or again)
-            for source, again in sources
-            for origin, computed in _sources(first, source)
-        )
-        for part, sources in second.items()
-    }
+    changed = set(first)
+    return first | {part: _through(first, changed, each) for part, each in second.items()}
 
 
 def _either(a: Flow | None, b: Flow | None) -> Flow | None:
     if a is None or b is None:
         return b if a is None else a
-    return {part: _sources(a, part) | _sources(b, part) for part in a | b}
+    return {part: _sources(a, part).joined(_sources(b, part)) for part in a | b}
 
 
-def _computed(parts: Iterable[Part]) -> frozenset[Source]:
-    return frozenset((part, True) for part in parts)
+def _computed(parts: Iterable[Part]) -> Sources:
+    return Sources(frozenset(), frozenset(parts))
 
 
 def piling(flow: Flow | None) -> list[Part]:
     if flow is None:
         return []
 
-    def feeding(part: Part) -> set[Part]:
-        return {source for source, computed in _sources(flow, part) if computed}
+    def feeding(part: Part) -> frozenset[Part]:
+        return _sources(flow, part).computed
 
     return [part for part in flow if part.kind != "argument" and part in reachable(part, feeding)]
 
 
 def writers_in(project: Project, flow: Flow) -> Iterator[tuple[Sprite, Block]]:
-    for (place, _, block), _ in sorted(_sources(flow, _WRITERS) - {(_WRITERS, False)}):
+    for place, _, block in sorted(_sources(flow, _WRITERS).copied - {_WRITERS}):
         sprite = project.sprites[int(place)]
         yield sprite, sprite.blocks[block]
 
@@ -132,12 +150,11 @@ class Flows:
         for part in values_written(self._project, sprite, block):
             flow[part] = _computed(read_by(self._project, sprite, block))
             if block.opcode in _PARTIAL or (block.opcode in RELATIVE and not empties):
-                flow[part] |= {(part, block.opcode in RELATIVE)}
-        if self._only_free_paths and any(
-            computed for each in flow.values() for _, computed in each
-        ):
+                itself = _computed([part]) if block.opcode in RELATIVE else _sources({}, part)
+                flow[part] = flow[part].joined(itself)
+        if self._only_free_paths and any(each.computed for each in flow.values()):
             writer = Part(self._places[sprite], "writer", block.id)
-            flow[_WRITERS] = frozenset({(_WRITERS, False), (writer, False)})
+            flow[_WRITERS] = Sources(frozenset({_WRITERS, writer}))
         return flow
 
     def of_stack(self, sprite: Sprite, first: str | None) -> Flow | None:
