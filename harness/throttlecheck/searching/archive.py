@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from throttlecheck.compiler.graphs import reachable
 from throttlecheck.searching.goals import BlockKey, Goal, mode_variables
 from throttlecheck.searching.playthrough import Moment, Playground, Playthrough
 from throttlecheck.searching.tactics import Dice, Tactic
@@ -22,6 +24,9 @@ _TOURNAMENT = 12
 _CLEAR_STEP = 0.011
 _TRIES_PER_VISIT = 0.5
 _WORK_PER_GOAL = 20
+_FRAMES_PER_TRY = 600
+_NOT_TESTED = 1.0
+"""Added to a distance while the condition is not being tested."""
 
 
 class News(IntEnum):
@@ -29,7 +34,9 @@ class News(IntEnum):
     SLIGHT = 1
     """A new place, costume or value, or a small step nearer."""
     GOOD = 2
-    """A new block, or a clear step nearer."""
+    """A clear step nearer."""
+    FIND = 3
+    """A new block."""
 
 
 class Find(NamedTuple):
@@ -44,6 +51,10 @@ class Lead:
     tactic: Tactic | None
     distance: float = 0
     tries: float = 0
+
+    @property
+    def cost(self) -> float:
+        return (1 + self.tries) * (self.moment.frame + _FRAMES_PER_TRY)
 
 
 def _coarse(value: Value) -> Hashable:
@@ -61,7 +72,7 @@ class Archive:
         self._ground, self._dice, self._avatars = ground, dice, avatars[:3]
         self._modes = mode_variables(goals)
         self._cells: dict[Hashable, Lead] = {}
-        self._places: list[Lead] = []
+        self.places: list[Lead] = []
         """One for each cell of the stage that an avatar has been in, at each level."""
         self._waiting: dict[BlockKey | None, list[Goal]] = {}
         """By the block that must run before a goal is in sight."""
@@ -76,10 +87,9 @@ class Archive:
         self.leads: dict[Goal, Lead] = {}
         self._seen: set[Hashable] = set()
         self._values: dict[Hashable, set[Hashable]] = {}
-        self._novel: list[Lead] = []
+        self.novel: list[Lead] = []
         self._turn = 0
-        self.roaming = 0.4
-        """The share of playthroughs that start from a rarely visited cell."""
+        self._prizes: dict[Goal, int] = {}
         self.finds: list[Find] = []
         """Each ran a block that no earlier one had."""
 
@@ -90,6 +100,7 @@ class Archive:
                 self._segment_of[key] = at
                 self.open |= {goal.key: goal for goal in self._waiting.pop(key, ())}
         self.open = {key: goal for key, goal in self.open.items() if key not in self._segment_of}
+        self._prizes.clear()
         if self.finds and self.finds[-1].moment.entries is play.entries:
             self.finds.pop()
         self.finds.append(Find(play.moment, set(np.nonzero(play.counts)[0].tolist())))
@@ -121,9 +132,9 @@ class Archive:
         if (
             (is_news := is_news or bool(first) or len(self._seen) > known) and not play.is_at_rest
         ) or first:
-            self._novel.append(Lead(play.moment, tactic))
+            self.novel.append(Lead(play.moment, tactic))
         slight = News(self._explore(play, tactic) or is_news)
-        return max(self._approach(play, tactic, aim), News.GOOD if first else slight)
+        return max(self._approach(play, tactic, aim), News.FIND if first else slight)
 
     def _explore(self, play: Playthrough, tactic: Tactic | None) -> bool:
         view, is_new = play.view, False
@@ -136,7 +147,7 @@ class Archive:
                 continue
             cell = me.serial, level, me.x // _CELL_PIXELS, me.y // _CELL_PIXELS
             if (lead := self._cells.get(cell)) is None:
-                self._places.append(self._cells.setdefault(cell, Lead(play.moment, tactic)))
+                self.places.append(self._cells.setdefault(cell, Lead(play.moment, tactic)))
                 is_new = True
             elif cell != play.cells.get(me.serial):
                 lead.tries += _TRIES_PER_VISIT
@@ -146,7 +157,7 @@ class Archive:
         return is_new
 
     def _approach(self, play: Playthrough, tactic: Tactic | None, aim: Goal | None) -> News:
-        goals = list(self.open.values())
+        goals = [goal for goal in self.open.values() if not goal.is_called]
         if len(goals) > _GOALS_PER_LOOK:
             self._turn = (self._turn + _GOALS_PER_LOOK) % len(goals)
             goals = (goals * 2)[self._turn : self._turn + _GOALS_PER_LOOK] + [
@@ -163,6 +174,8 @@ class Archive:
                 continue
             distance, lead = goal.distance(play.view), self.leads.get(goal)
             self._ground.meter.spent += _WORK_PER_GOAL
+            if at is not None and goal.is_branch and play.counts[at] == play.before[at]:
+                distance += _NOT_TESTED
             if goal is aim and distance < play.nearest - _MARGIN:
                 step = News.GOOD if distance < play.nearest - _CLEAR_STEP else News.SLIGHT
                 play.nearest, news = distance, max(news, step)
@@ -186,27 +199,27 @@ class Archive:
             for key, waiting in self._waiting.items()
         }
 
-    def choose(self) -> tuple[Goal | None, Lead | None, bool]:
-        """With no lead, the next playthrough starts afresh. The last says whether to roam."""
-        dice, goals = self._dice, [goal for goal in self.open.values() if goal in self.leads]
-        goal = min(
-            goals, key=lambda each: self.leads[each].tries * (1 + dice.share()), default=None
-        )
-        if goal:
-            self.leads[goal].tries += 1
-        if dice.chance(0.12):
-            return goal, None, False
-        roams = bool(self._places) and dice.chance(self.roaming)
-        pool = self._places if roams else self._novel
-        if not pool or (goal and not roams and dice.chance(0.75)):
-            return goal, self.leads[goal] if goal else None, False
-        rivals = (
-            pool[int(len(pool) * (1 - dice.share() ** 2)) % len(pool)] for _ in range(_TOURNAMENT)
-        )
-        lead = min(rivals, key=lambda each: each.tries + each.moment.frame / 2000)
-        lead.tries += 1
-        return goal, lead, roams
+    def _prize(self, goal: Goal) -> int:
+        """How many blocks that have not run lie behind it."""
+        if goal not in self._prizes:
+            behind = reachable(
+                goal, lambda each: (g for g in each.opens if not self.has_run(g.key))
+            )
+            self._prizes[goal] = sum(len(each.blocks) for each in behind | {goal})
+        return self._prizes[goal]
 
-    @property
-    def places_known(self) -> int:
-        return len(self._places)
+    def choose_goal(self) -> Goal | None:
+        """One with much behind it, which has been tried little and needs a short replay."""
+
+        def cost(goal: Goal) -> float:
+            lead = self.leads[goal]
+            return lead.cost * (1 + self._dice.share()) / math.sqrt(self._prize(goal))
+
+        goals = (goal for goal in self.open.values() if goal in self.leads)
+        return min(goals, key=cost, default=None)
+
+    def choose_among(self, leads: list[Lead]) -> Lead:
+        """Later ones are likelier."""
+        count, share = len(leads), self._dice.share
+        rivals = (leads[int(count * (1 - share() ** 2)) % count] for _ in range(_TOURNAMENT))
+        return min(rivals, key=lambda each: each.cost)

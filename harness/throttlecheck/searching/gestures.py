@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -101,6 +101,14 @@ def gesture_for(goal: Goal, interest: Interest) -> Gesture:
     )
 
 
+class Wishes(NamedTuple):
+    """What the blocks that have not run are waiting for."""
+
+    gestures: list[Gesture]
+    sprites: tuple[str, ...]
+    """Those that should touch, or be near."""
+
+
 class Expected(NamedTuple):
     """Something that an answer is compared with."""
 
@@ -162,10 +170,10 @@ class Repertoire:
         ]
         """The sprites that the player may steer."""
         self.sliders = sliders_of(project)
-        wanted = (gesture_for(goal, interest) for goal, interest in self.interests.items())
+        self.wanted = {goal: gesture_for(goal, each) for goal, each in self.interests.items()}
         unique = {
             (*each[:3], *(block.id for _, block, _ in each.region)): each
-            for each in wanted
+            for each in self.wanted.values()
             if any(each)
         }
         self.gestures = [
@@ -186,6 +194,16 @@ class Repertoire:
         )
         self.colors = sorted({color for each in self.interests.values() for color in each.colors})
         self._read_questions(blocks)
+
+    def wishes(self, goals: Collection[Goal]) -> Wishes:
+        touching = (
+            goal for goal in goals if set(self.interests[goal].sprites) - {"_mouse_", "_edge_"}
+        )
+        names = (
+            name for goal in touching for name in (goal.sprite.name, *self.interests[goal].sprites)
+        )
+        gestures = [self.wanted[goal] for goal in goals if any(self.wanted[goal])]
+        return Wishes(gestures, tuple(dict.fromkeys(names)))
 
     def _read_questions(self, blocks: list[tuple[Sprite, Block]]) -> None:
         asks = [(sprite, block) for sprite, block in blocks if block.opcode == "sensing_askandwait"]

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from throttlecheck.compiler.graphs import reachable
-from throttlecheck.compiler.opcodes import OPS, WRITES
+from throttlecheck.compiler.opcodes import DEFINITION, OPS, WRITES
 from throttlecheck.project.model import Block, Sprite
 from throttlecheck.searching.conditions import (
     Distance,
@@ -32,6 +32,10 @@ _ENTERS_WHEN = {
     "control_repeat_until": False,
 }
 _ENDS_WHEN = {"control_repeat_until": True, "control_wait_until": True, "control_while": False}
+_CALLED = (
+    *(DEFINITION, "event_whenbroadcastreceived"),
+    *("control_start_as_clone", "event_whenbackdropswitchesto"),
+)
 
 
 class Guard(NamedTuple):
@@ -54,10 +58,21 @@ class Goal:
     """Those that run with it."""
     helpers: list[Goal] = field(default_factory=list)
     """Those whose blocks write what its guards read, or send what starts it."""
+    opens: list[Goal] = field(default_factory=list)
+    """Those that come in sight once it has run."""
 
     @property
     def key(self) -> BlockKey:
         return self.sprite.name, self.block.id
+
+    @property
+    def is_called(self) -> bool:
+        """Another block starts it, so the way to it is that block."""
+        return self.after is None and self.top.opcode in _CALLED
+
+    @property
+    def is_branch(self) -> bool:
+        return self.after is not None and self.after.opcode in ("control_if", "control_if_else")
 
     @cached_property
     def _distances(self) -> list[Distance]:
@@ -126,11 +141,19 @@ def _written(goal: Goal) -> Iterator[tuple[str, object]]:
             yield "call", (sprite.name, block.signature.code)
         elif block.opcode in WRITES["backdrop"]:
             yield "data", "backdrop"
+            yield "backdrop", name_in(sprite, block, "BACKDROP").upper()
+        elif block.opcode == "control_create_clone_of":
+            name = name_in(sprite, block, "CLONE_OPTION")
+            yield "clone", sprite.name if name == "_myself_" else name
 
 
 def _started_by(goal: Goal) -> tuple[str, object]:
     if (prototype := goal.sprite.input(goal.top, "custom_block")) and prototype.signature:
         return "call", (goal.sprite.name, prototype.signature.code)
+    if goal.top.opcode == "control_start_as_clone":
+        return "clone", goal.sprite.name
+    if goal.top.opcode == "event_whenbackdropswitchesto":
+        return "backdrop", name_in(goal.sprite, goal.top, "BACKDROP").upper()
     return "message", name_in(goal.sprite, goal.top, "BROADCAST_OPTION").upper()
 
 
@@ -142,22 +165,30 @@ def _writers(goals: list[Goal]) -> dict[tuple[str, object], list[Goal]]:
     return writers
 
 
+def _homes(goals: list[Goal]) -> dict[BlockKey, Goal]:
+    return {(goal.sprite.name, block.id): goal for goal in goals for block in goal.blocks}
+
+
 def goals_towards(goals: list[Goal], wanted: Collection[BlockKey]) -> set[Goal]:
     """Those that hold one of the blocks, and all that must or may run before them."""
-    writers = _writers(goals)
-    homes = {(goal.sprite.name, block.id): goal for goal in goals for block in goal.blocks}
-
-    def before(goal: Goal) -> list[Goal]:
-        if goal.after is None:
-            return writers.get(_started_by(goal), [])
-        return [*filter(None, [homes.get((goal.sprite.name, goal.after.id))]), *goal.helpers]
-
+    homes, before = _homes(goals), {goal: list(goal.helpers) for goal in goals}
+    for goal in goals:
+        for each in goal.opens:
+            before[each].append(goal)
     aims = {homes[key] for key in wanted if key in homes}
-    return aims.union(*(reachable(each, before) for each in aims))
+    return aims.union(*(reachable(each, before.__getitem__) for each in aims))
 
 
-def link_helpers(goals: list[Goal]) -> None:
-    writers = _writers(goals)
+def link_goals(goals: list[Goal]) -> None:
+    """Fills in `opens` and `helpers`."""
+    writers, homes = _writers(goals), _homes(goals)
+    for goal in goals:
+        if goal.after is None:
+            openers = writers.get(_started_by(goal), [])
+        else:
+            openers = list(filter(None, [homes.get((goal.sprite.name, goal.after.id))]))
+        for each in openers:
+            each.opens.append(goal)
 
     def causes(goal: Goal, depth: int = 2) -> Iterator[Goal]:
         if goal.guards or not depth or _started_by(goal) not in writers:

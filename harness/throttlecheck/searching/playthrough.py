@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from throttlecheck.compiler.prices import Prices
 from throttlecheck.compiler.program import Program
 from throttlecheck.engine.blocks.colors import to_color
 from throttlecheck.engine.runtime import Runtime
@@ -47,7 +48,9 @@ class Playground:
     def __init__(self, loaded: LoadedProject, settings: Settings) -> None:
         self.loaded, self.settings = loaded, settings
         # A program of its own, so that segments are numbered alike in every search.
-        self.program = Program(loaded.project)
+        costs = settings.computer and settings.computer.costs
+        prices = Prices(loaded.project, costs, loaded.costumes) if costs else None
+        self.program = Program(loaded.project, prices=prices)
         self.meter = Meter(self.program)
         self.color_places: dict[tuple[int, str], list[Point]] = {}
         """By backdrop and colour."""
@@ -71,6 +74,8 @@ class Playthrough:
         self.last_ask: BlockKey | None = None
         self.nearest = math.inf
         """How near it has come to the goal that it aims at."""
+        self.dry_spells = 0
+        """How many stretches of play in a row have brought no good news."""
         self.cells: dict[int, object] = {}
         """Where each avatar was last seen."""
         self.keys: list[str] = []

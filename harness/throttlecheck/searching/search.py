@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -18,14 +19,16 @@ from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.runners.players import explore
 from throttlecheck.runners.summary import caveats_of, share_of
 from throttlecheck.searching.archive import Archive, Find, News
-from throttlecheck.searching.gestures import Gesture, Repertoire, gesture_for, interest_in
-from throttlecheck.searching.goals import BlockKey, Goal, goals_towards, goals_under, link_helpers
+from throttlecheck.searching.gestures import Repertoire, interest_in
+from throttlecheck.searching.goals import BlockKey, Goal, goals_towards, goals_under, link_goals
 from throttlecheck.searching.lingering import Lingerer
 from throttlecheck.searching.playthrough import Moment, Playground, Playthrough
+from throttlecheck.searching.schedule import Bench, Schedule, Start
 from throttlecheck.searching.sets import blocks_run_by
 from throttlecheck.searching.starts import obstacles
 from throttlecheck.searching.tactics import Dice, Hands, Tactic
 from throttlecheck.settings import Settings
+from throttlecheck.values import clamp
 
 WORK_PER_EFFORT = 20_000_000
 MOST_FRAMES = 18_000
@@ -36,10 +39,24 @@ _FRAMES_PER_REPLAY_STEP = 60
 _REST_FRAMES = 24
 _LAST_FRAMES, _FRAMES_PER_LOOK = 30, 10
 _FRAMES_PER_TACTIC = 60
-_ALLOWANCES = (30_000, 60_000, 120_000, 300_000)
+_ALLOWANCES = (60_000, 150_000, 300_000, 600_000)
 """The work that a playthrough gets without good news."""
 _MOST_FRUITLESS = 4000
 _SHARE_FOR_AIMS = 0.5
+_SMALL_PROJECT, _MOST_OVERTIME = 200, 3
+"""With more stack blocks than the first, a search goes on for longer while it finds new ones, up to
+so many times its work."""
+_EXTENSIONS = (0, 0.3, 1, 1)
+"""By the news: the share of its patience that a playthrough gets anew."""
+_RESULTS = (0, 0.05, 0.2, 1)
+_KEEPS_TACTIC = {
+    Start.RESUME: 0.7,
+    Start.GOAL: 0.5,
+    Start.AFRESH: 0.4,
+    Start.NOVEL: 0.4,
+    Start.PLACE: 0.2,
+}
+_TRIES_FROM_ELSEWHERE = 0.3
 
 
 @dataclass(frozen=True)
@@ -89,18 +106,18 @@ class _Search:
     def __init__(
         self, loaded: LoadedProject, settings: Settings, goals: list[Goal], work: float
     ) -> None:
-        self._ground, self._dice, self._work = (
-            Playground(loaded, settings),
-            Dice(settings.seed),
-            work,
-        )
+        self._ground, self._dice = Playground(loaded, settings), Dice(settings.seed)
         self._can = Repertoire(loaded.project, goals)
         self._hands = Hands(self._can, self._dice)
         self._archive = Archive(self._ground, goals, self._can.avatars, self._dice)
+        self._schedule, self._bench = Schedule(), Bench()
         self._seed, self._goals = settings.seed, goals
+        self._work = self._limit = work
+        size = sum(len(goal.blocks) for goal in goals) / _SMALL_PROJECT
+        self._most_work = work * clamp(size, 1, _MOST_OVERTIME)
 
     def _has_work_left(self) -> bool:
-        return self._ground.meter.spent < self._work
+        return self._ground.meter.spent < self._limit
 
     def run(self, first: SeededScript, aims: list[BlockKey]) -> list[SeededScript]:
         """`first` is kept whatever it runs. Any of the `aims` that are left at the end get more
@@ -111,50 +128,77 @@ class _Search:
             play.step(min(_FRAMES_PER_LOOK, first.frames - play.frame))
             archive.observe(play, None, None)
         given = set(np.nonzero(play.counts)[0].tolist())
+        self._pause(play, None)
         self._explore()
         if missed := [each for each in aims if not archive.has_run(each)]:
             archive.focus_on(goals_towards(self._goals, missed))
-            self._work = self._ground.meter.spent + _SHARE_FOR_AIMS * self._work
+            self._limit = self._most_work = self._ground.meter.spent + _SHARE_FOR_AIMS * self._work
             self._explore()
         return [first, *_fewest(archive.finds, given)]
 
     def _explore(self) -> None:
-        archive, dice, fruitless = self._archive, self._dice, 0
+        archive, meter, fruitless = self._archive, self._ground.meter, 0
         while archive.open and self._has_work_left() and fruitless < _MOST_FRUITLESS:
-            goal, lead, roams = archive.choose()
-            tactic, known = self._hands.choose(goal, roams), archive.places_known
-            if lead is None:
-                self._seed = (self._seed + 1) % 2**32
-                start = Moment(self._seed, [], 0)
-            else:
-                back = dice.pick((*_STEPS_BACK, int(dice.share() * lead.moment.frame)))
-                start = lead.moment._replace(frame=max(0, lead.moment.frame - back))
-            last = archive.leads.get(goal) if goal and not lead else lead
-            if last and last.tactic and dice.chance(0.2 if roams else 0.5):
-                tactic = self._hands.vary(last.tactic)
+            goal, before, news = archive.choose_goal(), meter.spent, News.NONE
+            sources = {
+                Start.RESUME: self._bench,
+                Start.GOAL: goal,
+                Start.AFRESH: True,
+                Start.NOVEL: archive.novel,
+                Start.PLACE: archive.places,
+            }
+            kind = self._schedule.choose(kind for kind, source in sources.items() if source)
+            if goal:
+                archive.leads[goal].tries += 1 if kind is Start.GOAL else _TRIES_FROM_ELSEWHERE
             try:
-                fruitless = 0 if self._play_on(start, tactic, goal) else fruitless + 1
+                play, last = self._start(kind, goal)
+                keeps = last and self._dice.chance(_KEEPS_TACTIC[kind] * 0.5**play.dry_spells)
+                tactic = (
+                    self._hands.vary(last)
+                    if last and keeps
+                    else self._hands.choose(goal, kind is Start.PLACE)
+                )
+                news = self._play_on(play, tactic, goal, meter.spent - before)
             except LimitError:
-                self._ground.meter.overrun()
-            if roams:
-                # Roaming goes on for as long as it finds new places.
-                wanted = 0.9 if archive.places_known > known else 0.1
-                archive.roaming += 0.08 * (wanted - archive.roaming)
+                meter.overrun()
+            fruitless = 0 if news else fruitless + 1
+            self._schedule.charge(kind, meter.spent - before, _RESULTS[news])
 
-    def _play_on(self, start: Moment, tactic: Tactic, goal: Goal | None) -> bool:
-        """Returns whether it got anywhere."""
+    def _start(self, kind: Start, goal: Goal | None) -> tuple[Playthrough, Tactic | None]:
+        """With the tactic that led there."""
         archive, dice = self._archive, self._dice
-        spent_before = self._ground.meter.spent
+        if kind is Start.RESUME:
+            paused = self._bench.take()
+            paused.play.nearest = math.inf
+            return paused.play, paused.tactic
+        lead = archive.leads[goal] if goal else None
+        if kind is Start.AFRESH:
+            self._seed = (self._seed + 1) % 2**32
+            return Playthrough(self._ground, Moment(self._seed, [], 0)), lead and lead.tactic
+        if kind is not Start.GOAL:
+            lead = archive.choose_among(archive.novel if kind is Start.NOVEL else archive.places)
+            lead.tries += 1
+        assert lead
+        back = dice.pick((*_STEPS_BACK, int(dice.share() * lead.moment.frame)))
+        start = lead.moment._replace(frame=max(0, lead.moment.frame - back))
         play = Playthrough(self._ground, start)
         while play.frame < start.frame and self._has_work_left():
             play.step(min(_FRAMES_PER_REPLAY_STEP, start.frame - play.frame))
-        meter = self._ground.meter
-        # The longer the replay, the more is tried at its end.
-        patience = max(dice.pick(_PATIENCE), start.frame // 4)
-        allowance = max(dice.pick(_ALLOWANCES), meter.spent - spent_before)
+        return play, lead.tactic
+
+    def _pause(self, play: Playthrough, tactic: Tactic | None) -> None:
+        if play.frame < MOST_FRAMES and (play.dry_spells == 0 or not play.is_at_rest):
+            self._bench.pause(play, tactic)
+
+    def _play_on(self, play: Playthrough, tactic: Tactic, goal: Goal | None, replay: float) -> News:
+        """Returns the best news. `replay` is the work that it took to get here."""
+        archive, dice, meter = self._archive, self._dice, self._ground.meter
+        # The longer the way here, the more is tried at its end.
+        patience = max(dice.pick(_PATIENCE), play.frame // 4)
+        allowance = max(dice.pick(_ALLOWANCES), replay)
         last_frame, last_work = play.frame + patience, meter.spent + allowance
         switched = last_awake = play.frame
-        untried, best, backdrop = self._untried(), News.NONE, None
+        wishes, best, backdrop = self._can.wishes(archive.open.values()), News.NONE, None
         while (
             self._has_work_left()
             and archive.open
@@ -164,30 +208,29 @@ class _Search:
             if backdrop != play.view.stage.costume and play.frame:
                 backdrop = play.view.stage.costume
                 self._look_for_colors(play, backdrop)
-            frames = self._hands.move(play, tactic, untried) if play.frame else 1
+            frames = self._hands.move(play, tactic, wishes) if play.frame else 1
             play.step(min(frames, MOST_FRAMES - play.frame))
-            known = len(archive.open), len(archive.finds)
             news = archive.observe(play, tactic, goal)
-            best, share = max(best, news), (0, 0.3, 1)[news]
+            # Blocks that are new only to this playthrough may still lead on to new ones.
+            unfolds = np.count_nonzero(play.counts) > np.count_nonzero(play.before)
+            best, share = max(best, news), max(_EXTENSIONS[news], 0.5 * unfolds)
             last_frame = max(last_frame, play.frame + int(share * patience))
             last_work = max(last_work, meter.spent + share * share * allowance)
-            if known != (len(archive.open), len(archive.finds)):
-                untried = self._untried()
+            if news is News.FIND:
+                wishes = self._can.wishes(archive.open.values())
+                self._hands.credit(tactic)
+                self._limit = clamp(meter.spent + self._work / 2, self._limit, self._most_work)
             if not (play.is_at_rest and (play.counts == play.before).all()):
                 last_awake = play.frame
             elif play.frame - last_awake > _REST_FRAMES and dice.chance(0.3):
                 break
-            if news is News.GOOD:
+            if news >= News.GOOD:
                 switched = play.frame
             elif play.frame - switched > _FRAMES_PER_TACTIC and dice.chance(frames / 200):
                 tactic, switched = self._hands.choose(goal, False), play.frame
-        return best > News.NONE
-
-    def _untried(self) -> list[Gesture]:
-        wanted = (
-            gesture_for(each, self._can.interests[each]) for each in self._archive.open.values()
-        )
-        return [each for each in wanted if any(each)]
+        play.dry_spells = 0 if best >= News.GOOD else play.dry_spells + 1
+        self._pause(play, tactic)
+        return best
 
     def _look_for_colors(self, play: Playthrough, backdrop: int) -> None:
         colors = self._can.colors
@@ -228,7 +271,7 @@ def search(
     blocked = obstacles(project)
     tops = [(sprite, sprite.blocks[key], why) for (sprite, key), why in blocked.items()]
     goals = [goal for sprite, top, why in tops if not why for goal in goals_under(sprite, top)]
-    link_helpers(goals)
+    link_goals(goals)
     # With the usual player's script among them, the set finds whatever that would.
     usual = SeededScript(settings.seed, settings.frames, explore(loaded, settings))
     # The lint cannot clear a loop until these have run.

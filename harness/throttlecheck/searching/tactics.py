@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from throttlecheck.inputs import Answer, Slider
 from throttlecheck.searching.conditions import Point, comparison_in, gap
-from throttlecheck.searching.gestures import Expected, Gesture, Repertoire, gesture_for
+from throttlecheck.searching.gestures import Expected, Gesture, Repertoire, Wishes
 from throttlecheck.searching.goals import Goal
 from throttlecheck.searching.playthrough import Playthrough
 from throttlecheck.trace import TargetState
@@ -25,6 +26,10 @@ _PADS = (
 _PLAIN_ANSWERS = ("1", "2", "3", "5", "10", "0", "100", "yes", "no", "")
 _HOLDS = (1, 2, 2, 3, 5, 8, 12, 20, 40)
 _TRIED_POINTS = 30
+_HEADINGS = (*[(1, 0), (-1, 0), (0, 1), (0, -1)] * 2, (1, 1), (1, -1), (-1, 1), (-1, -1))
+_DETOURS = (0, 2, 4, 8, 16)
+"""In moves, round a wall that stops a chase."""
+_MOST_PROVEN = 8
 
 
 class Dice:
@@ -56,7 +61,7 @@ class Tactic:
     pace: int = 3
     avatar: str | None = None
     quarry: tuple[str, ...] = ()
-    """Names of sprites, or colours."""
+    """Names of sprites, or colours. With none, it is whatever sprites are still wished for."""
     offset: Point = (0, 0)
     axes: str = "xy"
     flees: bool = False
@@ -81,13 +86,24 @@ class Hands:
         )
         self._moves = 0
         self._heading: Point = 0, 0
+        self._last_place: Point | None = None
+        self._detour = 0
+        """How many more moves of a chase go by `_heading`."""
+        self._proven: list[Tactic] = []
+        self._made: Counter[tuple[object, ...]] = Counter()
+
+    def credit(self, tactic: Tactic) -> None:
+        """It has run a new block."""
+        self._proven = [*self._proven[1 - _MOST_PROVEN :], tactic]
 
     def choose(self, goal: Goal | None, roams: bool) -> Tactic:
         can, dice = self._can, self._dice
+        if self._proven and not roams and dice.chance(0.2):
+            return self.vary(dice.pick(self._proven))
         if goal and goal.helpers and dice.chance(0.7):
             goal = dice.pick(goal.helpers[: dice.pick((1, 2, 8))])
         interest = can.interests[goal] if goal else None
-        wanted = gesture_for(goal, interest) if goal and interest else None
+        wanted = can.wanted[goal] if goal else None
         answers = dice.pick((1, 1, 1, 0.7, 0))
         if (not can.gestures and not can.draggable) or dice.chance(0.1):
             return Tactic("wait", right_answers=answers)
@@ -123,12 +139,13 @@ class Hands:
                 (each for each in quarry if each in can.avatars and kind != "drag"), avatar
             )
         quarry = [each for each in quarry if each != avatar or kind == "mouse"] or quarry
+        chosen = tuple(dict.fromkeys(dice.pick(quarry) for _ in range(dice.pick((1, 1, 2, 4)))))
         return Tactic(
             kind,
             gesture if gesture is wanted else dice.pick([None, *self._actions, *self._actions]),
             dice.pick((1, 2, 2, 3, 3, 5)),
             avatar,
-            tuple(dict.fromkeys(dice.pick(quarry) for _ in range(dice.pick((1, 1, 2, 4))))),
+            () if dice.chance(0.3) else chosen,
             dice.pick(((0, 0), (0, 0), (dice.around(50), dice.around(50)))),
             dice.pick(("xy", "xy", "xy", "x", "y")),
             dice.chance(0.12),
@@ -144,9 +161,8 @@ class Hands:
         moved = replace(tactic, offset=(x + dice.around(20), y + dice.around(20)))
         return dice.pick((tactic, moved, replace(tactic, pace=dice.pick((1, 2, 3, 5)))))
 
-    def move(self, play: Playthrough, tactic: Tactic, untried: Sequence[Gesture]) -> int:
-        """`untried` are the gestures that blocks which never ran are waiting for."""
-        dice = self._dice
+    def move(self, play: Playthrough, tactic: Tactic, wishes: Wishes) -> int:
+        dice, untried = self._dice, wishes.gestures
         self._moves += 1
         if play.is_asking:
             play.send(Answer(play.frame + 1, self._answer(play, tactic)))
@@ -163,13 +179,24 @@ class Hands:
             return 12 if tactic.kind == "hold" else 1 if is_on else tactic.pace
         if tactic.kind == "roam":
             return self._roam(play, tactic)
-        return self._chase(play, tactic) or self._improvise(play, untried)
+        return self._chase(play, tactic, tactic.quarry or wishes.sprites) or self._improvise(
+            play, untried
+        )
+
+    def _is_stuck(self, me: TargetState) -> bool:
+        """Whether the last move left it where it was."""
+        last, self._last_place = self._last_place, (me.x, me.y)
+        return last is not None and gap(last, (me.x, me.y)) < 1
+
+    def _turn(self) -> None:
+        across, up = self._dice.pick(_HEADINGS)
+        self._heading = 60 * across, 60 * up
 
     def _roam(self, play: Playthrough, tactic: Tactic) -> int:
         """Keeps to a heading for a while."""
         dice, me = self._dice, play.view.families[tactic.avatar or ""][0]
-        if dice.chance(0.15) or self._heading == (0, 0):
-            self._heading = dice.pick((-1, 0, 1)) * 60, dice.pick((-1, 0, 1)) * 60
+        if dice.chance(0.7 if self._is_stuck(me) else 0.1) or self._heading == (0, 0):
+            self._turn()
         across, up = self._heading
         aim = (
             (me.x + across + dice.around(15), me.y + up + dice.around(15))
@@ -201,10 +228,13 @@ class Hands:
         shown = [
             each for each in options if not each.point_at or self._visible(play, each.point_at)
         ]
-        gesture = dice.pick(shown or [Gesture()])
+        # What can seldom be done, such as a click in a menu, should not wait for its turn.
+        rivals = [dice.pick(shown or [Gesture()]) for _ in range(dice.pick((1, 3)))]
+        gesture = min(rivals, key=lambda each: self._made[each[:3]])
         if play.is_pressing and (gesture.clicks or dice.chance(0.7)):
             play.point(down=False)
             return 1
+        self._made[gesture[:3]] += 1
         self._make(play, gesture, [key for key in play.keys if dice.chance(0.3)])
         return dice.pick(_HOLDS[:5] if gesture.clicks else _HOLDS)
 
@@ -248,14 +278,14 @@ class Hands:
             key=lambda point: sum(test(replace(view, mouse=point), me) for test, me in tests),
         )
 
-    def _chase(self, play: Playthrough, tactic: Tactic) -> int:
+    def _chase(self, play: Playthrough, tactic: Tactic, quarry: Sequence[str]) -> int:
         """Nought if there is nothing to chase."""
         view = play.view
         me = view.families[tactic.avatar][0] if tactic.avatar else view.stage
         here = play.mouse if tactic.kind == "mouse" else (me.x, me.y)
-        places = [place for name in tactic.quarry for place in view.places_of(name)]
-        for other in (each for name in tactic.quarry for each in self._visible(play, name)):
-            if other is not me or tactic.kind == "mouse":
+        places = [place for name in quarry for place in view.places_of(name)]
+        for other in (each for name in quarry for each in self._visible(play, name)):
+            if other is not me or (tactic.kind == "mouse" and tactic.quarry):
                 places.append(play.body_of(other)[0])
         if not places:
             return 0
@@ -273,6 +303,12 @@ class Hands:
             play.point((x, y) if play.is_pressing else play.body_of(me)[0])
             play.point(down=self._moves % 4 != 0)
         else:
+            if self._is_stuck(me) and tactic.axes == "xy" and not self._detour:
+                self._turn()
+                self._detour = self._dice.pick(_DETOURS)
+            if self._detour and tactic.axes == "xy":
+                self._detour -= 1
+                across, up = self._heading
             self._make(
                 play,
                 gesture,

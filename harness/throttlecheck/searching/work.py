@@ -13,29 +13,31 @@ from throttlecheck.project.model import Block, Sprite
 from throttlecheck.searching.goals import BlockKey
 from throttlecheck.trace import Frame
 
-_START, _FRAME, _THREAD, _STEP, _TARGET, _LOOK = 600, 14, 1.5, 150, 5, 25_000
+_START, _FRAME, _THREAD, _STEP, _TARGET, _LOOK = 2000, 40, 4, 200, 6, 40_000
 _OVERRUN = 1_000_000
 _ITEMS_PER_UNIT = 200
 _BLOCK = 0.15
 _BY_PREFIX = {
-    "sensing_touchingcolor": 35,
-    "sensing_coloristouchingcolor": 35,
-    "sensing_touchingobject": 6,
+    "sensing_touchingcolor": 50,
+    "sensing_coloristouchingcolor": 50,
+    "sensing_touchingobject": 10,
     "control_create_clone_of": 25,
     "motion_ifonedgebounce": 8,
     "pen_": 3,
     "motion_": 3,
-    "looks_": 2,
+    "looks_": 4,
     "event_": 6,
     "sound_": 3,
 }
-_FEW_TARGETS = 6
-_BY_TARGET = {
-    "sensing_touchingcolor": 20,
-    "sensing_coloristouchingcolor": 20,
-    "sensing_touchingobject": 0.5,
+_BY_CLONE = {
+    "sensing_touchingcolor": 2,
+    "sensing_coloristouchingcolor": 2,
+    "sensing_touchingobject": 0.3,
 }
-"""What each target past a few adds."""
+"""What each clone on the stage adds."""
+_HOT_PASSES, _HOT_SPEED = 24, 10
+"""A segment's further passes in a frame are so many times as fast, as machine code or from a
+cache."""
 
 
 def _cost(sprite: Sprite, block: Block, by_prefix: Mapping[str, float], usual: float) -> float:
@@ -52,7 +54,7 @@ class Meter:
         self._program = program
         self._sprites = {sprite.name: sprite for sprite in program.project.sprites}
         self._costs: NDArray[np.int64] = np.zeros((0, 2), np.int64)
-        """Of one pass of each segment, in hundredths: by itself, and for each further target."""
+        """Of one pass of each segment, in hundredths: by itself, and for each clone."""
         self._is_quiet: NDArray[np.bool_] = np.zeros(0, bool)
         self.asks: list[tuple[int, BlockKey]] = []
         """The segments that ask a question."""
@@ -65,7 +67,7 @@ class Meter:
             blocks = [self._sprites[name].blocks[each] for each in ids]
             alone, crowded = (
                 sum(_cost(self._sprites[name], each, *prices) for each in blocks)
-                for prices in ((_BY_PREFIX, _BLOCK), (_BY_TARGET, 0))
+                for prices in ((_BY_PREFIX, _BLOCK), (_BY_CLONE, 0))
             )
             costs.append((int(100 * (_BLOCK + alone)), int(100 * crowded)))
             self.asks += (
@@ -91,8 +93,10 @@ class Meter:
         if state.exit == "budget":
             # Rounds that only test are counted, but most are not run.
             passes = np.where(self._is_quiet[:count], passes // 8, passes)
+        cold = np.minimum(passes, _HOT_PASSES * frames)
+        passes = cold + (passes - cold) // _HOT_SPEED
         items = sum(len(each) for target in state.targets for each in target.lists.values())
-        crowd = 1, max(0, len(state.targets) - _FEW_TARGETS)
+        crowd = 1, len(state.targets) - len(self._program.project.sprites)
         self.spent += int(passes @ self._costs[:count] @ crowd) / 100
         self.spent += frames * (_FRAME + _THREAD * threads)
         self.spent += _STEP + _TARGET * len(state.targets) + items / _ITEMS_PER_UNIT
