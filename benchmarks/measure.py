@@ -34,7 +34,7 @@ from pages import pages
 from races import order_in_editor, races
 from real_clock import muted, predictions, recording_cost, replays
 from repaired import repairs_for_real
-from searching import neatest, search, search_and_check, search_in_editor
+from searching import neatest, search, search_and_check, search_in_editor, search_largest
 from throttlecheck import Settings
 from throttlecheck.diffing.compare import first_mismatch
 from throttlecheck.editor.pins import known_pins, pinned_release
@@ -56,6 +56,7 @@ FETCHED = {
     "searched": "the same for that set",
     "early": "the same for that set",
     "busy": "the games of results/computer-games.csv, each named by its row in study.csv",
+    "largest": "the games of results/largest-games.csv, each under its name there",
     "ase": "a copy of se2p/artifact-ase2020",
     "neatest": "the games and RQ2-Dynamic.csv of FeldiPat/ASE22-Neatest-Artifact",
     "resvg": "the tests folder of linebender/resvg-test-suite",
@@ -382,8 +383,8 @@ STEPS = {
         *(agreement, repeatability, check, loops, study, budgets, releases, scale, native),
         *(grading, generated, damaged, shrinking, replays, predictions, recording_cost, muted),
         *(claims, causes, guarded, computers, typical),
-        *(races, order_in_editor),
         *(compare_mutants, compare_harmless, compare_in_editor),
+        *(races, order_in_editor, search_largest),
         *(planted, repairs, real_faults, findings_in_editor, repairs_for_real, pages),
         *(machine_code, costumes, search, neatest, search_in_editor, search_and_check),
     )

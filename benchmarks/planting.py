@@ -33,7 +33,8 @@ def plant(game, actors, host=None):
     extra = json.loads(re.sub(r'"b(\d+)"', r'"planted-\1"', json.dumps(extra)))
     (stage, *planted), targets = extra["targets"], document["targets"]
     blocks = {key: block for each in planted for key, block in each["blocks"].items()}
-    marked = [key for key, block in blocks.items() if block["inputs"].pop(MARK, None)]
+    slots = ((key, block[kind]) for key, block in blocks.items() for kind in ("inputs", "fields"))
+    marked = [key for key, each in slots if each.pop(MARK, None)]
     for kind in ("variables", "lists", "broadcasts"):
         targets[0].setdefault(kind, {}).update(stage[kind])
     if host is not None:

@@ -1,24 +1,27 @@
 """How well `check --knob order` tells races from look-alikes, and whether the editor agrees."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 
 import pandas as pd
 
 import throttlecheck
-from measuring import command, find_projects, kept, save
+from measuring import find_projects, for_each, kept, save
 from planting import never_stopping, plant
 from race_shapes import HOSTED, LOOK_ALIKES, RACES
 from throttlecheck import Settings
 from throttlecheck.errors import ThrottleCheckError
+from throttlecheck.experiments.comparisons import with_same_picks
+from throttlecheck.runners.choice import EditorChoice
 
 SETTINGS = Settings(frames=90)
 PLANTED, HOSTS = 100, 50
 VERDICTS = ("unmoved", "reconverged", "order-sensitive")
 
 
-def order_of(content, explain=True):
-    return throttlecheck.check(content, SETTINGS, knobs=["order"], explain=explain).knobs["order"]
+def order_of(project, **options):
+    return throttlecheck.check(project, SETTINGS, knobs=["order"], **options).knobs["order"]
 
 
 def calm_games(folder):
@@ -55,23 +58,37 @@ def races(folders, work):
     save("races", table)
 
 
+def repeated_in_editor(path):
+    """The runs that decide a game's verdict. All of its orders would take the editor far longer."""
+    loaded, editor = throttlecheck.load(path), EditorChoice.of().shared()
+    found = order_of(loaded)
+    if found.idle:
+        theirs = order_of(loaded, editor=editor)
+        return {"verdict": "idle", "same": theirs.to_json() == found.to_json(), "same_race": None}
+    reverse = with_same_picks(replace(SETTINGS, order=found.orders["reference"][::-1]))
+
+    def knob(project, settings):
+        return found.settings if found.frame else reverse
+
+    theirs = throttlecheck.check(loaded, SETTINGS, knobs=[knob], editor=editor, explain=False)
+    ours, theirs = found.to_json(), theirs.knobs["knob"].to_json()
+    same = all(ours[name] == theirs[name] for name in ("verdict", "frame", "first", "end"))
+    row = {"verdict": found.verdict, "same": same, "same_race": None}
+    if found.race and found.race.scripts:
+        value = found.race.value
+        ends = (throttlecheck.run(loaded, each, editor=editor).last for each in value.settings)
+        row["same_race"] = tuple(map(value.reading.of, ends)) == value.values
+    return row
+
+
 def order_in_editor(folders, work):
-    arguments = "check", folders["games"], "--knob=order", f"--frames={SETTINGS.frames}"
-    engine, editor = (
-        [row["knobs"]["order"] for row in kept(work / name, partial(command, *arguments, *options))]
-        for name, options in (("order engine.jsonl", ()), ("order editor.jsonl", ["--editor"]))
-    )
-
-    def same(read):
-        return sum(read(a) == read(b) for a, b in zip(engine, editor, strict=True))
-
-    row = {
-        "games": len(editor),
-        "same_verdict": same(lambda knob: knob["verdict"]),
-        "same_order_and_values": same(lambda knob: (knob["orders"], knob["first"], knob["end"])),
-        "same_scripts": same(lambda knob: knob["race"] and knob["race"]["scripts"]),
+    measure = partial(for_each, repeated_in_editor, folders["games"])
+    rows = pd.DataFrame(kept(work / "order in editor.jsonl", measure))
+    verdicts = {each: (rows.verdict == each).sum() for each in ("idle", *VERDICTS)}
+    named = rows.same_race.dropna()
+    agreed = {
+        "same_in_editor": rows.same.sum(),
+        "scripts_named": len(named),
+        "same_race_in_editor": named.sum(),
     }
-    verdicts = [knob["verdict"] for knob in editor]
-    row |= {each: verdicts.count(each) for each in VERDICTS}
-    named = sum(bool(knob["race"] and knob["race"]["scripts"]) for knob in editor)
-    save("order-in-editor", [row | {"with_scripts": named}])
+    save("order-in-editor", [{"games": len(rows), **verdicts, **agreed}])

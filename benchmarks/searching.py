@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 import throttlecheck
-from measuring import command, for_each, kept, save
+from measuring import RESULTS, command, for_each, kept, save
 from throttlecheck import Settings
 from throttlecheck.compiler.opcodes import DEFINITION
 from throttlecheck.errors import ThrottleCheckError
@@ -81,6 +81,32 @@ def search(folders, work):
             }
         )
     save("search", table)
+
+
+def search_largest(folders, work):
+    rows = searches(folders, work, "largest").merge(
+        pd.read_csv(RESULTS / "largest-games.csv"), left_on="project", right_on="file"
+    )
+    rows["reached"] = rows.coverage / rows.can_start
+    each = rows[["set", "file", "explore", "coverage", "can_start", "reached", "seconds"]]
+    save("search-largest-each", each.round(3).round({"seconds": 0}))
+    save(
+        "search-largest",
+        [
+            {
+                "set": name,
+                "games": len(half),
+                "failed": half.reached.isna().sum(),
+                "mean_reached": f"{half.reached.fillna(0).mean():.3f}",
+                "median_reached": f"{half.reached.fillna(0).median():.3f}",
+                "at_least_0.9": (half.reached >= 0.9).sum(),
+                "under_half": (half.reached < 0.5).sum(),
+                "median_seconds": f"{half.seconds.median():.0f}",
+                "most_seconds": f"{half.seconds.max():.0f}",
+            }
+            for name, half in (*rows.groupby("set"), ("all", rows))
+        ],
+    )
 
 
 def neatest(folders, work):

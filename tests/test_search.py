@@ -4,12 +4,15 @@ import json
 
 import pytest
 
+import claims
 import throttlecheck
 from support import EXAMPLES, loaded
 from throttlecheck import Key, Mouse, Settings
 from throttlecheck.authoring.blocks import *
-from throttlecheck.authoring.projects import box, project, sprite
-from throttlecheck.inputs import Answer
+from throttlecheck.authoring.projects import assemble, box, pack, project, sprite
+from throttlecheck.engine.runtime import Runtime
+from throttlecheck.inputs import Answer, SeededScript
+from throttlecheck.searching.playthrough import Moment, Playground, Playthrough
 from throttlecheck.searching.work import Meter
 
 
@@ -106,6 +109,61 @@ STUCK = project(
         define("unused", move(5)),
     )
 )
+
+
+def test_it_sits_out_waits_longer_than_its_patience():
+    waves = [each for wave in range(3) for each in (wait(40), put("wave", wave))]
+    game = loaded(sprite("Waves", flag(*waves)), sprite("Spinner", flag(forever(turn(1)))))
+    assert throttlecheck.search(game, effort=0.1).coverage == 1
+
+
+def test_it_moves_a_slider_where_there_is_nothing_else_to_do():
+    document, assets = assemble(sprite("A", flag(wait_until(equals(variable("n"), 7)), move(1))))
+    (key,) = document["targets"][0]["variables"]
+    slider = {"id": key, "mode": "slider", "opcode": "data_variable", "params": {"VARIABLE": "n"}}
+    document["monitors"] = [slider | {"visible": True, "sliderMin": 0, "sliderMax": 9}]
+    assert throttlecheck.search(pack(document, assets), effort=0.1).coverage == 1
+
+
+def work_for(*actors):
+    ground = Playground(loaded(*actors), Settings())
+    Playthrough(ground, Moment(1, [], 0)).step(20)
+    return ground.meter.spent
+
+
+def test_work_is_counted_as_the_engine_spends_it():
+    """Sprites that are not asked about cost a touch nothing, and hot loops are machine code."""
+    asking, idle = (
+        sprite("A", flag(forever(turn(1), *each))) for each in ([when(touching("B0"))], [])
+    )
+    few, many = ([sprite(f"B{at}") for at in range(count)] for count in (1, 60))
+    assert work_for(asking, *many) - work_for(idle, *many) == pytest.approx(
+        work_for(asking, *few) - work_for(idle, *few)
+    )
+    short, long = (
+        work_for(define("draw", repeat(count, move(0)), warp=True), flag(forever(call("draw"))))
+        for count in (20, 2000)
+    )
+    assert 2 * short < long < 20 * short
+
+
+def test_a_search_plays_on_the_computer_that_it_is_given():
+    game = loaded(flag(forever(change("n"), when(key_pressed("a")))))
+    ground = Playground(game, Settings(computer="typical", frames=1))
+    (play := Playthrough(ground, Moment(1, [], 0))).step(1)
+    assert play.view.stage == throttlecheck.run(game, ground.settings).last.targets[0]
+
+
+def test_a_set_runs_each_script_once(tmp_path, monkeypatch):
+    (path := tmp_path / "game.sb3").write_bytes(
+        project(sprite("A", *(on_key(key, move(1)) for key in "ab")))
+    )
+    (folder := tmp_path / "set").mkdir()
+    for key in "ab":
+        (folder / f"{key}.json").write_bytes(SeededScript(1, 3, [Key(1, key, True)]).dump())
+    runs, start = [], Runtime.__init__
+    monkeypatch.setattr(Runtime, "__init__", lambda *given: runs.append(start(*given)))
+    assert (claims.call("run", path, "--input", folder)["coverage"], len(runs)) == (1, 2)
 
 
 def test_it_tells_what_cannot_start_from_what_it_did_not_reach(cli, tmp_path, editor):

@@ -11,7 +11,7 @@ import numpy as np
 from throttlecheck.searching.playthrough import Playthrough
 from throttlecheck.searching.tactics import Tactic
 
-_LEAST_SHARE, _MEMORY = 0.15, 0.25
+_MEMORY = 0.25
 _MOST_PAUSED, _FADING = 3, 0.9
 
 
@@ -25,6 +25,9 @@ class Start(Enum):
     """A moment that first showed a block, a costume or a value."""
     PLACE = auto()
     """A moment at which an avatar was in a rarely visited part of the stage."""
+
+
+_LEAST_SHARES = dict.fromkeys(Start, 0.15) | {Start.GOAL: 0.3}
 
 
 class Schedule:
@@ -44,7 +47,7 @@ class Schedule:
     def charge(self, kind: Start, work: float, result: float) -> None:
         """`result` is from 0 to 1."""
         self._results[kind] += _MEMORY * (result - self._results[kind])
-        self._clocks[kind] += work / (_LEAST_SHARE + self._results[kind])
+        self._clocks[kind] += work / (_LEAST_SHARES[kind] + self._results[kind])
 
 
 @dataclass

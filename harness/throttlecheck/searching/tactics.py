@@ -105,7 +105,7 @@ class Hands:
         interest = can.interests[goal] if goal else None
         wanted = can.wanted[goal] if goal else None
         answers = dice.pick((1, 1, 1, 0.7, 0))
-        if (not can.gestures and not can.draggable) or dice.chance(0.1):
+        if not (can.gestures or can.draggable or can.sliders) or dice.chance(0.1):
             return Tactic("wait", right_answers=answers)
         gesture = (
             wanted
@@ -214,7 +214,9 @@ class Hands:
 
     def _improvise(self, play: Playthrough, untried: Sequence[Gesture]) -> int:
         can, dice = self._can, self._dice
-        if can.sliders and dice.chance(0.05):
+        if can.sliders and dice.chance(
+            len(can.sliders) / (len(can.sliders) + len(can.gestures) + 4)
+        ):
             slider = dice.pick(can.sliders)
             share = dice.pick((0, 1, dice.share()))
             play.send(
