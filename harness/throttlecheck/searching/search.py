@@ -187,7 +187,10 @@ class _Search:
         return play, lead.tactic
 
     def _pause(self, play: Playthrough, tactic: Tactic | None) -> None:
-        if play.frame < MOST_FRAMES and (play.dry_spells == 0 or not play.is_at_rest):
+        # A replay that ran out of work still has inputs to come.
+        is_midway = bool(play.entries) and play.entries[-1].frame > play.frame
+        is_over = play.frame >= MOST_FRAMES or (play.is_at_rest and play.dry_spells > 0)
+        if not (is_midway or is_over):
             self._bench.pause(play, tactic)
 
     def _play_on(self, play: Playthrough, tactic: Tactic, goal: Goal | None, replay: float) -> News:
