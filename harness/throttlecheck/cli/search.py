@@ -35,7 +35,7 @@ effort_number.__name__ = "number over 0"
 
 
 def add_effort_options(parser: argparse.ArgumentParser) -> None:
-    help_text = "1, the default, is about 10 s of one core"
+    help_text = "1, the default, is about 10 s of one core, and up to 30 for a large project"
     parser.add_argument("--effort", type=effort_number, metavar="X", help=help_text)
     add_limit_options(parser, usual=f"{SECONDS_PER_EFFORT} times the effort, and at least that")
 

@@ -174,7 +174,8 @@ class _Search:
         lead = archive.leads[goal] if goal else None
         if kind is Start.AFRESH:
             self._seed = (self._seed + 1) % 2**32
-            return Playthrough(self._ground, Moment(self._seed, [], 0)), lead and lead.tactic
+            play = Playthrough(self._ground, Moment(self._seed, [], 0))
+            return play, lead.tactic if lead else None
         if kind is not Start.GOAL:
             lead = archive.choose_among(archive.novel if kind is Start.NOVEL else archive.places)
             lead.tries += 1
