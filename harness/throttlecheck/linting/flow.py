@@ -31,7 +31,7 @@ class Sources(NamedTuple):
     computed: frozenset[Part] = frozenset()
     """Something was worked out from these."""
 
-    def joined(self, other: "Sources") -> "Sources":
+    def joined(self, other: Sources) -> Sources:
         return Sources(self.copied | other.copied, self.computed | other.computed)
 
 
