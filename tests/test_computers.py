@@ -185,6 +185,26 @@ def test_rules_are_judged_on_a_typical_and_a_slow_computer(last, outcome, knob):
     )
 
 
+@pytest.mark.parametrize(("frames", "rounds"), [(5, None), (200, 99)])
+def test_a_flip_under_muting_is_shown_on_the_computer_unless_that_takes_long(frames, rounds):
+    def keeps_time(game):
+        game.step(frames)
+        assert game.number("n") == frames
+
+    game = loaded(flag(forever(change("n"), turn(1))))
+    (grade,) = throttlecheck.grade([keeps_time], game, Settings(computer=costing(turn=10**5)))
+    assert (grade.outcome, grade.witness.get("rounds")) == ("rate-sensitive", rounds)
+    assert grade.witness["first"][0]["knob"] != grade.witness["first"][0]["reference"]
+
+
+def test_a_verdict_that_needs_a_computers_rounds_is_not_flipped_by_the_lack_of_them():
+    def adds_up(game):
+        game.within(1, lambda: game.number("i") == 20_000)
+
+    game = loaded(flag(turn(1), wait(0), repeat(20_000, change("i"))), flag(repeat(3, turn(1))))
+    assert throttlecheck.grade([adds_up], game)[0].outcome == "pass"
+
+
 def test_a_machine_finding_quotes_those_two_computers(cli):
     (finding,) = cli("lint", HIDDEN_APPLE, "--confirm", "--json").rows[0]["findings"][:1]
     assert finding["effect"] == "machine"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
@@ -14,7 +15,7 @@ from throttlecheck.experiments.changes import changes
 from throttlecheck.experiments.paces import could_matter
 from throttlecheck.grading.marks import UNSETTLED, plain
 from throttlecheck.grading.rules import Rule, check_budget
-from throttlecheck.grading.verdicts import History, Verdict
+from throttlecheck.grading.verdicts import History, TooBusyError, Verdict
 from throttlecheck.grading.whisker_tests import WhiskerTest, fault_note
 from throttlecheck.project.model import Project
 from throttlecheck.runners.loading import LoadedProject
@@ -23,6 +24,8 @@ from throttlecheck.runners.summary import caveats_of
 from throttlecheck.settings import Settings
 
 _MOST_CHANGES_LISTED = 10
+_MOST_BUSY_FRAMES = 150
+_Witness = dict[str, Any]
 
 
 def _slow(project: Project, settings: Settings) -> Settings:
@@ -75,6 +78,7 @@ class Grade:
 
 
 class _Trial(NamedTuple):
+    settings: Settings
     verdict: Verdict
     history: History
     blocks_run: frozenset[tuple[str, str]]
@@ -89,65 +93,88 @@ def _first_difference(saved: _Trial, turned: _Trial) -> dict[str, Any]:
     return {"frame": None, "first": []}
 
 
+class _Judge:
+    def __init__(self, rule: Rule, loaded: LoadedProject, runner: Runner, strict: bool) -> None:
+        self._rule, self._loaded, self._runner, self._strict = rule, loaded, runner, strict
+        self.reached: set[tuple[str, str]] = set()
+        self.notes: set[str] = set()
+
+    def _apply(self, rule: Rule, settings: Settings, history: History) -> _Trial:
+        start, driven = self._runner.start, rule.driven
+        with start(self._loaded, settings, pixels=True, driven=driven, media=not driven) as run:
+            verdict = rule.apply(self._loaded.project, run, settings, history)
+            blocks_run = frozenset(run.blocks_run())
+            self.reached.update(blocks_run)
+            self.notes.update(run.notes())
+            return _Trial(settings, verdict, history, blocks_run)
+
+    def _trial(self, settings: Settings, keeps_frames: bool = False) -> _Trial:
+        rule, keeps_frames = self._rule, keeps_frames or self._strict
+        first = self._apply(rule, settings, History(keeps_frames))
+        is_suspect = first.verdict.faults and first.verdict.outcome in ("fail", "error")
+        if not (is_suspect and isinstance(rule, WhiskerTest)):
+            return first
+        again = self._apply(replace(rule, has_faults=False), settings, History(keeps_frames))
+        return again._replace(in_whisker=first.verdict)
+
+    def as_saved(self, settings: Settings) -> _Trial:
+        saved = self._trial(settings)
+        if saved.in_whisker and isinstance(self._rule, WhiskerTest):
+            # A knob's run must differ from this one by the knob alone.
+            self._rule = replace(self._rule, has_faults=False)
+            if saved.in_whisker.outcome != saved.verdict.outcome:
+                self.notes.add(fault_note(self._rule.name, saved.in_whisker))
+        return saved
+
+    def _muted_on_a_computer(self, saved: _Trial, muted: Settings) -> tuple[_Trial, _Trial]:
+        """Muted, every moving sprite races, and a computer's rounds take long. So they are spent
+        only on a verdict that a few rounds have already changed, and not without end."""
+        rough = self._trial(muted.with_rounds(self._rule.rounds))
+        if rough.verdict.agrees_with(saved.verdict) and not self._strict:
+            return saved, rough
+        control = self._trial(saved.settings.with_rounds(self._rule.rounds))
+        can_fall_back = control.verdict.agrees_with(saved.verdict)
+        history = History(True, _MOST_BUSY_FRAMES if can_fall_back else math.inf)
+        try:
+            return saved, self._apply(self._rule, muted, history)
+        except TooBusyError:
+            return control, rough
+
+    def witness(self, knob: str, saved: _Trial, other: Settings) -> tuple[_Witness | None, bool]:
+        """And whether the verdict flips. Only in strict mode can there be one without that."""
+        if not could_matter(saved.history.paces, saved.settings, other):
+            return None, False
+        is_costly = knob == "muted" and other.computer
+        pair = self._muted_on_a_computer(saved, other) if is_costly else (saved, self._trial(other))
+        turned = pair[1].verdict
+        if not ((flips := not turned.agrees_with(saved.verdict)) or self._strict):
+            return None, False
+        # Flips are rare, so it is quicker to run those again than to keep every frame.
+        kept = (e if e.history.keeps_frames else self._trial(e.settings, True) for e in pair)
+        difference = _first_difference(*kept)
+        found = {"knob": knob, "outcome": turned.outcome, "message": turned.message, **difference}
+        if pair[0] is not saved:
+            found["rounds"] = pair[0].settings.rounds
+        return found if flips or difference["first"] else None, flips
+
+
 def judge(
     rule: Rule, loaded: LoadedProject, settings: Settings, runner: Runner, strict: bool
 ) -> Grade:
     check_budget(type(rule), settings)
-    reached: set[tuple[str, str]] = set()
-    notes: set[str] = set()
-
-    def apply(rule: Rule, chosen: Settings, keeps_frames: bool) -> _Trial:
-        history = History(keeps_frames)
-        driven = rule.driven
-        with runner.start(loaded, chosen, pixels=True, driven=driven, media=not driven) as run:
-            verdict = rule.apply(loaded.project, run, chosen, history)
-            blocks_run = frozenset(run.blocks_run())
-            reached.update(blocks_run)
-            notes.update(run.notes())
-            return _Trial(verdict, history, blocks_run)
-
-    def trial(chosen: Settings, keeps_frames: bool) -> _Trial:
-        first = apply(rule, chosen, keeps_frames)
-        is_suspect = first.verdict.faults and first.verdict.outcome in ("fail", "error")
-        if not (is_suspect and isinstance(rule, WhiskerTest)):
-            return first
-        again = apply(replace(rule, has_faults=False), chosen, keeps_frames)
-        return again._replace(in_whisker=first.verdict)
-
-    knob, witness = None, None
+    trials, name, witness = _Judge(rule, loaded, runner, strict), None, None
     try:
-        saved = trial(settings, strict)
-        if saved.in_whisker and isinstance(rule, WhiskerTest):
-            # A knob's run must differ from this one by the knob alone.
-            rule = replace(rule, has_faults=False)
-            if saved.in_whisker.outcome != saved.verdict.outcome:
-                notes.add(fault_note(rule.name, saved.in_whisker))
-        chosen = knobs_for(settings) if saved.verdict.outcome != "error" else {}
-        for knob in chosen:
-            other = chosen[knob](loaded.project, settings)
-            if not could_matter(saved.history.paces, settings, other):
-                continue
-            # Muted, every moving sprite races, and a computer's rounds take long. So they are
-            # spent only on a verdict that a few rounds have already changed.
-            few = knob == "muted" and settings.computer and other.with_rounds(rule.rounds)
-            if few and not strict and trial(few, False).verdict.agrees_with(saved.verdict):
-                continue
-            turned = trial(other, strict)
-            flips = not turned.verdict.agrees_with(saved.verdict)
-            if flips or (strict and not witness):
-                # Flips are rare, so it is quicker to run those again than to keep every frame.
-                pair = (saved, turned) if strict else (trial(settings, True), trial(other, True))
-                difference = _first_difference(*pair)
-                if flips or difference["first"]:
-                    verdict = {"outcome": turned.verdict.outcome, "message": turned.verdict.message}
-                    witness = {"knob": knob, **verdict, **difference}
+        saved = trials.as_saved(settings)
+        for name, knob in knobs_for(settings).items() if saved.verdict.outcome != "error" else ():
+            found, flips = trials.witness(name, saved, knob(loaded.project, settings))
+            witness = found if flips else witness or found
             if flips:
                 break
     except (LimitError, EditorError) as error:
         # A run that broke off says nothing about the rule, so it flips no verdict.
-        return Grade.failed(rule, f"under {knob}, {error}" if knob else str(error))
+        return Grade.failed(rule, f"under {name}, {error}" if name else str(error))
     outcome = "rate-sensitive" if witness else saved.verdict.outcome
-    caveats = caveats_of(loaded.project, reached, notes)
+    caveats = caveats_of(loaded.project, trials.reached, trials.notes)
     if caveats["unknown_reached"] and outcome in ("pass", "partial", "fail"):
         outcome = "unsupported"
     ran = saved.history.length, saved.blocks_run

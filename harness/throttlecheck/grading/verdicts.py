@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
+from throttlecheck.errors import ThrottleCheckError
 from throttlecheck.experiments.paces import Pace
 from throttlecheck.trace import Frame
 
@@ -28,10 +30,15 @@ class Verdict:
         return (self.outcome, self.share) == (other.outcome, other.share)
 
 
+class TooBusyError(ThrottleCheckError):
+    """More frames have used up their budget than the history allows."""
+
+
 class History:
     """What is kept of the frames that a rule runs."""
 
-    def __init__(self, keeps_frames: bool) -> None:
+    def __init__(self, keeps_frames: bool, most_busy_frames: float = math.inf) -> None:
+        self._busy_frames_left = most_busy_frames
         self.keeps_frames = keeps_frames
         self.frames: list[Frame] = []
         self.paces: set[Pace] = set()
@@ -39,6 +46,9 @@ class History:
 
     def add(self, frame: Frame) -> None:
         self.length = frame.number
+        self._busy_frames_left -= frame.exit == "budget"
+        if self._busy_frames_left < 0:
+            raise TooBusyError
         self.paces.add(Pace.of(frame))
         if self.keeps_frames:
             self.frames.append(frame)

@@ -31,6 +31,7 @@ def grade_words(rule: Row) -> str:
     if not witness:
         return saved
     where = "on a slow computer" if witness["knob"] == SLOW else f"under {witness['knob']}"
+    where += f" at {witness['rounds']} rounds" if "rounds" in witness else ""
     turned = f"{where}, {verdict(witness['outcome'], witness['message'])}"
     places = (f" In frame {witness['frame']}, {change_words(each)}." for each in witness["first"])
     return f"rate-sensitive. As saved, {saved}; {turned}.{next(places, '')}"
