@@ -271,6 +271,8 @@ def search(
     """`aims` are stack blocks that get extra work if the search has not come to them."""
     if not 0 < effort < 1e6:
         raise SettingsError(f"effort must be a number over 0, not {effort}")
+    # A computer's rounds would use the effort up in a few frames.
+    settings = settings.with_rounds(settings.rounds)
     project, weights = loaded.project, block_weights(loaded.project)
     blocked = obstacles(project)
     tops = [(sprite, sprite.blocks[key], why) for (sprite, key), why in blocked.items()]
