@@ -254,7 +254,7 @@ def test_a_class_page_speaks_only_of_what_was_checked(cli, tmp_path, files, conc
     for number, content in enumerate(files):
         (tmp_path / f"class/{number}.sb3").write_bytes(content)
     cli("report", "class", "--player=idle", "--out=out", "--jobs=1")
-    assert conclusion in (tmp_path / "out/index.html").read_text()
+    assert conclusion in (tmp_path / "out/index.html").read_text("utf-8")
 
 
 def test_all_scripts_unthrottled_gain_the_frame_between_two_waits(ways):

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from support import EXAMPLES
+from support import EXAMPLES, slashed
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, pack, project, sprite
 
@@ -50,7 +50,7 @@ def test_diff_goes_on_past_a_bad_file_in_a_folder(cli, tmp_path):
         ["error", "match", "match"],
     )
     folders = [each.parent.relative_to(tmp_path) for each in tmp_path.rglob("editor.png")]
-    assert sorted(map(str, folders)) == ["out/a/Game", "out/b/game"]
+    assert sorted(map(slashed, folders)) == ["out/a/Game", "out/b/game"]
 
 
 def test_a_missing_browser_is_one_line_with_the_cure(cli, monkeypatch):

@@ -48,11 +48,11 @@ def monitor(name, mode="default"):
 
 def test_the_manuals_example_is_what_the_command_prints(cli, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
-    manual = (ROOT / "docs/compare.md").read_text()
+    manual = (ROOT / "docs/compare.md").read_text("utf-8")
     command, output = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
     done = cli(*shlex.split(command.replace("\\\n", ""))[1:])
     assert (done.returncode, done.stdout) == (1, output)
-    page = (tmp_path / "pong.html").read_text()
+    page = (tmp_path / "pong.html").read_text("utf-8")
     assert "in OLD&#39;s Paddle" in page and "in NEW&#39;s Paddle" in page
     again = cli(*shlex.split(output.partition("To see it: ")[2])[1:])
     assert again.stdout.splitlines()[:4] == output.splitlines()[:4]

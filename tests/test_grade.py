@@ -157,7 +157,7 @@ def test_bad_rules_and_files_cost_only_their_own_cells(cli, tmp_path):
     ]
     unread = (tmp_path / "tap/broken.tap").read_text()
     assert "1..1\nnot ok 1 - opens" in unread and "Bail out!" not in unread
-    page = (tmp_path / "g.html").read_text()
+    page = (tmp_path / "g.html").read_text("utf-8")
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 
@@ -326,7 +326,7 @@ def test_notes_and_unknown_blocks_reach_every_output(cli, tmp_path):
     texts = [cli("grade", "rules.py", *both, *files).stdout, cli("report", *both, "--json").stdout]
     cli("sweep", *both, "--out=out")
     written = "g.csv", "g.xml", "g.html", "out/results.csv", "throttlecheck-report/index.html"
-    for text in texts + [(tmp_path / name).read_text() for name in written]:
+    for text in texts + [(tmp_path / name).read_text("utf-8") for name in written]:
         assert min(text.count("motion_jump"), text.count("is turned")) >= 2
     assert "is turned" in (tmp_path / "tap/b.tap").read_text()
     assert '"outcome": "unsupported"' in texts[1]

@@ -127,13 +127,13 @@ def test_words_pages_and_sweeps_take_the_verdict(cli, tmp_path):
     done = cli("check", "race.sb3", "--knob=order", "--frames=6", "--html=race.html")
     assert (done.returncode, "order: order-sensitive" in done.stdout) == (1, True)
     assert "B's script \"when I receive go\" (B:2) races with A's script" in done.stdout
-    page = (tmp_path / "race.html").read_text()
+    page = (tmp_path / "race.html").read_text("utf-8")
     assert "The order in which the scripts of B and A start changes" in page
     assert "The script, in A" in page and "The script, in B" in page
     options = "--command=check", "--knob=order", "--frames=6", "--out=out", "--html=all.html"
     cli("sweep", "race.sb3", *options, "--jobs=1")
     assert list(throttlecheck.load_results(tmp_path / "out").order) == ["order-sensitive"]
-    assert "1 of 1 row has a finding" in (tmp_path / "all.html").read_text()
+    assert "1 of 1 row has a finding" in (tmp_path / "all.html").read_text("utf-8")
     (divergence,) = (
         each for each in tables(read_rows(tmp_path / "out")) if each.name == "divergence"
     )

@@ -1,13 +1,14 @@
 import json
 import os
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from generated import opcodes_run
 from patched_releases import write_patched
-from support import EXAMPLES
+from support import EXAMPLES, POSIX_ONLY
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.generated import Case
 from throttlecheck.authoring.projects import project, sprite
@@ -75,6 +76,8 @@ def test_a_build_that_does_not_load_shows_its_own_error(cli, tmp_path):
     assert "scratch-vm.js, line" in done.stderr and "SyntaxError" in done.stderr
 
 
+@pytest.mark.browser
+@pytest.mark.skipif(sys.platform != "linux", reason="the action is for Linux runners")
 def test_the_action_writes_its_report(tmp_path):
     (tmp_path / "my games").mkdir()
     (tmp_path / "my games/a.sb3").write_bytes(project(sprite("A")))
@@ -107,6 +110,7 @@ def test_another_runners_trace_is_compared_on_the_fields_that_it_has(cli, tmp_pa
     assert "line 2" in against([{}, {"targets": [1]}])[1]["error"]
 
 
+@POSIX_ONLY
 def test_a_wider_fence_is_reported_with_the_projects_that_it_changes(cli, tmp_path):
     (tmp_path / "edge|<b>.sb3").write_bytes(project(sprite("A", flag(wait(0), go_to(999, 0)))))
     pin = write_patched("wider-fence", tmp_path)
@@ -137,7 +141,7 @@ def test_a_wider_fence_is_reported_with_the_projects_that_it_changes(cli, tmp_pa
         [245, 0],
         [240, 0],
     )
-    assert r"| edge\|\<b\>.sb3 | changed | frame 2" in (tmp_path / "report.md").read_text()
+    assert r"| edge\|\<b\>.sb3 | changed | frame 2" in (tmp_path / "report.md").read_text("utf-8")
     suite = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert [case.get("name") for case in suite.iter("testcase") if len(case)] == list(found)
 

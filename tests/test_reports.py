@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 from contextlib import contextmanager
 from datetime import date
 from itertools import product
@@ -20,6 +21,7 @@ from throttlecheck.report.words.grade import grade_words
 from throttlecheck.report.words.run import caveat_words
 
 HOSTILE = "<script>alert(1)</script>'\"&"
+HOSTILE_FILE = "&lt;i&gt;.sb3" if sys.platform == "win32" else "<i>.sb3"
 PHONE, PAPER = 390, 700
 SPIN = flag(forever(turn(1)))
 ORANGE, BLUE, WHITE = [255, 136, 0], [0, 0, 255], [255, 255, 255]
@@ -93,14 +95,14 @@ def hostile(tmp_path):
     count = sprite(
         HOSTILE, flag(forever(change(HOSTILE), put("hit", touching("=1+1")))), costumes=[disc()]
     )
-    (tmp_path / "<i>.sb3").write_bytes(
+    (tmp_path / HOSTILE_FILE).write_bytes(
         project(count, sprite("=1+1", SPIN, costumes=[disc()], x=35, y=35))
     )
-    return "<i>.sb3"
+    return HOSTILE_FILE
 
 
 def shows_both_runs(page):
-    assert page.locator("h1").inner_text() == "<i>.sb3"
+    assert page.locator("h1").inner_text() == HOSTILE_FILE
     section = page.locator("section").first
     assert (section.locator(".chart").count(), section.locator("canvas").count()) == (1, 2)
     assert HOSTILE in section.locator("canvas").first.get_attribute("aria-label")
