@@ -15,7 +15,8 @@ from throttlecheck.inputs import parse_inputs
 from throttlecheck.runners.choice import EditorChoice
 
 MUTANTS, HARMLESS_EDITS, IN_EDITOR = 1000, 300, 100
-HARMLESS_EFFORT = 0.05
+MUTANT_EFFORT = 0.4
+HARMLESS = {"effort": 0.02, "settings": throttlecheck.Settings(frames=150)}
 
 
 def compared(path, make_new, **options):
@@ -39,7 +40,7 @@ def chosen_mutants(folder, most=MUTANTS):
 def mutant_rows(folder, work, most=MUTANTS):
     (work := work / "mutants").mkdir(exist_ok=True)
     return [
-        kept(work / f"{at}.jsonl", partial(compared, path, mutant.content))[0]
+        kept(work / f"{at}.jsonl", partial(compared, path, mutant.content, effort=MUTANT_EFFORT))[0]
         | {"kind": mutant.kind}
         for at, (path, mutant) in enumerate(chosen_mutants(folder, most))
     ]
@@ -74,7 +75,7 @@ def harmless_rows(folder, work, most=HARMLESS_EDITS):
         def make_new(path=path, edit=edit):
             return edited(throttlecheck.load(path).project.archive, edit, random.Random(path.name))
 
-        measure = partial(compared, path, make_new, effort=HARMLESS_EFFORT)
+        measure = partial(compared, path, make_new, **HARMLESS)
         yield kept(work / f"{at}.jsonl", measure)[0] | {"edit": edit.__name__.replace("_", " ")}
 
 

@@ -12,7 +12,7 @@ import pytest
 import harmless
 import throttlecheck
 from support import EXAMPLES, ROOT, loaded
-from throttlecheck import Key, Settings, Slider
+from throttlecheck import Broadcast, Key, Settings, Slider
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, project, sprite
 from throttlecheck.comparing.mutants import KINDS, mutants
@@ -97,6 +97,11 @@ def test_a_lost_reset_shows_in_the_second_game():
     assert [each.button for each in result.input.inputs] == ["flag"]
 
 
+def test_a_key_that_is_down_from_the_start_is_tried():
+    result = compare(cat(when(key_pressed("a"), move(1))), cat(when(key_pressed("a"), move(2))))
+    assert result.difference[3:] == ("x", 1, 2)
+
+
 def test_same_names_the_changed_blocks_that_never_ran():
     def game(steps, degrees):
         return cat(when(operate("equals", 1, 2), move(steps)), turn(degrees))
@@ -135,7 +140,7 @@ def busy_game():
 def test_a_harmless_edit_is_the_same(edit):
     old = busy_game()
     new = harmless.edited(loaded(old).project.archive, edit, chance.Random(1))
-    result = compare(old, new, [Slider(2, "speed", 7), Key(3, "a", True)])
+    result = compare(old, new, [Slider(2, "speed", 7), Key(3, "a", True), Broadcast(29, "hit")])
     assert (result.verdict, result.edits, result.old.coverage) == ("same", [], 1)
     assert result.new.coverage == 1
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from throttlecheck.comparing.edits import branches_of
 from throttlecheck.comparing.pair import Pair
 from throttlecheck.errors import LimitError
-from throttlecheck.inputs import Button, Input, InputScript, SeededScript
+from throttlecheck.inputs import Button, Input, InputScript, Key, Mouse, SeededScript
 from throttlecheck.runners.players import explore
 from throttlecheck.searching.goals import BlockKey
 from throttlecheck.searching.search import WORK_PER_EFFORT, search
@@ -18,6 +18,9 @@ _SEARCHES = (0.04, 0.36)
 """Shares of the effort. Most differences lie near the start, so a short search goes first."""
 _SHARE_FOR_VARIATIONS = 0.3
 _VARIATIONS_PER_EFFORT = 100
+_LONG_WAIT = 5
+"""In lengths of a plain input."""
+_GLANCE = SeededScript(0, 30, ())
 
 
 def _later(inputs: Iterable[Input], frames: int) -> list[Input]:
@@ -32,6 +35,13 @@ def _restarted(script: SeededScript, frame: int, then: SeededScript) -> SeededSc
     """A block that only resets something shows in the second game, and not in the first."""
     inputs = [*_until(script, frame), Button(frame + 1, "flag"), *_later(then.inputs, frame + 1)]
     return SeededScript(script.seed, frame + 1 + then.frames, inputs)
+
+
+def _at_once(script: SeededScript) -> SeededScript:
+    """All that goes down early in it is down from the first frame, which no player tries."""
+    early = _until(script, _GLANCE.frames)
+    downs = [each for each in early if isinstance(each, Key | Mouse) and each.down]
+    return SeededScript(script.seed, _GLANCE.frames, [each._replace(frame=1) for each in downs])
 
 
 class Candidates:
@@ -64,8 +74,7 @@ class Candidates:
     def _searched(self) -> Iterator[SeededScript]:
         pair, seed = self._pair, self._pair.settings.seed
         yield from (self._explored(side, seed) for side in (0, 1))
-        first = self._explored(0, seed)
-        yield _restarted(first, first.frames, first)
+        yield _at_once(self._explored(0, seed))
         for (number, share), side in itertools.product(enumerate(_SEARCHES), self._sides):
             settings = replace(pair.settings, seed=(seed + 1000 * number) % 2**32)
             effort = self._effort * share / len(self._sides)
@@ -80,29 +89,34 @@ class Candidates:
         pair = self._pair
         share = random.Random(f"compare {pair.settings.seed}").random
         limit = pair.work + self._effort * _SHARE_FOR_VARIATIONS * WORK_PER_EFFORT
-        bases = self._promising.copy() or self._played.copy()
+        # The longest have mostly got furthest.
+        bases = sorted(self._promising or self._played, key=lambda each: -each.frames)
         for turn in range(round(self._effort * _VARIATIONS_PER_EFFORT)):
             if pair.work > limit:
                 return
-            base, seed = bases[turn // 4 % len(bases)], int(share() * 2**32)
+            lap, way = divmod(turn, 4)
+            base, seed = bases[lap % len(bases)], int(share() * 2**32)
             more = self._explored(self._sides[int(share() * len(self._sides))], seed)
-            frame = base.frames if turn < 4 * len(bases) else int(share() * base.frames)
-            if turn % 4 == 0:
-                yield _restarted(base, frame, more)
-            elif turn % 4 == 1:
+            frame = base.frames if lap < len(bases) else int(share() * base.frames)
+            if way == 0:
                 inputs = [*_until(base, frame), *_later(more.inputs, frame)]
                 yield SeededScript(base.seed, frame + more.frames, inputs)
-            elif turn % 4 == 2:
+            elif way == 1:
                 yield _restarted(base, int(share() * base.frames), base)
+            elif way == 2:
+                yield SeededScript(base.seed, frame + _LONG_WAIT * more.frames, _until(base, frame))
             else:
                 yield base._replace(seed=seed)
 
     def __iter__(self) -> Iterator[SeededScript]:
+        pair = self._pair
         # With no edit, only a name can matter, and any input that runs its block shows that.
-        for script in itertools.chain(self._searched(), self._varied() if self._pair.edits else ()):
+        for script in itertools.chain(self._searched(), self._varied() if pair.edits else ()):
             if script not in self._played:
                 self._played.append(script)
-                yield script
-                ran = zip(self._changed, self._pair.last_ran, strict=True)
+                # A new game would wipe out the end that is to be compared.
+                is_restarted = pair.observe != "end"
+                yield _restarted(script, script.frames, _GLANCE) if is_restarted else script
+                ran = zip(self._changed, pair.last_ran, strict=True)
                 if any(not changed.isdisjoint(blocks) for changed, blocks in ran):
                     self._promising.append(script)

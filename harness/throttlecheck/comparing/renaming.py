@@ -15,7 +15,7 @@ from throttlecheck.comparing.pairing import (
     signature_of,
     text_of,
 )
-from throttlecheck.inputs import InputScript, Slider
+from throttlecheck.inputs import Broadcast, Input, InputScript, Slider
 from throttlecheck.project.model import Block, Field, Monitor, Project, Signature, Sprite
 from throttlecheck.sensing.sliders import sliders_of
 from throttlecheck.trace import Frame, TargetState
@@ -199,10 +199,18 @@ class Renaming:
         )
 
     def inputs(self, script: InputScript, for_new: bool) -> InputScript:
-        """The same input for NEW as for OLD, or the other way. It names sliders by their labels."""
+        """The same input for NEW as for OLD, or the other way. It can name sliders and messages."""
+        step = 1 if for_new else -1
         sides = [[each.label for each in sliders_of(one)] for one in (self.project, self._new)]
-        labels = _Names(zip(*(sides if for_new else sides[::-1]), strict=True))
-        return [
-            each._replace(slider=labels[each.slider]) if isinstance(each, Slider) else each
-            for each in script
-        ]
+        labels = _Names(zip(*sides[::step], strict=True))
+        sent = [list(one.broadcasts.values()) for one in (self.project, self._new)]
+        messages = _Names(zip(*sent[::step], strict=True))
+
+        def renamed(entry: Input) -> Input:
+            if isinstance(entry, Broadcast):
+                return entry._replace(broadcast=messages[entry.broadcast])
+            return (
+                entry._replace(slider=labels[entry.slider]) if isinstance(entry, Slider) else entry
+            )
+
+        return list(map(renamed, script))
