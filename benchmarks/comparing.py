@@ -2,7 +2,8 @@
 
 import random
 import time
-from functools import cache, partial
+from functools import partial
+from itertools import islice
 
 import pandas as pd
 
@@ -29,21 +30,16 @@ def compared(path, make_new, **options):
     return [row | {"project": path.name, "seconds": time.process_time() - start}]
 
 
-@cache
-def chosen_mutants(folder, most=MUTANTS):
-    """At random, from all that the games have."""
-    paths = {throttlecheck.load(path).project: path for path in find_projects([folder])}
-    every = [each for project in paths for each in mutants(project)]
-    return [(paths[each.project], each) for each in sample(every, most)]
-
-
-def mutant_rows(folder, work, most=MUTANTS):
+def mutant_rows(folder, work):
+    """Drawn from all that the games have, and in a random order."""
     (work := work / "mutants").mkdir(exist_ok=True)
-    return [
-        kept(work / f"{at}.jsonl", partial(compared, path, mutant.content, effort=MUTANT_EFFORT))[0]
-        | {"kind": mutant.kind}
-        for at, (path, mutant) in enumerate(chosen_mutants(folder, most))
-    ]
+    paths = {throttlecheck.load(path).project: path for path in find_projects([folder])}
+    chosen = list(enumerate(sample([e for project in paths for e in mutants(project)], MUTANTS)))
+    random.Random(0).shuffle(chosen)
+    for at, mutant in chosen:
+        files = paths[mutant.project], mutant.content
+        (row,) = kept(work / f"{at}.jsonl", partial(compared, *files, effort=MUTANT_EFFORT))
+        yield row | {"number": at, "kind": mutant.kind, "files": files}
 
 
 def compare_mutants(folders, work):
@@ -93,20 +89,16 @@ def compare_harmless(folders, work):
     save("compare-harmless", table)
 
 
-def in_editor(path, mutant, script):
-    settings = throttlecheck.Settings(seed=script["seed"], frames=script["frames"])
-    inputs, editor = parse_inputs(script["inputs"]), EditorChoice.of().shared()
-    return compared(path, mutant.content, settings=settings, inputs=inputs, editor=editor)
+def in_editor(row):
+    settings = throttlecheck.Settings(seed=row["input"]["seed"], frames=row["input"]["frames"])
+    inputs, editor = parse_inputs(row["input"]["inputs"]), EditorChoice.of().shared()
+    return compared(*row["files"], settings=settings, inputs=inputs, editor=editor)
 
 
 def compare_in_editor(folders, work):
-    rows = zip(
-        chosen_mutants(folders["neatest"]), mutant_rows(folders["neatest"], work), strict=True
-    )
-    differing = [(at, *each) for at, each in enumerate(rows) if each[1]["verdict"] == "differs"]
-    repeats = 0
-    for at, mutant, row in sample(differing, IN_EDITOR):
-        measure = partial(in_editor, *mutant, row["input"])
-        (again,) = kept(work / f"mutants/{at} in editor.jsonl", measure)
-        repeats += again.get("in_editor") == row["difference"]
-    save("compare-in-editor", [{"sample": IN_EDITOR, "same_frame_and_values": repeats}])
+    differing = (each for each in mutant_rows(folders["neatest"], work) if each.get("difference"))
+    repeats = []
+    for row in islice(differing, IN_EDITOR):
+        (again,) = kept(work / f"mutants/{row['number']} in editor.jsonl", partial(in_editor, row))
+        repeats.append(again.get("in_editor") == row["difference"])
+    save("compare-in-editor", [{"sample": len(repeats), "same_frame_and_values": sum(repeats)}])

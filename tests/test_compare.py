@@ -191,8 +191,8 @@ BLAMED = {
     "saved": (cat(move(1), x=0), cat(move(1), x=3), "x"),
     "picture": (cat(), cat(costumes=[box(color="#000")]), "picture of costume costume1"),
     "value": (cat(own={"v": 1}), cat(own={"v": 2}), "variable v"),
-    "sprite added": (cat(), [cat(), FAR_DOG], "visible"),
-    "sprite removed": ([cat(), FAR_DOG], cat(), "visible"),
+    "sprite added": (cat(), [cat(), FAR_DOG], "state"),
+    "sprite removed": ([cat(), FAR_DOG], cat(), "state"),
     "script order": (sprite("Cat", *RACERS), sprite("Cat", *RACERS[::-1]), "variable v"),
     "layers": ([cat(), DOG], [DOG, cat()], "layer against Cat"),
     "monitors": (

@@ -124,10 +124,9 @@ def _describe(row: Row) -> Iterator[str]:
     if row["left_out"]:
         yield f"Left out, since the model does not pass them: {listed(row['left_out'])}."
     share = f", of {row['possible']:,} possible" if row["possible"] > len(mutants) else ""
-    yield (
-        f"{counted(len(mutants), 'mutant')}{share}: the rules catch {tally['caught']} and miss "
-        f"{tally['missed']}. For {tally['same']} more, compare finds no difference."
-    )
+    judged = f"the rules catch {tally['caught']} and miss {tally['missed']}"
+    alike = f" For {tally['same']} more, compare finds no difference." if tally["same"] else ""
+    yield f"{counted(len(mutants), 'mutant')}{share}: {judged}.{alike}"
 
 
 def main(call: Call, grader: Grader, model: Row) -> int:

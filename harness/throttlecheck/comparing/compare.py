@@ -132,7 +132,12 @@ def _shortened(pair: Pair, parting: Parting) -> Parting:
         return True
 
     if script.inputs:
-        _fewest(script.inputs, holds, _tries(pair, script, _WORK_TO_SHORTEN))
+        # Often a whole kind of entry, such as the mouse's, has no part in it.
+        kinds = list(dict.fromkeys(map(type, script.inputs)))
+        tries = _tries(pair, script, _WORK_TO_SHORTEN)
+        for kind in kinds[:tries]:
+            holds([each for each in script.inputs if type(each) is not kind])
+        _fewest(script.inputs, holds, tries - len(kinds))
     shorter = parting if script == parting.script else _parting(pair, script, found)
     return shorter if shorter.cause == parting.cause else parting
 

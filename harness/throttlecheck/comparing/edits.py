@@ -88,6 +88,8 @@ class _BothArchives(Archive):
 
 
 class _SpriteMerge:
+    """Walks both versions of a sprite. At each edit, `takes` says which side to go on with."""
+
     def __init__(self, old: Sprite, new: Sprite, takes: Callable[[Edit], bool]) -> None:
         self._old, self._new, self._takes = old, new, takes
         self._blocks = dict(old.blocks)
@@ -110,7 +112,9 @@ class _SpriteMerge:
     def _block(self, old: Block, new: Block) -> Block:
         is_same = _line(self._old, old) == _line(self._new, new)
         (block,) = [old] if is_same else self._choose([old], [new], whole=False)
-        inputs = {name: held for name, held in block.inputs.items() if "SUBSTACK" not in name}
+        inputs = {
+            name: block.inputs[name] for name in block.inputs if name not in branches_of(block)
+        }
         for name in branches_of(old) | branches_of(new):
             if first := self._stack(old.inputs.get(name), new.inputs.get(name)):
                 inputs[name] = first.id
@@ -144,15 +148,14 @@ class _SpriteMerge:
         self.hats = {olds[to].id: news[at].id for at, to in places.items()}
         partners = {to: at for at, to in places.items()}
         merged: list[tuple[int, Block]] = []
-        for to, at in (
-            *((to, partners.get(to)) for to in range(len(olds))),
-            *((None, at) for at in range(len(news)) if at not in places),
-        ):
-            was, now = (None if n is None else tops[n] for tops, n in ((olds, to), (news, at)))
-            owner, top = (self._old, was) if was else (self._new, news[at or 0])
-            self._script = script_words(owner, top)
-            if first := self._stack(was and was.id, now and now.id):
-                merged.append((at or 0, first))
+        for to, top in enumerate(olds):
+            self._script, at = script_words(self._old, top), partners.get(to, 0)
+            if first := self._stack(top.id, self.hats.get(top.id)):
+                merged.append((at, first))
+        for at, top in enumerate(news):
+            self._script = script_words(self._new, top)
+            if at not in places and (first := self._stack(None, top.id)):
+                merged.append((at, first))
         # Only scripts that start on the same event can race.
         by_event = sorted(sorted(partners), key=lambda to: str(clues[to][-1]))
         moved = by_event != sorted(partners, key=lambda to: (str(clues[to][-1]), partners[to]))

@@ -75,6 +75,7 @@ class Version:
             each
             for each in family
             if each.bubble
+            or not each.serial
             or (shows(each) and all(self.skin(self.sprite_of(each), each.costume).rectangle[:2]))
         )
         return sorted(map(_as_drawn, shown), key=lambda each: (*each[3:8], each.effects))
@@ -195,7 +196,8 @@ class Observer:
             is_single = len(ours) < 2 and len(theirs) < 2
             ours, theirs = self._old.on_show(ours), self._new.on_show(theirs)
             if len(ours) != len(theirs) and is_single:
-                yield Mismatch("visible", bool(ours), bool(theirs), name)
+                seen = ["showing" if each else "not showing" for each in (ours, theirs)]
+                yield Mismatch("state", seen[0], seen[1], name)
             elif len(ours) != len(theirs):
                 yield Mismatch("number on show", len(ours), len(theirs), name)
         elif len(ours) != len(theirs):
