@@ -20,11 +20,10 @@ MUTANT_EFFORT = 0.4
 HARMLESS = {"effort": 0.02, "settings": throttlecheck.Settings(frames=150)}
 
 
-def compared(path, make_new, **options):
-    """From the two files, as the command would."""
+def compared(path, make_new, loaded=None, **options):
     new, start = make_new(), time.process_time()
     try:
-        row = throttlecheck.compare(path, new, **options).to_json()
+        row = throttlecheck.compare(loaded or path, new, **options).to_json()
     except ThrottleCheckError as error:
         row = {"verdict": "error", "error": str(error)}
     return [row | {"project": path.name, "seconds": time.process_time() - start}]
@@ -33,11 +32,12 @@ def compared(path, make_new, **options):
 def mutant_rows(folder, work):
     """Drawn from all that the games have, and in a random order."""
     (work := work / "mutants").mkdir(exist_ok=True)
-    paths = {throttlecheck.load(path).project: path for path in find_projects([folder])}
+    games = {path: throttlecheck.load(path) for path in find_projects([folder])}
+    paths = {loaded.project: path for path, loaded in games.items()}
     chosen = list(enumerate(sample([e for project in paths for e in mutants(project)], MUTANTS)))
     random.Random(0).shuffle(chosen)
     for at, mutant in chosen:
-        files = paths[mutant.project], mutant.content
+        files = (path := paths[mutant.project]), mutant.content, games[path]
         (row,) = kept(work / f"{at}.jsonl", partial(compared, *files, effort=MUTANT_EFFORT))
         yield row | {"number": at, "kind": mutant.kind, "files": files}
 

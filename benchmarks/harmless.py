@@ -138,7 +138,7 @@ def move_and_comment(document, chance):
     """With a loose block and an unused variable too."""
     for at, target in enumerate(document["targets"]):
         tops = [
-            (k, e) for k, e in target["blocks"].items() if isinstance(e, dict) and e["topLevel"]
+            (k, e) for k, e in target["blocks"].items() if isinstance(e, dict) and e.get("topLevel")
         ]
         for key, top in tops:
             place = {"x": round(900 * chance.random()), "y": round(900 * chance.random())}
