@@ -1,13 +1,14 @@
 """Makes any one call from machine code fail: into a Python function, or into CPython's C API."""
 
 import ctypes
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 from throttlecheck.jit import machine
 from throttlecheck.jit.kernels import foreign
 from throttlecheck.jit.library import Library
+from throttlecheck.jit.library_cache import LibraryCache
 from throttlecheck.jit.subset.operands import OBJECT
 from throttlecheck.jit.table import Table
 
@@ -40,6 +41,11 @@ class InjectedError(Exception):
     pass
 
 
+class Uncached(LibraryCache):
+    def __missing__(self, specialisation):
+        return self.setdefault(specialisation, Library())
+
+
 class Faults:
     """A kind of call is the name of a C function, of a Python function, or a block's template."""
 
@@ -47,8 +53,10 @@ class Faults:
         self._counts = {name: ctypes.c_int64() for name in FALLIBLE}
         self._fatal = {name: ctypes.c_int64() for name in FALLIBLE}
         self._real, self._place = machine.foreign_address, Table.place
-        self._shims = machine.MachineCode("".join(map(self._shim, FALLIBLE)), {}, False)
-        self.libraries = defaultdict(Library)
+        self._shims = machine.MachineCode(
+            machine.object_code("".join(map(self._shim, FALLIBLE)), False)[0], {}
+        )
+        self.libraries = Uncached()
         self.arm()
 
     def _shim(self, name):

@@ -20,20 +20,28 @@ def _total(function: Callable[..., float]) -> Callable[..., float]:
         except OverflowError:
             return INFINITY
 
+    # The cache of machine code finds it by this name.
+    call.__qualname__ = f"_{function.__name__}"
     return call
 
 
+def log(number: float) -> float:
+    return math.log(number) if number else -INFINITY
+
+
+_sin, _cos, _tan, _asin, _acos = map(_total, (math.sin, math.cos, math.tan, math.asin, math.acos))
+_exp, _log, _pow = map(_total, (math.exp, log, math.pow))
 FUNCTIONS: dict[str, Callable[..., float]] = {
-    "sin": _total(math.sin),
-    "cos": _total(math.cos),
-    "tan": _total(math.tan),
-    "asin": _total(math.asin),
-    "acos": _total(math.acos),
+    "sin": _sin,
+    "cos": _cos,
+    "tan": _tan,
+    "asin": _asin,
+    "acos": _acos,
     "atan": math.atan,
     "atan2": math.atan2,
-    "exp": _total(math.exp),
-    "log": _total(lambda number: math.log(number) if number else -INFINITY),
-    "pow": _total(math.pow),
+    "exp": _exp,
+    "log": _log,
+    "pow": _pow,
 }
 """By their names in JavaScript's `Math`."""
 

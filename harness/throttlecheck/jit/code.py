@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from throttlecheck.compiler.program import COMPILING, room_to_nest
@@ -13,6 +12,7 @@ from throttlecheck.jit import dump
 from throttlecheck.jit.functions import FunctionWriter, Written
 from throttlecheck.jit.kernels import entries, threads
 from throttlecheck.jit.library import Library
+from throttlecheck.jit.library_cache import LibraryCache
 from throttlecheck.jit.machine import MachineCode
 from throttlecheck.jit.subset.declarations import specialisation_of
 from throttlecheck.jit.subset.operands import UnsupportedError
@@ -20,7 +20,7 @@ from throttlecheck.jit.table import Table
 from throttlecheck.jit.worth import Worth
 from throttlecheck.system.garbage import collecting_rarely
 
-_LIBRARIES: defaultdict[Hashable, Library] = defaultdict(Library)
+_LIBRARIES = LibraryCache()
 _ALWAYS_NEEDED = entries.step, entries.box, entries.unbox, entries.box_all, entries.unbox_all
 
 
@@ -93,6 +93,7 @@ class ProgramCode:
                     work()
                 finally:
                     self.library.sample = None
+                _LIBRARIES.save(self.library)
 
         _uninterrupted(locked)
 
@@ -101,8 +102,8 @@ class ProgramCode:
 
         def compile_it() -> None:
             name = library.entry_point(kernel)
-            addresses = library.compile([name] * optimises, [name] * (not optimises))
-            library.entry_points[kernel, optimises] = addresses[name]
+            library.compile([name] * optimises, [name] * (not optimises))
+            library.entry_points[kernel, optimises] = library.address_of(name)
 
         if (kernel, optimises) not in library.entry_points:
             self._compiling(runtime, compile_it)
@@ -127,15 +128,16 @@ class ProgramCode:
         fallback = library.like_a_script(threads.fall_back)
         needed = {kernel: library.entry_point(kernel) for kernel in _ALWAYS_NEEDED}
         text = "".join(each.text for each in written.values())
-        addresses = library.compile_for(text, optimises, (fallback, *needed.values()))
-        library.entry_points |= {(kernel, False): addresses[needed[kernel]] for kernel in needed}
-        self.fallback = addresses[fallback]
-        self.batches.append(code := library.linked(text, (), optimises))
+        code, file = library.linked(text, optimises, (fallback, *needed.values()))
+        for kernel, name in needed.items():
+            library.entry_points[kernel, False] = library.address_of(name)
+        self.fallback = library.address_of(fallback)
+        self.batches.append(code)
         self.compiled |= dict.fromkeys(set(names) - written.keys())
         for name, (_, saved, sites, left_to_python) in written.items():
             self.compiled[name] = Compiled(code.address_of(name), quick[name], saved, sites)
             title = program.describe(name)
-            dump.note(f"{title} is {'optimised' if optimises else 'compiled'}, in {code.file}")
+            dump.note(f"{title} is {'optimised' if optimises else 'compiled'}, in {file}")
             for template, reason in left_to_python.items():
                 dump.note(f"{title} calls Python for `{template}`: {reason}")
         self.version += 1

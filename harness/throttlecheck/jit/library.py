@@ -37,8 +37,6 @@ _CALLED = re.compile(r"@(\w+\.\w+)\(")
 _OFTEN_CALLED = re.compile(r"@(\w+\.\w+)\(.*\)\n")
 """A call that is not marked as cold."""
 _FOREIGN = "c."
-_numbers = itertools.count()
-"""LLVM has one table of symbols for the process, so no two functions anywhere share a name."""
 
 
 class _Function(NamedTuple):
@@ -46,26 +44,44 @@ class _Function(NamedTuple):
     result: Operand
 
 
+class _Module(NamedTuple):
+    code: bytes
+    calls: dict[str, int | None]
+    """For each function that it only declares, the module that has it, or None if it is foreign."""
+
+
 class Library:
-    """For one specialisation. Only a thread that holds `COMPILING` adds to it."""
+    """For one specialisation. Only a thread that holds `COMPILING` adds to it.
+
+    All but the last few attributes hold in any process, so `library_cache.py` can keep them.
+    """
 
     def __init__(self) -> None:
         self.table = Table()
         self.memos = 0
         self.fragments: dict[Hashable, tuple[Fragment, Operand] | str] = {}
         """Each translation with its result, or why there is none."""
-        self.sample: Runtime | None = None
-        """While translating, a run that shows what the fixed parts are."""
-        self.entry_points: dict[tuple[object, bool], int] = {}
-        """Their addresses, by kernel and by whether they are optimised."""
         self._functions: dict[Hashable, _Function] = {}
         self._always_optimised: set[str] = set()
         self._texts: dict[str, str] = {}
         self._declarations: dict[str, str] = {}
-        self._foreign: dict[str, int] = {}
-        self._addresses: dict[bool, dict[str, int]] = {False: {}, True: {}}
-        """Of the plain code, and of the optimised."""
-        self._code: list[MachineCode] = []
+        self._modules: list[_Module] = []
+        self._homes: dict[bool, dict[str, int]] = {False: {}, True: {}}
+        """The module of each function's plain code, and of its optimised."""
+
+        self.sample: Runtime | None = None
+        """While translating, a run that shows what the fixed parts are."""
+        self.entry_points: dict[tuple[object, bool], int] = {}
+        """Their addresses, by kernel and by whether they are optimised."""
+        self._loaded: dict[int, MachineCode] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"sample": None, "entry_points": {}, "_loaded": {}}
+
+    @property
+    def size(self) -> int:
+        """It grows whenever there is more to keep."""
+        return len(self.fragments) + len(self._modules)
 
     def new_memo(self) -> int:
         self.memos += 1
@@ -73,9 +89,8 @@ class Library:
 
     def declare(self, function: str, result: str, parameters: Iterable[str]) -> str:
         """Names a foreign function."""
-        if (name := _FOREIGN + function) not in self._foreign:
+        if (name := _FOREIGN + function) not in self._declarations:
             self._declare(name, result, parameters, " returns_twice" * (function == "_setjmp"))
-            self._foreign[name] = machine.foreign_address(function)
         return name
 
     def _declare(self, name: str, result: str, parameters: Iterable[str], more: str = "") -> None:
@@ -101,10 +116,8 @@ class Library:
 
     def _define(self, write: Writer, parameters: list[str], result: Operand) -> _Function:
         function: Any = write.context.function
-        name, returned = (
-            f"{function.__name__}.{next(_numbers)}",
-            LLVM_TYPES.get(result.kind, "void"),
-        )
+        name = f"{function.__name__}.{len(self._texts)}"
+        returned = LLVM_TYPES.get(result.kind, "void")
         write.out.do("ret void" if returned == "void" else f"ret {result.typed}")
         self._texts[name] = write.out.definition(returned, name, parameters)
         self._declare(name, returned, parameters)
@@ -134,9 +147,9 @@ class Library:
             self._functions[kernel] = self._define(write, parameters, result)
         return self._functions[kernel].name
 
-    def compile(self, hot: Iterable[str], others: Iterable[str]) -> dict[str, int]:
-        """Optimises the hot functions, and those that they often call. Returns every address."""
-        plain, optimised = self._addresses[False], self._addresses[True]
+    def compile(self, hot: Iterable[str], others: Iterable[str]) -> None:
+        """Optimises the hot functions, and those that they often call."""
+        plain, optimised = self._homes[False], self._homes[True]
         best = self._reached(hot, _OFTEN_CALLED, optimised)
         called = {*others, *_CALLED.findall("".join(best.values()))} - best.keys()
         # One that both need is compiled twice, since neither module can wait for the other.
@@ -144,9 +157,8 @@ class Library:
         first = {name: rest.pop(name) for name in sorted(self._always_optimised.intersection(rest))}
         for texts, optimises in ((first, True), (rest, False), (best, True)):
             if texts:
-                self._code.append(code := self.linked("".join(texts.values()), texts, optimises))
-                self._addresses[optimises].update({name: code.address_of(name) for name in texts})
-        return plain | optimised
+                self._modules.append(self._compiled("".join(texts.values()), texts, optimises)[0])
+                self._homes[optimises] |= dict.fromkeys(texts, len(self._modules) - 1)
 
     def _reached(
         self, names: Iterable[str], call: re.Pattern[str], known: Container[str]
@@ -158,15 +170,38 @@ class Library:
                 pending += call.findall(texts[name])
         return texts
 
-    def compile_for(self, text: str, optimises: bool, others: Iterable[str]) -> dict[str, int]:
-        """Compiles what a script's text calls."""
-        hot = _OFTEN_CALLED.findall(text) if optimises else []
-        return self.compile(hot, {*_CALLED.findall(text), *others}.difference(hot))
+    def _home_of(self, name: str) -> int | None:
+        if name.startswith(_FOREIGN):
+            return None
+        return self._homes[name in self._homes[True]][name]
 
-    def linked(self, text: str, defined: Container[str], optimises: bool) -> MachineCode:
-        """Compiles a text. What it calls, and has not `defined`, must have been compiled."""
-        known = self._foreign | self._addresses[False] | self._addresses[True]
-        symbols = {name: known[name] for name in _CALLED.findall(text) if name not in defined}
-        return MachineCode(
-            text + "".join(map(self._declarations.__getitem__, symbols)), symbols, optimises
-        )
+    def _compiled(self, text: str, defined: Container[str], optimises: bool) -> tuple[_Module, str]:
+        """What the text calls, and has not `defined`, must have been compiled."""
+        called = dict.fromkeys(_CALLED.findall(text))
+        calls = {name: self._home_of(name) for name in called if name not in defined}
+        text += "".join(map(self._declarations.__getitem__, calls))
+        code, file = machine.object_code(text, optimises)
+        return _Module(code, calls), file
+
+    def _load(self, module: _Module) -> MachineCode:
+        symbols = {name: self._address_in(home, name) for name, home in module.calls.items()}
+        return MachineCode(module.code, symbols)
+
+    def _address_in(self, home: int | None, name: str) -> int:
+        """A module is loaded when first needed. It calls only earlier ones, so this ends."""
+        if home is None:
+            return machine.foreign_address(name.removeprefix(_FOREIGN))
+        if home not in self._loaded:
+            self._loaded[home] = self._load(self._modules[home])
+        return self._loaded[home].address_of(name)
+
+    def address_of(self, name: str) -> int:
+        """Of the best code that a function has."""
+        return self._address_in(self._home_of(name), name)
+
+    def linked(self, text: str, optimises: bool, others: Iterable[str]) -> tuple[MachineCode, str]:
+        """Compiles a script's text, what it calls and the `others`. Also names its dump."""
+        hot = _OFTEN_CALLED.findall(text) if optimises else []
+        self.compile(hot, {*_CALLED.findall(text), *others}.difference(hot))
+        module, file = self._compiled(text, (), optimises)
+        return self._load(module), file

@@ -51,27 +51,49 @@ def foreign_address(name: str) -> int:
     return ctypes.cast(library[name], ctypes.c_void_p).value or 0
 
 
-class MachineCode:
-    """It lives as long as this object does."""
+def identity() -> tuple[object, ...]:
+    """What decides the object code for a text."""
+    return TRIPLE, llvm.llvm_version_info, _host()[1]
 
-    def __init__(self, text: str, symbols: Mapping[str, int], optimises: bool) -> None:
-        """`symbols` has the address of each function that the text only declares."""
-        self.file = dump.module(text := text + _DECLARATIONS)
-        # No flag allows fused or reordered arithmetic, so every processor gives the same bits.
-        target, host = _host()
-        machine = target.create_target_machine(**host, opt=int(optimises), jit=True, reloc="pic")
-        module = llvm.parse_assembly(text)
-        if optimises:
-            passes = llvm.create_new_module_pass_manager()
-            passes.add_sroa_pass()
-            passes.add_simplify_cfg_pass()
-            options = llvm.create_pipeline_tuning_options(speed_level=0)
-            passes.run(module, llvm.create_pass_builder(machine, options))
+
+def _new_machine(optimises: bool) -> Any:
+    # No flag allows fused or reordered arithmetic, so every processor gives the same bits.
+    target, host = _host()
+    return target.create_target_machine(**host, opt=int(optimises), jit=True, reloc="pic")
+
+
+_compiling_machine = cache(_new_machine)
+
+
+def object_code(text: str, optimises: bool) -> tuple[bytes, str]:
+    """It holds no address, so a later process can load it too. Also names its dump."""
+    file = dump.module(text := text + _DECLARATIONS)
+    machine, module = _compiling_machine(optimises), llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    if optimises:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        options = llvm.create_pipeline_tuning_options(speed_level=0)
+        passes.run(module, llvm.create_pass_builder(machine, options))
+    return machine.emit_object(module), file
+
+
+class MachineCode:
+    """Object code, loaded. It lives as long as this object does."""
+
+    def __init__(self, code: bytes, symbols: Mapping[str, int]) -> None:
+        """`symbols` has the address of each function that the code only declares."""
+        # LLVM has one table of symbols for the process, and reads it only while it loads.
         for name, address in symbols.items():
             llvm.add_symbol(name, address)
         # The small model needs code and constants side by side, as this memory manager has them.
         # It never has a page both writable and executable, which macOS forbids.
-        self._engine = llvm.create_mcjit_compiler(module, machine, use_lmm=True)
+        empty = llvm.parse_assembly("")
+        self._engine = llvm.create_mcjit_compiler(empty, _new_machine(False), use_lmm=True)
+        # An engine cannot be made without a module, and would spend time on compiling this one.
+        self._engine.remove_module(empty)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
 
     def address_of(self, name: str) -> int:

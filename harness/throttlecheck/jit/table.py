@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 from throttlecheck.engine.runtime import Runtime
@@ -11,8 +12,13 @@ from throttlecheck.jit.subset.operands import VALUE, Kind
 
 class Entry(NamedTuple):
     make: Callable[[Runtime], object]
+    """It is pickled with the library, so it cannot be a closure."""
     kind: Kind
     """Whether the code reads it as a value, an object or a struct."""
+
+
+def always(held: object, runtime: Runtime) -> object:
+    return held
 
 
 class Table:
@@ -29,4 +35,4 @@ class Table:
         return self._places[key, kind]
 
     def constant(self, held: object, kind: Kind = VALUE) -> int:
-        return self.place((type(held), held), lambda runtime: held, kind)
+        return self.place((type(held).__name__, held), partial(always, held), kind)

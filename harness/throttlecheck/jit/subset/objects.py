@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+from array import array
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -111,9 +112,13 @@ def from_table(write: Writer, place: int, declared: Any, table: str = "library_t
     return _load(write, write.out.word(write.field(table).text, place), declared)
 
 
+def _part(path: str, runtime: Any) -> Any:
+    return attrgetter(path)(runtime) if path else runtime
+
+
 def fixed(write: Writer, path: str) -> Operand:
     """The part of the runtime at that path, which is empty for the runtime itself."""
-    find: Callable[[Any], Any] = attrgetter(path) if path else lambda runtime: runtime
+    find = partial(_part, path)
     if is_constant(sample := find(write.library.sample)):
         return static(sample)
     kind = class_of(sample)
@@ -162,9 +167,13 @@ def _is_float_tuple(held: object) -> bool:
     return type(held) is tuple and all(type(each) is float for each in held)
 
 
+def _doubles(content: bytes, runtime: object) -> object:
+    return (ctypes.c_double * (len(content) // 8)).from_buffer_copy(content)
+
+
 def _constant_array(write: Writer, numbers: tuple[float, ...]) -> Operand:
-    items = (ctypes.c_double * len(numbers))(*numbers)
-    place = write.library.table.place(("array", bytes(items)), lambda runtime: items, POINTER)
+    content = array("d", numbers).tobytes()
+    place = write.library.table.place(("array", content), partial(_doubles, content), POINTER)
     return from_table(write, place, structs.Floats)
 
 

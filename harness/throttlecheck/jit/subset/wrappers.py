@@ -3,6 +3,8 @@
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
+from functools import partial
+from types import CodeType, FunctionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from throttlecheck.jit.subset.objects import like
@@ -44,12 +46,16 @@ def lends(result: Operand) -> bool:
     return any(each.kind in (POINTER, OBJECT) for each in leaves([result]))
 
 
+def _made(code: CodeType, names: dict[str, Any], runtime: object) -> FunctionType:
+    return FunctionType(code, names | {"new": tuple.__new__})
+
+
 def wrapper_for(
     function: Callable[..., Any], given: Sequence[Operand]
-) -> tuple[Callable[..., Any], Operand]:
-    """The wrapper takes the operands that exist at run time, puts the constants and the tuples
-    back, and returns one flat tuple. Also gives what the result is like."""
-    names: dict[str, Any] = {"new": tuple.__new__}
+) -> tuple[Callable[[Any], FunctionType], Operand]:
+    """What makes a run's wrapper, and what the result is like. The wrapper takes the operands that
+    exist at run time, puts the constants and the tuples back, and returns one flat tuple."""
+    names: dict[str, Any] = {}
     result, numbers = _result_of(function), itertools.count()
     parameters = ["heap"] * lends(result)
 
@@ -75,6 +81,6 @@ def wrapper_for(
 
     call = f"{named(function)}({', '.join(map(source, given))})"
     body = f"found = {call}; return {flat(result, 'found')}"
-    exec(f"def wrapper({', '.join(parameters)}): {body}", names)
-    names["wrapper"].__qualname__ = function.__qualname__
-    return names["wrapper"], result
+    exec(f"def wrapper({', '.join(parameters)}): {body}", defined := dict[str, Any]())
+    code = defined["wrapper"].__code__.replace(co_qualname=function.__qualname__)
+    return partial(_made, code, names), result

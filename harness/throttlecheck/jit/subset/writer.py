@@ -280,11 +280,14 @@ class Writer:
         # A script then leaves its whole operation to Python, which makes one call and not several.
         if self.context.function is None:
             raise UnsupportedError(f"{function.__qualname__} is not marked as compilable")
-        wrapper, result = wrappers.wrapper_for(function, given)
+        make, result = wrappers.wrapper_for(function, given)
+        place = self.library.table.place(
+            ("wrapper", shape_of(tuple_of(given)), function), make, OBJECT
+        )
         parts, heap = list(leaves([result])), [self.field("heap")] * wrappers.lends(result)
         assert len(parts) <= calling.MOST_RESULTS
         passed = (self._for_python(each) for each in (*heap, *leaves(given)))
-        self.call(calling.ask, self.dynamic(static(wrapper)), static(len(parts)), *passed)
+        self.call(calling.ask, objects.from_table(self, place, object), static(len(parts)), *passed)
         results = self.field("results")
         found = [objects.item(self, results, static(at)) for at in range(len(parts))]
         return with_leaves(result, map(self.narrowed, found, parts))
