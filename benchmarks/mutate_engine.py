@@ -87,7 +87,7 @@ class Stored(Lockstep):
         Reference.__init__(self, throttlecheck.load(given[0]), *given[1:], maths)
         self._frames = frames
 
-    def taped_frames(self) -> Any:
+    def taped_frames(self, meanwhile: object = None) -> Any:
         yield from self._frames
 
     def locate(self, difference: Any) -> Any:

@@ -11,11 +11,13 @@ import { watchLoops } from "./unthrottled.js";
 import { WorkTimer } from "./work.js";
 
 const BATCH_CHARACTERS = 2 ** 18;
+const BATCHES_AHEAD = 16;
 
 export class Lockstep {
   blocksRun = () => "[]";
-  /** The next batch, which is made while Python reads the last. */
-  ahead = null;
+  /** The next batches, which are made while Python is busy. */
+  #ahead = [];
+  #isStopped = false;
   #framesRun = 0;
 
   /** `options` is what `runners/editor.py` sends. Presses the green flag. */
@@ -80,23 +82,36 @@ export class Lockstep {
     return Boolean(this.recorder.serials.target(serial)?.isTouchingColor(color));
   }
 
+  /** Starts on the frames up to `last`, and returns at once. */
+  runAhead(last, everyState) {
+    while (this.#ahead.length < BATCHES_AHEAD) {
+      const before = this.#ahead.at(-1) ?? settle();
+      this.#ahead.push(before.then(() => this.#batch(last, everyState)));
+    }
+  }
+
   /** Runs towards frame `last`, and stops early when it has a batch worth sending. */
   async run(last, everyState) {
-    const batch = await (this.ahead ?? this.#batch(last, everyState));
-    this.ahead =
-      this.#framesRun < last ? settle().then(() => this.#batch(last, everyState)) : null;
-    return batch;
+    const { text, reached } = await (this.#ahead.shift() ?? this.#batch(last, everyState));
+    if (reached < last) this.runAhead(last, everyState);
+    else this.#ahead = [];
+    return text;
+  }
+
+  async stop() {
+    this.#isStopped = true;
+    await Promise.allSettled(this.#ahead);
   }
 
   async #batch(last, everyState) {
     const { recorder } = this;
     const records = [];
-    for (let size = 0; this.#framesRun < last && size < BATCH_CHARACTERS;) {
+    for (let size = 0; this.#framesRun < last && size < BATCH_CHARACTERS && !this.#isStopped;) {
       await this.step();
       records.push(recorder.record(everyState || recorder.frame === last));
       size += records.at(-1).length;
     }
-    return `[${records.join()}]`;
+    return { text: `[${records.join()}]`, reached: this.#framesRun };
   }
 
   /** Runs one frame, with a record before its first round, after each round and at its end. */

@@ -32,7 +32,7 @@ async function convert(options) {
 
 window.throttlecheck = {
   async reset() {
-    await Promise.allSettled([this.run?.ahead]);
+    await this.run?.stop?.();
     reset();
   },
 
@@ -43,6 +43,12 @@ window.throttlecheck = {
     if (options.settings.sounds_wait) await decodeSounds(vm.runtime, options.audio);
     if (options.stepped) countSteps(vm.runtime, options.settings.sounds_wait);
     this.run = new Lockstep(vm, clock, options);
+  },
+
+  /** Returns at once, and goes on through the frames. `started` waits for the loading. */
+  startLockstep(options) {
+    const loading = this.lockstep(options).then(() => this.run.runAhead(options.settings.frames, true));
+    this.started = () => loading;
   },
 
   /** Returns what the driver does, and the records of the frames that it ran. */

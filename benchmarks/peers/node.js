@@ -7,7 +7,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { setImmediate as settle } from "node:timers/promises";
 import { silentAudioEngine, standInForSpeech } from "../../instrumentation/audio.js";
-import { imposeBudget } from "../../instrumentation/budget.js";
+import { CountingTimer, imposeBudget } from "../../instrumentation/budget.js";
 import { seedChance } from "../../instrumentation/chance.js";
 import { Clock } from "../../instrumentation/clock.js";
 import { Devices } from "../../instrumentation/devices.js";
@@ -26,8 +26,10 @@ function attachStandIns(runtime, { settings, skins, lengths }) {
   for (const [place, target] of runtime.targets.entries()) {
     const { sprite } = target;
     sprite.soundBank = runtime.audioEngine.createBank();
-    sprite.sounds.forEach((sound, id) => (sound.soundId = id));
-    sprite.soundBank.setLengths(sprite.sounds, lengths[place]);
+    for (const [id, sound] of sprite.sounds.entries()) {
+      sound.soundId = id;
+      sprite.soundBank.addSoundPlayer({ id, buffer: { length: lengths[place][id], sampleRate: 1000 } });
+    }
     sprite.costumes.forEach((costume, index) => (costume.skinId = skins[place][index]));
     target.renderer = runtime.renderer;
     target.initDrawable();
@@ -44,10 +46,10 @@ async function run(options) {
   const { runtime } = vm;
   vm.attachAudioEngine(silentAudioEngine(settings.sounds_wait));
   await vm.loadProject(readFileSync(project));
-  attachStandIns(runtime, options);
+  if (options.skins) attachStandIns(runtime, options);
   standInForSpeech(runtime, options.speech);
   runtime.currentStepTime = 1000 / 30;
-  imposeBudget(runtime, settings);
+  imposeBudget(runtime, new CountingTimer(settings));
   seedChance(runtime, settings.seed);
   if (settings.muted.length || !settings.gate) {
     const isHeard = (name) => settings.gate && !settings.muted.includes(name);

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from throttlecheck.diffing.ahead import RunAhead
 from throttlecheck.diffing.compare import (
     Mismatch,
     first_mismatch,
@@ -17,6 +18,7 @@ from throttlecheck.diffing.compare import (
     state_mismatches,
 )
 from throttlecheck.diffing.difference import Difference
+from throttlecheck.diffing.long_lists import LongLists
 from throttlecheck.diffing.reference import Reference
 from throttlecheck.inputs import dump_inputs
 from throttlecheck.runners.summary import Summary
@@ -65,7 +67,9 @@ class _Comparison:
         sensing = reference.loaded.sensing(reference.settings.sensing, every_click=True)
         self._replay = Replay(reference.maths)
         self._checked = CheckedReplay(self._replay, sensing, reference.maths)
-        self.taped, self._own = reference.engine_run(self._checked), reference.own_run()
+        self.taped = reference.engine_run(self._checked)
+        self.own = RunAhead(reference.own_run(), reference.settings.frames)
+        self._taped_lists, self._own_lists = LongLists(), LongLists()
         self._disagreements: list[tuple[int, Disagreement]] = []
         """With their frames, up to the drift."""
         self._fault: Difference | None = None
@@ -80,7 +84,7 @@ class _Comparison:
             return None
         self._describer.learn(frame)
         # This one goes first, so that it finds in the shared caches only what `run` would.
-        own = None if self._drift else self._own.run_to(frame.number)
+        own = None if self._drift else self.own.next_frame()
         self._replay.feed(tape)
         try:
             ours = self.taped.run_to(frame.number)
@@ -88,10 +92,12 @@ class _Comparison:
         except OffTapeError as error:
             self._fault = self._describer.off_tape(frame.number, error)
             return None
+        self._taped_lists.share(frame, ours)
         if found := first_mismatch(frame, ours):
             self._fault = self._describer.mismatch(frame, found)
         elif own:
             self._disagreements += ((frame.number, each) for each in self._checked.disagreements)
+            self._own_lists.share(frame, own)
             if found := first_mismatch(frame, own):
                 self._drift = frame, found
         self._checked.disagreements.clear()
@@ -150,7 +156,9 @@ def diff(reference: Reference, out: Path | None = None) -> DiffResult:
     with ExitStack() as stack:
         names = ("editor.jsonl", "engine-on-tape.jsonl")
         traces = [stack.enter_context(written_whole(out / name)) for name in names if out]
-        for frame, tape in stack.enter_context(closing(reference.taped_frames())):
+        for frame, tape in stack.enter_context(
+            closing(reference.taped_frames(comparison.own.fill))
+        ):
             exits[frame.exit] += 1
             for trace, each in zip(traces, (frame, comparison.follow(frame, tape)), strict=False):
                 if each:

@@ -1,22 +1,21 @@
 """The editor in lockstep as the reference, which can run a faulty frame again round by round."""
 
-from collections.abc import Generator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from typing import Any
 
 from throttlecheck.diffing import compare
 from throttlecheck.diffing.difference import Difference
 from throttlecheck.diffing.numeric import differing_maths
-from throttlecheck.diffing.reference import Reference
+from throttlecheck.diffing.reference import Reference, TapedFrames
 from throttlecheck.editor.browser import Editor
 from throttlecheck.inputs import InputScript
 from throttlecheck.runners.editor import EditorRun, EditorRunner
 from throttlecheck.runners.engine import ENGINE, EngineRun
 from throttlecheck.runners.loading import LoadedProject
 from throttlecheck.sensing.replay import OffTapeError, Replay
-from throttlecheck.sensing.tape import Entry
 from throttlecheck.settings import Settings
-from throttlecheck.trace import Frame
 
 
 class _LocatedError(Exception):
@@ -31,14 +30,12 @@ class Lockstep(Reference):
         super().__init__(loaded, settings, script, differing_maths(editor))
         self._runner = EditorRunner(editor)
 
-    def _start(self, pixels: bool = False) -> AbstractContextManager[EditorRun]:
+    def _start(self, **options: Any) -> AbstractContextManager[EditorRun]:
         given = self.loaded, self.settings, self.script
-        return self._runner.start(
-            *given, tape=True, taped_maths=self.maths, pixels=pixels, media=True
-        )
+        return self._runner.start(*given, tape=True, taped_maths=self.maths, media=True, **options)
 
-    def taped_frames(self) -> Generator[tuple[Frame, list[Entry]], None, None]:
-        with self._start() as run:
+    def taped_frames(self, meanwhile: Callable[[], None] | None = None) -> TapedFrames:
+        with self._start(meanwhile=meanwhile) as run:
             yield from run.taped_frames(self.settings.frames)
             self.blocks_run = run.blocks_run()
 

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Generator
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ from throttlecheck import recordings
 from throttlecheck.behaviours import OLDEST, is_version
 from throttlecheck.diffing.compare import gate_mismatches, state_mismatches
 from throttlecheck.diffing.difference import Difference
-from throttlecheck.diffing.reference import Reference
+from throttlecheck.diffing.reference import Reference, TapedFrames
 from throttlecheck.editor.records import RecordDecoder
 from throttlecheck.engine.recorded import Alarm, Readings, RecordedRuntime
 from throttlecheck.inputs import Input, by_frame, parse_inputs
@@ -21,7 +21,6 @@ from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.sensing.replay import OffTapeError, Replay
 from throttlecheck.sensing.tape import Entry
 from throttlecheck.settings import Settings
-from throttlecheck.trace import Frame
 
 
 def readings_of(sent: list[Any], entries: list[Input]) -> Readings:
@@ -62,7 +61,7 @@ class Recorded(Reference):
         self._readings: list[Readings] = []
         self._lengths: dict[tuple[int, ...], float] | None = {} if header["format"] > 1 else None
 
-    def taped_frames(self) -> Generator[tuple[Frame, list[Entry]], None, None]:
+    def taped_frames(self, meanwhile: Callable[[], None] | None = None) -> TapedFrames:
         decoder = RecordDecoder()
         for number, line in enumerate(io.BytesIO(self._lines), 1):
             with recordings.reading():

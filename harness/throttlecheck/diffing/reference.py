@@ -1,7 +1,8 @@
 """The editor's side of a comparison, and how the engine is set up to follow it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
+from typing import TypeAlias
 
 from throttlecheck.diffing.difference import Describer, Difference
 from throttlecheck.inputs import InputScript
@@ -11,6 +12,8 @@ from throttlecheck.sensing.protocol import Sensing
 from throttlecheck.sensing.tape import Entry
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
+
+TapedFrames: TypeAlias = Generator[tuple[Frame, list[Entry]], None, None]
 
 
 class Reference(ABC):
@@ -25,7 +28,8 @@ class Reference(ABC):
         """Once the frames are over."""
 
     @abstractmethod
-    def taped_frames(self) -> Generator[tuple[Frame, list[Entry]], None, None]: ...
+    def taped_frames(self, meanwhile: Callable[[], None] | None = None) -> TapedFrames:
+        """If the editor has yet to run them, `meanwhile` is called as it starts."""
 
     @abstractmethod
     def own_run(self) -> EngineRun:

@@ -55,7 +55,7 @@ def pickled(held: object) -> bytes:
 def _made_for() -> bytes:
     """A checkout's source changes while its version stays the same."""
     paths = (f"{folder}/{name}" for folder, _, names in os.walk(_PACKAGE) for name in names)
-    files = (os.stat(each) for each in paths if each.endswith(".py"))
+    files = (os.lstat(each) for each in paths if each.endswith(".py"))
     source = sorted((each.st_size, each.st_mtime_ns) for each in files)
     return ascii((throttlecheck.__version__, source, sys.version, machine.identity())).encode()
 

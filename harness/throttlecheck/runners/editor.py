@@ -163,7 +163,9 @@ class EditorRunner:
         notes_picks: bool = False,
         tape: bool = False,
         taped_maths: Collection[str] = (),
+        meanwhile: Callable[[], None] | None = None,
     ) -> Iterator[EditorRun]:
+        """`meanwhile` is called while the page loads the project and starts on all its frames."""
         # Prices name blocks and measure costumes, which releases load differently.
         project = (loaded.under(settings.release) if settings.computer else loaded).project
         loops = loops_to_watch(loaded, settings, loops)
@@ -178,5 +180,8 @@ class EditorRunner:
             "pen_is_read": pixels or senses_color(loaded.project),
         }
         with self.editor.page(loaded.project.archive.content, warm=self._logs) as page:
-            page.start("lockstep", options)
+            page.start("startLockstep" if meanwhile else "lockstep", options)
+            if meanwhile:
+                meanwhile()
+                page.call("started")
             yield EditorRun(page)

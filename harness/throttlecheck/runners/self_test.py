@@ -11,7 +11,6 @@ from functools import cache
 
 from throttlecheck import __version__
 from throttlecheck.jit import dump
-from throttlecheck.system.cache import cache_folder
 from throttlecheck.system.cures import cure_for
 from throttlecheck.system.files import sha256, write_whole
 
@@ -43,6 +42,8 @@ def _failure_in_child() -> str | None:
 
 
 def _failure() -> str | None:
+    from throttlecheck.system.cache import cache_folder
+
     try:
         import llvmlite
         from llvmlite import binding

@@ -1,6 +1,5 @@
 """How to install what is missing, on this system."""
 
-import platform
 import sys
 from contextlib import suppress
 
@@ -47,6 +46,8 @@ _REDISTRIBUTABLE = (
 
 
 def _systems() -> list[str]:
+    import platform
+
     with suppress(OSError):
         described = platform.freedesktop_os_release()
         return [described["ID"], *described.get("ID_LIKE", "").split()]

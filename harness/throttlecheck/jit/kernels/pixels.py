@@ -16,7 +16,7 @@ from throttlecheck.jit.memory import Bytes, Colors, run
 from throttlecheck.rules import remembered
 from throttlecheck.sensing.pixels import look, scans, texture
 from throttlecheck.sensing.pixels.look import STAGE, Effects, Region
-from throttlecheck.sensing.pixels.pen_layer import PenLayer
+from throttlecheck.sensing.pixels.pen_layer import PenLayer, tiles_under
 from throttlecheck.sensing.protocol import Bounds, Color
 from throttlecheck.values import ceil, floor
 
@@ -157,34 +157,34 @@ def touching(body: Target, own: PoseCache, count: int, region: Region) -> int:
 
 @in_python
 @remembered
-def _pen_pixels(pen: Any, version: int) -> Bytes:
-    found: Bytes = pen.raster(1.0)
+def _pen_pixels(pen: Any, version: int, tiles: Region) -> Bytes:
+    found: Bytes = pen.raster_in(tiles)
     return found
 
 
-def _pen_look(pen: Any) -> PoseCache:
+def _pen_look(pen: Any, part: Region) -> PoseCache:
     cache: PoseCache = at(PoseCache, address(run.pen))
     bodies.aim(cache, PenLayer.pose)
-    cache.pixels = _pen_pixels(pen, pen.lines.version)
+    cache.pixels = _pen_pixels(pen, pen.lines.version, tiles_under(part))
     (cache.columns, cache.rows), cache.opacity = _PEN_SIZE, 1.0
     _set_reach(cache, _PEN_SIDE)
     return cache
 
 
-def _stack_layers(pen: Any, count: int) -> int:
+def _stack_layers(pen: Any, count: int, part: Region) -> int:
     """Puts the looks that show in `run.layers`, from the back, and counts them."""
     layers, lacks_pen = 0, pen.lines.version != 0
     for index in range(count):
         other: Target = at(Target, run.near[index])
         if lacks_pen and not (index == 0 and other.is_stage):
-            run.layers[layers], layers, lacks_pen = address(_pen_look(pen)), layers + 1, False
+            run.layers[layers], layers, lacks_pen = address(_pen_look(pen, part)), layers + 1, False
         if other.effects[6] < 100:
             cache = bodies.cache_of(other)
             if not (_prepare(other, cache, True, other.effects[6]) and cache.pixels):
                 return UNSURE
             run.layers[layers], layers = address(cache), layers + 1
     if lacks_pen:
-        run.layers[layers], layers = address(_pen_look(pen)), layers + 1
+        run.layers[layers], layers = address(_pen_look(pen, part)), layers + 1
     return layers
 
 
@@ -255,7 +255,7 @@ def touching_color(
     part = _within(region, own)
     if not _area(part):
         return 0
-    if (layers := _stack_layers(sensing.pen, count)) == UNSURE:
+    if (layers := _stack_layers(sensing.pen, count, part)) == UNSURE:
         return UNSURE
     spend(samples >> 3)
     if not _finds(scans.place_of(color), layers, own, own_color, part):

@@ -1,8 +1,14 @@
-"""The pen layer. Strokes queue up, and are painted only when something reads the layer."""
+"""The pen layer. Strokes queue up, and are painted only when and where something reads the layer.
+
+A game may redraw the whole stage in each frame, and then ask about one small sprite. So the stage
+is cut into tiles, and each tile knows how much of the queue it has had.
+"""
 
 from __future__ import annotations
 
 from array import array
+from collections import defaultdict
+from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from throttlecheck.rules import Fixed, compilable
@@ -12,9 +18,12 @@ from throttlecheck.sensing.pixels.look import (
     STAGE,
     Effects,
     Look,
+    Region,
     Silhouette,
     on_stage,
     region_around,
+    shared,
+    spanning,
 )
 from throttlecheck.sensing.protocol import PenStyle, Point
 from throttlecheck.structs import Floats, Struct, struct
@@ -23,7 +32,33 @@ if TYPE_CHECKING:
     from throttlecheck.sensing.pixels.painting import Canvas, Pixels
 
 _LONGEST_QUEUE = 200_000
+_SHORT_QUEUE = 16
+"""Painting so few strokes everywhere costs no more than choosing among them."""
 LINE_NUMBERS = 9
+_TILE, _COLUMNS, _ROWS = 60, 8, 6
+_STRAY = 2
+"""Sampling reads a pixel up to so far from the point that is asked about."""
+
+
+@compilable
+def tiles_under(region: Region) -> Region:
+    """Their first and last column and row."""
+    left, right = region.left - STAGE.left - _STRAY, region.right - STAGE.left + _STRAY
+    bottom, top = region.bottom - STAGE.bottom - _STRAY, region.top - STAGE.bottom + _STRAY
+    return Region(
+        int(max(left, 0) / _TILE),
+        min(int(right / _TILE), _COLUMNS - 1),
+        int(max(bottom, 0) / _TILE),
+        min(int(top / _TILE), _ROWS - 1),
+    )
+
+
+def _tile(column: int, row: int) -> Region:
+    left, bottom = STAGE.left + column * _TILE, STAGE.bottom + row * _TILE
+    return Region(left, left + _TILE, bottom, bottom + _TILE)
+
+
+_ALL_TILES = tiles_under(STAGE)
 
 
 class Stamp(NamedTuple):
@@ -63,6 +98,8 @@ class PenLayer(Skin):
         self._derived_at = 0
         self._stamps: list[tuple[int, Stamp]] = []
         """Each with the number of lines before it."""
+        self._painted: dict[tuple[int, int], tuple[int, int]] = {}
+        """How many of the queue's lines and stamps each tile has had, if any."""
         self._canvas: Canvas | None = None
         self.look = Look(Silhouette(self, 1.0, Effects()), self.pose)
 
@@ -91,7 +128,7 @@ class PenLayer(Skin):
     def _make_room(self) -> None:
         lines = self.lines
         if lines.room >= _LONGEST_QUEUE:
-            self._paint_queue()
+            self.raster_in(_ALL_TILES)
         else:
             more = min(lines.room + 64, _LONGEST_QUEUE - lines.room)
             lines.numbers = array("d", lines.numbers) + array("d", [0.0]) * (LINE_NUMBERS * more)
@@ -101,11 +138,12 @@ class PenLayer(Skin):
         self.lines.version += 1
         self._stamps.append((self.lines.count, stamp))
         if len(self._stamps) > _LONGEST_QUEUE:
-            self._paint_queue()
+            self.raster_in(_ALL_TILES)
 
     def _forget_queue(self) -> None:
         self.lines.count = 0
         self._stamps.clear()
+        self._painted.clear()
 
     def clear(self) -> None:
         self.lines.version += 1
@@ -113,27 +151,46 @@ class PenLayer(Skin):
         self._canvas = None
 
     def _draw(self, scale: float) -> Pixels:
-        self._paint_queue()
-        assert self._canvas
-        return self._canvas.pixels
+        return self.raster_in(_ALL_TILES)
 
-    def _paint_queue(self) -> None:
+    def raster_in(self, tiles: Region) -> Pixels:
+        """The whole raster. It is up to date only in those tiles."""
+        from throttlecheck.sensing.pixels.painting import Canvas
+
+        canvas = self._canvas = self._canvas or Canvas(STAGE, 0)
+        queued = self.lines.count, len(self._stamps)
+        if not self._painted and (tiles == _ALL_TILES or sum(queued) <= _SHORT_QUEUE):
+            self._paint(canvas, STAGE, 0, 0)
+            self._forget_queue()
+            return canvas.pixels
+        behind: defaultdict[tuple[int, int], list[Region]] = defaultdict(list)
+        for tile in product(range(tiles.left, tiles.right + 1), range(tiles.bottom, tiles.top + 1)):
+            if (painted := self._painted.get(tile, (0, 0))) != queued:
+                behind[painted].append(_tile(*tile))
+                self._painted[tile] = queued
+        for painted, parts in behind.items():
+            span = spanning(parts)
+            is_rectangle = span.width * span.height == len(parts) * _TILE**2
+            for part in [span] if is_rectangle else parts:
+                self._paint(canvas, part, *painted)
+        if tiles == _ALL_TILES:
+            self._forget_queue()
+        return canvas.pixels
+
+    def _paint(self, canvas: Canvas, part: Region, drawn: int, stamped: int) -> None:
+        """What the queue has after so many lines and stamps."""
         import numpy as np
 
         from throttlecheck.sensing.pixels.outline import extent
-        from throttlecheck.sensing.pixels.painting import Canvas
         from throttlecheck.sensing.pixels.strokes import paint
 
-        canvas = self._canvas = self._canvas or Canvas(STAGE, 0)
-        lines, drawn = np.asarray(self.lines.numbers).reshape(-1, LINE_NUMBERS), 0
-        lines = lines[: self.lines.count].copy()
+        lines = np.asarray(self.lines.numbers).reshape(-1, LINE_NUMBERS)[: self.lines.count]
         with np.errstate(all="ignore"):
-            for before, (look, outline) in self._stamps:
-                paint(canvas.pixels, lines[drawn:before])
-                drawn, pose = before, look.pose
-                if outline is None:
-                    canvas.draw(look)
-                elif within := on_stage(region_around(pose.around(extent(outline, pose.shape)))):
+            for before, (look, outline) in self._stamps[stamped:]:
+                pose = look.pose
+                box = pose.around(extent(outline, pose.shape)) if outline else pose.box()
+                if within := on_stage(shared(part, region_around(box))):
+                    paint(canvas.pixels, lines[drawn:before], part)
                     canvas.draw(look, within)
-            paint(canvas.pixels, lines[drawn:])
-        self._forget_queue()
+                    drawn = before
+            paint(canvas.pixels, lines[drawn:], part)

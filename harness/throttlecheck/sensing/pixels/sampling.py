@@ -10,6 +10,7 @@ from throttlecheck.sensing.costumes import DRAWING
 from throttlecheck.sensing.geometry import inverse
 from throttlecheck.sensing.pixels.effects import Floats, distort, tint_bytes
 from throttlecheck.sensing.pixels.look import Look, Region, Silhouette
+from throttlecheck.sensing.pixels.pen_layer import PenLayer, tiles_under
 from throttlecheck.sensing.pixels.texture import BORDER, to_texture
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -122,7 +123,11 @@ def colors(look: Look, region: Region) -> NDArray[np.uint8]:
     if not scale:
         return np.zeros((region.height + 1, region.width + 1, 4), np.uint8)
     u, v = _texture_points(look, region)
-    tinted = tinted_raster(look.silhouette, region.width * region.height)
+    tinted: NDArray[np.uint8] | None
+    if isinstance(skin, PenLayer):
+        tinted = skin.raster_in(tiles_under(region))
+    else:
+        tinted = tinted_raster(look.silhouette, region.width * region.height)
     packed = (skin.raster(scale) if tinted is None else tinted).view(np.uint32)[..., 0]
     found = gather(packed, _index(v, packed.shape[0], 0), _index(u, packed.shape[1], 0))
     found *= ~((u < 0) | (u > 1)) & ~((v < 0) | (v > 1))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from throttlecheck.sensing.geometry import RIGHT, TOP
 from throttlecheck.sensing.pixels.effects import Floats
+from throttlecheck.sensing.pixels.look import STAGE, Region
 from throttlecheck.sensing.pixels.painting import Pixels
 
 _PIXELS_AT_ONCE = 2**17
@@ -21,12 +22,14 @@ def _spread(counts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
-def _span(first: Floats, second: Floats, reach: Floats, limit: float) -> tuple[Floats, Floats]:
+def _span(
+    first: Floats, second: Floats, reach: Floats, limits: tuple[int, ...]
+) -> tuple[Floats, Floats]:
     low, high = np.minimum(first, second) - reach, np.maximum(first, second) + reach
-    return np.maximum(np.floor(low), -limit), np.minimum(np.ceil(high), limit)
+    return np.maximum(np.floor(low), limits[0]), np.minimum(np.ceil(high), limits[1])
 
 
-def _covered(lines: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+def _covered(lines: Floats, part: Region) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     """Each pixel that a line comes near: the line, the pixel, and how much of it is covered."""
     diameter = lines[:, 4]
     # Scratch 2 drew these two widths between pixels, and Scratch 3 keeps the look.
@@ -34,7 +37,7 @@ def _covered(lines: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]
     reach, across, up = (diameter + 1) / 2, x1 - x0, y1 - y0
     length = np.array(list(map(math.hypot, across.tolist(), up.tolist())))
     ahead_x, ahead_y = np.where(length >= 1e-3, (across / length, up / length), [[1.0], [0.0]])
-    (left, right), (bottom, top) = _span(x0, x1, reach, RIGHT), _span(y0, y1, reach, TOP)
+    (left, right), (bottom, top) = _span(x0, x1, reach, part[:2]), _span(y0, y1, reach, part[2:])
     is_shown = (left < right) & (bottom < top) & np.isfinite(length)
 
     line, row = _spread(np.where(is_shown, top - bottom, 0).astype(np.intp))
@@ -42,7 +45,7 @@ def _covered(lines: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]
     rise = y - y0[line]
     middle = x0[line] + rise * ahead_x[line] / slope
     is_steep = (np.abs(slope) > _LEVEL) & (length[line] < 1e6)
-    start, end = _span(middle, middle, np.abs(reach[line] / slope) + 1, RIGHT)
+    start, end = _span(middle, middle, np.abs(reach[line] / slope) + 1, part[:2])
     start = np.where(is_steep, np.maximum(start, left[line]), left[line])
     end = np.where(is_steep, np.minimum(end, right[line]), right[line])
 
@@ -72,15 +75,27 @@ def _layers(pixel: NDArray[np.intp], is_opaque: NDArray[np.bool_]) -> Iterator[N
     yield from np.split(order[by_depth], np.cumsum(np.bincount(depth))[:-1])
 
 
-def paint(pixels: Pixels, lines: Floats) -> None:
-    """On the whole stage. A line is red, green, blue, alpha, diameter, start and end."""
+def _near(lines: Floats, part: Region) -> Floats:
+    start, end, reach = lines[:, 5:7], lines[:, 7:], lines[:, 4:5] / 2 + 2
+    is_before = np.maximum(start, end) + reach < (part.left, part.bottom)
+    is_after = np.minimum(start, end) - reach > (part.right, part.top)
+    near: Floats = lines[~(is_before | is_after).any(1)]
+    return near
+
+
+def paint(pixels: Pixels, lines: Floats, part: Region = STAGE) -> None:
+    """On that part of the stage. A line is red, green, blue, alpha, diameter, start and end."""
+    if len(lines) and part != STAGE:
+        lines = _near(lines, part)
     if not len(lines):
         return
-    sides = np.fmin(np.abs(lines[:, 7:] - lines[:, 5:7]) + lines[:, 4:5] + 2, 2 * RIGHT)
+    sides = np.fmin(
+        np.abs(lines[:, 7:] - lines[:, 5:7]) + lines[:, 4:5] + 2, max(part.width, part.height)
+    )
     batch = np.cumsum(sides.max(1) * np.fmin(sides.min(1), 2 * lines[:, 4] + 4)) // _PIXELS_AT_ONCE
     flat = pixels.reshape(-1, 4)
     for some in np.split(lines, np.flatnonzero(np.diff(batch)) + 1):
-        line, pixel, cover = _covered(some)
+        line, pixel, cover = _covered(some, part)
         colors, opacity = some[:, :4].copy(), cover * some[line, 3]
         colors[:, 3] = 255
         for marks in _layers(pixel, opacity == 1) if len(pixel) else ():
