@@ -15,6 +15,7 @@ from throttlecheck.structs import Ints, Struct, struct
 
 QUICKLY_CHECKED = ("fence", "bounds", "math")
 """The kinds of question that machine code checks."""
+PASSES_KEPT, WORDS_FOR_A_PASS = 2**13, 8
 
 
 class OffTapeError(Exception):
@@ -41,11 +42,15 @@ class Cursor(Struct):
     next: int
     agreed: Ints
     """By `QUICKLY_CHECKED`, the questions that machine code has passed and nothing has counted."""
+    passed: Ints
+    """Machine code's memory of the entries that it has checked."""
+    feeds: int
     __slots__ = (*__annotations__,)
 
     def __init__(self) -> None:
         self.entries, self.next = [], 0
         self.agreed = array("q", [0] * len(QUICKLY_CHECKED))
+        self.passed, self.feeds = array("q", [0]) * (PASSES_KEPT * WORDS_FOR_A_PASS), 0
 
 
 class Replay(Relay):
@@ -67,6 +72,7 @@ class Replay(Relay):
         cursor, self._block_before = self.cursor, self.block
         cursor.entries = left + entries if (left := cursor.entries[cursor.next :]) else entries
         cursor.next = self._marked = 0
+        cursor.feeds += 1
 
     def mark(self) -> None:
         self._marked = self.cursor.next
