@@ -60,7 +60,7 @@ WAYS = {
         "always",
         {
             "code.ProgramCode.compile": _optimise,
-            "worth.TO_OPTIMISE_RULES": math.inf,
+            "worth._SHORT_FUNCTION": math.inf,
         },
     ),
     # Some functions stay in Python, the rest are taken over midway, and texts are often collected.

@@ -125,3 +125,14 @@ def test_bundles_are_checked_cached_and_mended(tmp_path, monkeypatch):
 def test_a_backdrop_block_that_always_throws_is_a_crash_too(ways):
     with pytest.raises(EditorError, match="at looks_switchbackdroptoandwait"):
         ways.diff(flag(block("looks_switchbackdroptoandwait")))
+
+
+def test_the_editors_crash_comes_before_a_later_limit_of_the_engine(ways):
+    """The engine runs ahead, and so meets its limit first."""
+    double = put("text", operate("join", variable("text"), variable("text")))
+    grow = (
+        flag(put("text", "ab"), wait(1), call("grow")),
+        define("grow", forever(double), warp=True),
+    )
+    with pytest.raises(EditorError, match="crashes in frame 1"):
+        ways.diff(*grow, flag(block("looks_switchbackdroptoandwait")), frames=60)

@@ -233,6 +233,36 @@ def test_every_marked_function_translates(compiled):
     assert {name: why for name, why in missing.items() if isinstance(why, str)} == {}
 
 
+@pytest.mark.elsewhere
+def test_the_whole_tour_runs_from_the_cache(compiled, tmp_path, monkeypatch):
+    """A library that could not be kept would only be slow, so nothing else would notice."""
+    from throttlecheck.jit import code, library_cache
+
+    monkeypatch.setattr(library_cache, "cache_folder", lambda: tmp_path)
+    sizes = []
+    for _ in range(2):
+        monkeypatch.setattr(code, "_LIBRARIES", libraries := library_cache.LibraryCache())
+        with running("crowded"):
+            assert dict(zip(KINDS, map(Tour(), KINDS), strict=True)) == compiled[2]
+        files = (tmp_path / "machine-code").iterdir()
+        sizes.append(sorted((each.name, each.stat().st_mtime_ns) for each in files))
+        assert len(sizes[-1]) == len(libraries) == len(KINDS)
+    assert sizes[0] == sizes[1]
+
+
+@IN_BOTH_BACK_ENDS
+def test_an_entry_that_comes_again_is_checked_again(way):
+    right, wrong = (["fence", 1, [5.0, 5.0], answer, "block"] for answer in (None, [5.0, 6.0]))
+    (replay := Replay()).feed([right, wrong, right, wrong, wrong, right])
+    scripts = flag(call("p")), define("p", repeat(6, go_to(5, 5)), warp=True)
+    loaded = throttlecheck.load(project(sprite("A", *scripts)))
+    checked = CheckedReplay(replay, loaded.sensing("boxes"), ())
+    with running(way):
+        EngineRun(loaded, Runtime(loaded.program(), Settings(), checked), False).run_to(1)
+    assert [each.number for each in checked.disagreements] == [1, 3, 4]
+    assert checked.tally["fence", None, True] == 3
+
+
 def test_the_dump_has_no_address_and_says_why(tmp_path, monkeypatch):
     monkeypatch.setenv(DUMP_SETTING, str(tmp_path))
     names = [f"a{at}" for at in range(300)]

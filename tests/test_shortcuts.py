@@ -1,5 +1,9 @@
 """What is done only for speed must change nothing."""
 
+from dataclasses import replace
+from random import Random
+
+import numpy as np
 import pytest
 
 from support import EXAMPLES, in_engine, loaded
@@ -7,11 +11,14 @@ from throttlecheck import Key, Settings, load
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, drawing, sprite
 from throttlecheck.diffing.compare import first_mismatch
+from throttlecheck.diffing.long_lists import LongLists
 from throttlecheck.engine import chance
 from throttlecheck.engine.sequencer import Sequencer
 from throttlecheck.runners.editor import EditorRunner
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.sensing.pixels.hints import Hints
+from throttlecheck.sensing.pixels.look import STAGE, Region
+from throttlecheck.sensing.pixels.pen_layer import tiles_under
 
 INDEX = variable("i")
 ODD = ["", " ", "2", "last", "random", "NaN", "Infinity", "-0", "2.9", "0.5", "1e9", "true", "b"]
@@ -175,3 +182,48 @@ def test_a_warm_page_keeps_nothing_of_its_last_run(editor):
     busy = flag(block("videoSensing_videoToggle"), forever(clone(), say(random(1, 9)), wait(0)))
     frames(loaded(busy), Settings(frames=20, seed=9, gate=False))
     assert not any(map(first_mismatch, fresh, frames(pong, settings)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pen_that_is_painted_tile_by_tile_has_the_same_pixels(seed):
+    stroke = (
+        block("pen_setPenSizeTo", SIZE=random(1, 40)),
+        block("pen_setPenColorToColor", COLOR=random(1, 2**32 - 1)),
+        go_to(random(-250, 250), random(-190, 190)),
+        when(operate("lt", random(1, 8), 2), turn(40), block("pen_stamp")),
+    )
+    scripts = (
+        flag(block("pen_penDown"), forever(call("draw"))),
+        define("draw", repeat(25, *stroke), warp=True),
+    )
+    game, chance = loaded(sprite("A", *scripts, costumes=[disc(50)])), Random(seed)
+    starts = (ENGINE.start(game, Settings(seed=seed), pixels=True) for _ in range(2))
+    with next(starts) as whole, next(starts) as tiled:
+        for frame in range(1, 7):
+            whole.run_to(frame), tiled.run_to(frame)
+            expected = whole.runtime.sensing.pen.raster(1.0)
+            left, bottom = chance.randrange(-240, 140), chance.randrange(-180, 80)
+            region = Region(left, left + chance.randrange(99), bottom, bottom + 70)
+            found = tiled.runtime.sensing.pen.raster_in(tiles_under(region))
+            rows = slice(STAGE.top - region.top, STAGE.top - bottom)
+            window = rows, slice(left - STAGE.left, region.right - STAGE.left)
+            assert np.array_equal(found[window], expected[window])
+            assert not np.array_equal(found, expected)
+        assert np.array_equal(tiled.pixels(), whole.pixels())
+
+
+@pytest.mark.parametrize("wrong", [True, 2.0, "b"])
+def test_a_long_list_that_has_agreed_is_still_compared(wrong):
+    items, lists = [1.0] * 300, LongLists()
+    (frame,) = in_engine(flag(), frames=1).frames
+
+    def mismatch(own):
+        theirs, ours = (
+            replace(frame, targets=[frame.targets[0]._replace(lists={"log": each})])
+            for each in (items, own)
+        )
+        lists.share(theirs, ours)
+        return first_mismatch(theirs, ours), ours.targets[0].lists["log"] is items
+
+    assert [mismatch(items.copy()) for _ in range(3)] == [(None, False), (None, True), (None, True)]
+    assert mismatch([*items[1:], wrong])[0].field == "item 300 of list log"

@@ -176,14 +176,14 @@ class Heat(Accelerator):
         if sum(optimised.values()) < worth.TO_OPTIMISE_RULES:
             optimised.clear()
         total = sum(plain.values()) + sum(optimised.values())
-        if total and total > known.to_prepare([*plain, *optimised]):
-            known.pay([*plain, *optimised], inf)
+        if total and total > known.to_prepare():
+            known.pay(inf)
             for names, optimises in ((optimised.keys(), True), (plain.keys() - optimised, False)):
                 self._compile(sorted(names), optimises)
         elif frames_done:
             # A batch of small games comes to use machine code, though no one of them would.
             lost = sum(lately.get((name, False), 0) for name in plain)
-            known.pay(plain, min(lost, max(0.0, total - worth.FOR_A_BATCH)))
+            known.pay(min(lost, max(0.0, total - worth.FOR_A_BATCH)))
 
     def _explain(self) -> None:
         for name in self._runtime.namespace.keys() & self._program.routines.copy():

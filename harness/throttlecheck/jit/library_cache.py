@@ -46,7 +46,7 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def pickled(held: object) -> bytes:
+def _pickled(held: object) -> bytes:
     _Pickler(stream := io.BytesIO()).dump(held)
     return stream.getvalue()
 
@@ -107,5 +107,5 @@ class LibraryCache(dict[Hashable, Library]):
             self._saved[library] = file, library.size
             # A run needs no cache. The tests see to it that a library can be pickled.
             with suppress(OSError, pickle.PicklingError, AttributeError):
-                content = pickled(library)
+                content = _pickled(library)
                 write_whole(file, _checksum(file, content) + content)

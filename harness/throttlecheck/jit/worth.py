@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -15,16 +15,10 @@ from throttlecheck.project.scope import find
 if TYPE_CHECKING:
     from throttlecheck.jit.code import ProgramCode
 
-FOR_A_BATCH, TO_OPTIMISE_RULES = 10e6, 40e6
-_START = "start"
-_TO_PREPARE = {
-    _START: 70e6,
-    "motion_": 25e6,
-    "pen_": 20e6,
-    "sensing_touching": 60e6,
-    "sensing_colorist": 10e6,
-}
-"""Once in a process: loading LLVM, and compiling the rules for the opcodes with each prefix."""
+FOR_A_BATCH, TO_OPTIMISE_RULES = 10e6, 15e6
+_TO_START = 45e6
+"""Once in a process: loading LLVM, and the runtime functions from the cache."""
+_SHORT_FUNCTION = 40e6
 FALLBACK = 1500
 """A call from machine code of a function that is still in Python."""
 _DOUBT = 3
@@ -65,15 +59,14 @@ class _Size(NamedTuple):
     saved_with_pixels: int
     saved_if_new: int
     """Besides, if its questions have no answers yet."""
-    needs: set[str]
     searches: list[Block]
 
 
 class Worth:
     """Of one program's functions."""
 
-    unpaid: ClassVar = dict(_TO_PREPARE)
-    """What the process's runs have yet to lose before each preparation is worth it."""
+    unpaid: ClassVar[float] = _TO_START
+    """What the process's runs have yet to lose before starting is worth it."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -112,18 +105,12 @@ class Worth:
             saved = sum(self._saving_of(each.opcode) for each in blocks)
             with_pixels = sum(_SAVED_WITH_PIXELS.get(each.opcode, 0) for each in blocks)
             if_new = sum(_SAVED_IF_NEW.get(each.opcode, 0) for each in blocks)
-            needs = {
-                prefix
-                for each in blocks
-                for prefix in _TO_PREPARE
-                if each.opcode.startswith(prefix)
-            }
             searches = [each for each in blocks if each.opcode in _SEARCHES]
-            self._sizes[segment] = _Size(len(blocks), saved, with_pixels, if_new, needs, searches)
+            self._sizes[segment] = _Size(len(blocks), saved, with_pixels, if_new, searches)
         return self._sizes[segment]
 
     def _saved(self, segment: int, runtime: Runtime) -> float:
-        _, usual, with_pixels, if_new, _, searches = self._size(segment)
+        _, usual, with_pixels, if_new, searches = self._size(segment)
         saved = float(usual * _AFTER_HANDOVER if usual > 0 and runtime.stage.unshared else usual)
         if with_pixels and runtime.sensing.reads_pixels:
             saved += with_pixels + if_new * runtime.sensing.share_of_new_answers()
@@ -155,7 +142,7 @@ class Worth:
     def optimising(self, name: str) -> set[int]:
         """The segments to make quick. The rest of a long function is kept short."""
         segments = self._program.routines[name].segments
-        is_short = self.cost(name, optimises=True) < TO_OPTIMISE_RULES
+        is_short = self.cost(name, optimises=True) < _SHORT_FUNCTION
         self.so_far[name, True] = 0.0
         return set(segments if is_short else self._often[name])
 
@@ -173,16 +160,9 @@ class Worth:
             return "it has not run enough to repay compiling"
         return "it has hardly run, or its blocks would be no quicker"
 
-    def _needs(self, names: Iterable[str]) -> set[str]:
-        segments = chain.from_iterable(self._program.routines[name].segments for name in names)
-        return {_START}.union(*(self._size(at).needs for at in segments))
+    def to_prepare(self) -> float:
+        return FOR_A_BATCH + Worth.unpaid * (_DOUBT if self.runs > 1 else 1)
 
-    def to_prepare(self, names: Iterable[str]) -> float:
-        unpaid = sum(map(self.unpaid.__getitem__, self._needs(names)))
-        return FOR_A_BATCH + unpaid * (_DOUBT if self.runs > 1 else 1)
-
-    def pay(self, names: Iterable[str], amount: float) -> None:
-        """Towards the preparations that those functions need."""
-        for need in sorted(self._needs(names)):
-            paid = min(amount, self.unpaid[need])
-            self.unpaid[need], amount = self.unpaid[need] - paid, amount - paid
+    @staticmethod
+    def pay(amount: float) -> None:
+        Worth.unpaid = max(0.0, Worth.unpaid - amount)

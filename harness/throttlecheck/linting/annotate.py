@@ -1,6 +1,7 @@
 """Writes a copy of a project with comments beside some of its blocks."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -23,14 +24,11 @@ class Remark(NamedTuple):
 def annotated(project: Project, remarks: Iterable[Remark]) -> bytes:
     """The file's bytes with the remarks added. One that is there already is not added again."""
     document = project.archive.document()
-    remarks = list(remarks)
+    by_sprite: defaultdict[str, list[Remark]] = defaultdict(list)
+    for remark in remarks:
+        by_sprite[remark.sprite].append(remark)
     for sprite, saved in zip(project.sprites, document["targets"], strict=True):
-        own = [
-            each
-            for each in remarks
-            if each.sprite == sprite.name and each.block in saved.get("blocks", ())
-        ]
-        if own:
+        if own := [x for x in by_sprite[sprite.name] if x.block in saved.get("blocks", ())]:
             saved["comments"] = optional(saved, "comments", {})
             layout = Layout(sprite, saved)
             for remark in own:
