@@ -17,6 +17,7 @@ from throttlecheck.runners.choice import EditorChoice
 
 MUTANTS, HARMLESS_EDITS, IN_EDITOR = 1000, 300, 100
 MUTANT_EFFORT = 0.4
+"""Of the first try, which finds most. The rest get the default effort."""
 HARMLESS = {"effort": 0.02, "settings": throttlecheck.Settings(frames=150)}
 
 
@@ -39,7 +40,10 @@ def mutant_rows(folder, work):
     for at, mutant in chosen:
         files = (path := paths[mutant.project]), mutant.content, games[path]
         (row,) = kept(work / f"{at}.jsonl", partial(compared, *files, effort=MUTANT_EFFORT))
-        yield row | {"number": at, "kind": mutant.kind, "files": files}
+        if row["verdict"] == "same":
+            (again,) = kept(work / f"{at} again.jsonl", partial(compared, *files))
+            row = again | {"seconds": row["seconds"] + again["seconds"], "is_second_try": True}
+        yield {"is_second_try": False} | row | {"number": at, "kind": mutant.kind, "files": files}
 
 
 def compare_mutants(folders, work):
@@ -49,6 +53,7 @@ def compare_mutants(folders, work):
             "kind": kind,
             "mutants": len(group),
             "differs": (group.verdict == "differs").sum(),
+            "at_second_try": ((group.verdict == "differs") & group.is_second_try).sum(),
             "by_chance_alone": (group.cause == "chance").sum(),
             "edit_blamed": (group.blame.str.len() > 0).sum(),
             "mean_seconds": f"{group.seconds.mean():.1f}",
