@@ -55,6 +55,8 @@ class ColorTest:
             lambda key, part: sampling.colors(key[0], part)
         )
         self._blends = Patches(self._blend)
+        # A sprite mostly asks about several colours in a row.
+        self._drawn_on_gpu, self._asking_on_gpu = lru_cache(4)(_drawn), lru_cache(4)(_asking)
 
     def ask(
         self, look: Look, scene: Scene, region: Region, own: Color | None, color: Color
@@ -91,10 +93,8 @@ class ColorTest:
             asking = partial(self._asking_on_cpu, look, look.reach, part, own)
             yield self._blends.get(scene, STAGE, part), asking
         if split < region.top:
-            canvas = Canvas(region._replace(bottom=split), 255)
-            for other in reversed(scene.front_to_back):
-                canvas.draw(other)
-            yield canvas.pixels, partial(_asking_on_gpu, look, canvas.region, own)
+            upper = region._replace(bottom=split)
+            yield self._drawn_on_gpu(scene, upper), partial(self._asking_on_gpu, look, upper, own)
 
     def _asking_on_cpu(self, look: Look, reach: Region, part: Region, own: Color | None) -> Mask:
         if own is None:
@@ -124,7 +124,14 @@ class ColorTest:
         return blended
 
 
-def _asking_on_gpu(look: Look, region: Region, own: Color | None) -> Mask:
+def _drawn(scene: Scene, region: Region) -> Pixels:
+    canvas = Canvas(region, 255)
+    for look in reversed(scene.front_to_back):
+        canvas.draw(look)
+    return canvas.pixels
+
+
+def _asking(look: Look, region: Region, own: Color | None) -> Mask:
     colors, covered = fragments(look, region)
     if own is None:
         return colors[..., 3] > 0
