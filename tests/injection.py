@@ -7,7 +7,6 @@ from unittest import mock
 
 from throttlecheck.jit import machine
 from throttlecheck.jit.kernels import foreign
-from throttlecheck.jit.library import Library
 from throttlecheck.jit.library_cache import LibraryCache
 from throttlecheck.jit.subset.operands import OBJECT
 from throttlecheck.jit.table import Table
@@ -42,8 +41,7 @@ class InjectedError(Exception):
 
 
 class Uncached(LibraryCache):
-    def __missing__(self, specialisation):
-        return self.setdefault(specialisation, Library())
+    is_on = False
 
 
 class Faults:

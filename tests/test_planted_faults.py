@@ -64,7 +64,7 @@ def test_a_wrong_budget_is_a_gate_fault(ways, monkeypatch, rounds):
     monkeypatch.setattr(
         Sequencer,
         "__init__",
-        lambda self, settings, gate: start(self, replace(settings, rounds=rounds), gate),
+        lambda self, settings, *rest: start(self, replace(settings, rounds=rounds), *rest),
     )
     result = ways.diff(flag(forever(change("n"), when(touching("_edge_")))))
     assert (result.verdict, result.frame, result.difference.field) == ("gate", 1, "rounds")

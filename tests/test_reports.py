@@ -300,10 +300,12 @@ def test_the_grades_page_shows_30_pupils_and_20_rules(opened, tmp_path):
         outcomes = ["pass"] * (pupil % 21) + ["fail"] * 20
         rules = [
             {"name": name, "outcome": outcome, "as_saved": outcome, "message": "", "witness": None}
+            | {"marks": int(outcome == "pass"), "weight": 1}
             for name, outcome in zip(names, outcomes, strict=False)
         ]
         caveats = {"unknown_reached": [], "unknown_opcodes": [], "notes": []}
-        return {"project": f"class/pupil {pupil}/game.sb3", "rules": rules, **caveats}
+        total = {"marks": pupil % 21, "out_of": 20, "unsettled": 0}
+        return {"project": f"class/pupil {pupil}/game.sb3", "rules": rules, **total, **caveats}
 
     values = {"names": names, "rows": list(map(row, range(30))), "note": "Budget 99."}
     words = {"words": grade_words, "caveats": caveat_words}

@@ -35,7 +35,9 @@ HELD = "corpus", "--player=holding.py:player", "--frames=20", "--jobs=1"
 @pytest.fixture
 def corpus(tmp_path):
     shutil.copytree(
-        EXAMPLES, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.py", "__*", "boat-race")
+        EXAMPLES,
+        tmp_path / "corpus",
+        ignore=shutil.ignore_patterns("*.py", "__*", "boat-race", "edits"),
     )
     shutil.copy(EXAMPLES / "pong.sb3", tmp_path / "corpus/twin.sb3")
     (tmp_path / "corpus/z-bad.sb3").write_text("not a project")

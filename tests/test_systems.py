@@ -234,7 +234,7 @@ def test_machine_code_has_the_same_angles(monkeypatch):
 
 @WHERE_THERE_IS_MACHINE_CODE
 def test_a_frame_may_be_larger_than_a_page():
-    from throttlecheck.jit.machine import MachineCode
+    from throttlecheck.jit.machine import MachineCode, object_code
 
     text = """define i64 @echo(i64 %given) {
       %frame = alloca i64, i64 9000
@@ -242,7 +242,7 @@ def test_a_frame_may_be_larger_than_a_page():
       %found = load volatile i64, ptr %frame
       ret i64 %found
     }"""
-    code = MachineCode(text, {}, optimises=False)
+    code = MachineCode(object_code(text, optimises=False)[0], {})
     assert ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(code.address_of("echo"))(7) == 7
 
 

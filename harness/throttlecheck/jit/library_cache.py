@@ -88,13 +88,16 @@ def _read(file: Path) -> Library | None:
 class LibraryCache(dict[Hashable, Library]):
     """A process's libraries, by specialisation. Use it only while holding `COMPILING`."""
 
+    is_on = True
+    """The self-test turns it off: it must try the compiler, and keep no code that may be wrong."""
+
     def __init__(self) -> None:
         self._saved: dict[Library, tuple[Path, int]] = {}
         """Where each is kept, and its size there."""
 
     def __missing__(self, specialisation: Hashable) -> Library:
         # A dump must show every function.
-        if dump.is_on():
+        if dump.is_on() or not self.is_on:
             return self.setdefault(specialisation, Library())
         library = _read(file := _file_for(specialisation)) or Library()
         self[specialisation], self._saved[library] = library, (file, library.size)

@@ -11,6 +11,7 @@ from throttlecheck.authoring import blocks as b
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.errors import LimitError
 from throttlecheck.jit.heat import JIT_SETTING
+from throttlecheck.jit.library_cache import LibraryCache
 from throttlecheck.runners import self_test
 from throttlecheck.runners.engine import ENGINE
 from throttlecheck.runners.loading import load
@@ -68,7 +69,7 @@ def _outcome(mode: str) -> tuple[bytes, bool]:
 
 
 if __name__ == "__main__":
-    self_test.is_under_way = True
+    self_test.is_under_way, LibraryCache.is_on = True, False
     if _outcome("always") != (_outcome("never")[0], True):
         sys.exit("it gives other values than Python")
     print(self_test.PASSED)

@@ -56,7 +56,8 @@ class ColorTest:
         )
         self._blends = Patches(self._blend)
         # A sprite mostly asks about several colours in a row.
-        self._drawn_on_gpu, self._asking_on_gpu = lru_cache(4)(_drawn), lru_cache(4)(_asking)
+        self._drawn_on_gpu = lru_cache(4)(_drawn_on_gpu)
+        self._asking_on_gpu = lru_cache(4)(_asking_on_gpu)
 
     def ask(
         self, look: Look, scene: Scene, region: Region, own: Color | None, color: Color
@@ -124,14 +125,14 @@ class ColorTest:
         return blended
 
 
-def _drawn(scene: Scene, region: Region) -> Pixels:
+def _drawn_on_gpu(scene: Scene, region: Region) -> Pixels:
     canvas = Canvas(region, 255)
     for look in reversed(scene.front_to_back):
         canvas.draw(look)
     return canvas.pixels
 
 
-def _asking(look: Look, region: Region, own: Color | None) -> Mask:
+def _asking_on_gpu(look: Look, region: Region, own: Color | None) -> Mask:
     colors, covered = fragments(look, region)
     if own is None:
         return colors[..., 3] > 0
