@@ -28,7 +28,7 @@ from throttlecheck.settings import CLOCKS, frames_in
 Row = dict[str, Any]
 LIMITS = Limits(seconds=600, mebibytes=8192)
 PREDICTED_SECONDS = 4
-MUTED_SECONDS = 3
+MUTED_SECONDS = 2
 HIDDEN_APPLE = HERE.parent / "examples/cat-and-hidden-apple.sb3"
 RUNS = {
     "games": ("games", 1, 1, False),
@@ -171,6 +171,7 @@ def save_muted(rows: pd.DataFrame) -> None:
 
 
 def muted(folders: dict[str, Path], work: Path) -> None:
+    """Start other work on every core once the third run begins."""
     (folder := work / "muted-pairs").mkdir(exist_ok=True)
     rows = [
         row | {"run": run}

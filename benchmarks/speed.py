@@ -5,14 +5,14 @@ Every figure is a whole process, with one job. Run nothing else meanwhile.
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
-from itertools import chain, islice, product
+from itertools import product
 from operator import itemgetter
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
@@ -23,27 +23,45 @@ import pandas as pd
 import psutil
 
 import workloads
-from measuring import find_projects
+from measuring import HERE, RESULTS, find_projects
 from throttlecheck import Settings, load
 from throttlecheck.experiments.knobs import KNOBS
+from throttlecheck.project.sounds import sound_milliseconds
 from throttlecheck.runners.editor import lockstep_options
 from throttlecheck.runners.players import script_for
+from throttlecheck.system.cache import CACHE_SETTING, cache_folder
 
-HERE = Path(__file__).parent
 PAPER_KNOBS = ("hidden", "muted", "budget", "no-gate")
 OURS = sys.executable, "-m", "throttlecheck"
 EDITOR = sys.executable, HERE / "peers/editor.py"
-API = sys.executable, "-c", "import sys, throttlecheck; throttlecheck.run(sys.argv[1])"
-
-RUN_AGAIN = """import sys, time, throttlecheck as t
-game, settings = t.load(sys.argv[1]), t.Settings(20_000, player="idle")
-for _ in range(2):
-    started = time.perf_counter()
-    t.run(game, settings)
-print(time.perf_counter() - started)"""
+EXAMPLES = HERE.parent / "examples"
 NO_WARP_BUDGET = f"--warp-budget={10**12}"
-SET_ASIDE = "008", "011", "020", "025"
-"""Heavy games of `more` that were never profiled, by the start of their names."""
+EVERY_NTH_GAME = 4
+LIMIT_SECONDS = 10
+ANY_RULE = """def test_it_plays(game):
+    game.tap("space", 30)
+    game.wait(9)
+"""
+COMMANDS = {
+    "run": ("run P", "run(P)"),
+    "diff": ("diff P", "diff(P)"),
+    "check": ("check P", "check(P)"),
+    "lint": ("lint P", "lint(P)"),
+    "lint --confirm": ("lint P --confirm", "confirm(P)"),
+    "lint --fix": ("lint P --fix -o OUT.sb3", "repair(P)"),
+    "search, effort 0.1": ("search P --effort=0.1", "search(P, effort=0.1)"),
+    "compare, effort 0.1": ("compare P P --effort=0.1", "compare(P, P, effort=0.1)"),
+    "grade": ("grade RULES P", "grade(RULES, P)"),
+    "grade --mutants, 3": ("grade RULES P --mutants --most-mutants=3 --effort=0.02", None),
+    "native --record, 1 s": ("native P --seconds=1 --record OUT", "record(P, seconds=1)"),
+    "play, 300 steps": (None, "play(P).__enter__().step(300)"),
+    "report, one input": ("report P --player=explore --out OUT", None),
+    "sweep": ("sweep P --out OUT", None),
+    "tables": ("tables OUT", None),
+    "shrink, 10 frames": ("shrink P --knob=no-gate --frames=10 -o OUT.sb3", None),
+    "releases, one rule": ("releases validate 15.1.1 P --only=idle", None),
+}
+"""As a command and as a call of the API. P is the project."""
 
 Row = dict[str, Any]
 
@@ -88,10 +106,36 @@ def check_results(path: Path, *ends: dict[str, Any]) -> None:
 
 
 class Bench:
-    def __init__(self, corpus: Path, more: Path, work: Path, limit: float) -> None:
-        self.games = find_projects([corpus / "games"])
-        self.corpus, self.more, self.work, self.limit = corpus, more, work, limit
-        self.slowest = find_projects([corpus / "heavy"])
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.games = find_projects([options.corpus / "games"])
+        self.options, self.work = options, options.work.resolve()
+        self.cache, self.filled = self.work / "cache", self.work / "filled"
+
+    def fill_cache(self) -> None:
+        """With the runtime functions that other projects need. No timed project adds to it."""
+        if not self.cache.exists():
+            shutil.copytree(cache_folder(), self.cache, ignore=lambda *_: ["machine-code"])
+        os.environ[CACHE_SETTING] = str(self.cache)
+        if self.filled.exists():
+            return
+        others = [
+            self.saved(x.__name__, x()) for x in (workloads.touching_clones, workloads.platformer)
+        ]
+        others += find_projects([self.options.corpus / "heavy"])
+        for options in (["--frames=100"], ["--frames=30", "--sensing=boxes"]):
+            timed(*OURS, "run", *others, *options, "--jobs=1")
+        timed(*OURS, "run", *others, "--frames=10", "--computer=typical", "--jobs=1")
+        for command in ("check", "diff"):
+            timed(*OURS, command, *others[:2], "--frames=100", "--jobs=1")
+        shutil.copytree(self.cache / "machine-code", self.filled)
+
+    def ours(self, *arguments: object, **options: Any) -> Timing:
+        return self.afresh(*OURS, *arguments, **options)
+
+    def afresh(self, *command: object, **options: Any) -> Timing:
+        shutil.rmtree(self.cache / "machine-code")
+        shutil.copytree(self.filled, self.cache / "machine-code")
+        return timed(*command, **options)
 
     def install_peers(self) -> None:
         shutil.copy(HERE / "peers/package.json", self.work)
@@ -103,148 +147,133 @@ class Bench:
         path.write_bytes(content)
         return path
 
-    def node(
-        self, paths: Sequence[Path], knob: str | None = None, player: str = "explore"
-    ) -> Timing:
-        """Node is handed the inputs and the costumes' sizes, which our own time includes."""
+    def converted(self, path: Path) -> Path:
+        """So that neither side's time has the conversion of an .sb2."""
+        return self.saved(path.stem, load(path).project.archive.content)
+
+    def node(self, paths: Sequence[Path], knob: str | None = None, is_bare: bool = False) -> float:
+        """Node is handed the inputs and the sizes of costumes and sounds, which our own time
+        includes. A bare one has no input, and no stand-in for the renderer."""
         runs = []
         for path in paths:
-            loaded = load(path)
-            settings = KNOBS[knob](loaded.project, Settings()) if knob else Settings()
-            options = lockstep_options(
-                loaded.project, settings, script_for(loaded, Settings(player=player)), False
+            project = (loaded := load(path)).project
+            settings = KNOBS[knob](project, Settings()) if knob else Settings()
+            script = () if is_bare else script_for(loaded, Settings())
+            runs.append(
+                {"project": str(path), **lockstep_options(project, settings, script, False)}
             )
-            skins = [
-                [loaded.costumes.skin(sprite, at).rectangle for at in range(len(sprite.costumes))]
-                for sprite in loaded.project.sprites
-            ]
-            runs.append({"project": str(path), "skins": skins, **options})
+            if not is_bare:
+                runs[-1]["skins"] = [
+                    [
+                        loaded.costumes.skin(sprite, at).rectangle
+                        for at in range(len(sprite.costumes))
+                    ]
+                    for sprite in project.sprites
+                ]
+                runs[-1]["lengths"] = [
+                    [sound_milliseconds(project.archive, each.asset) for each in sprite.sounds]
+                    for sprite in project.sprites
+                ]
         (self.work / "runs.json").write_text(json.dumps(runs))
-        return timed("node", HERE / "peers/node.js", self.work, self.work / "runs.json")
+        return timed("node", HERE / "peers/node.js", self.work, self.work / "runs.json").seconds
 
     def single(self) -> Iterator[Row]:
         knobs = [f"--knob={knob}" for knob in PAPER_KNOBS]
         times = pd.DataFrame(
             {
-                "run": timed(*OURS, "run", game).seconds,
-                "node": (plain := self.node([game]).seconds),
-                "check": timed(*OURS, "check", game, *knobs).seconds,
-                "brief": timed(*OURS, "check", game, *knobs, "--brief").seconds,
-                "five": plain + sum(self.node([game], knob).seconds for knob in PAPER_KNOBS),
+                "run": self.ours("run", game).seconds,
+                "node": (plain := self.node([game])),
+                "check": self.ours("check", game, *knobs).seconds,
+                "five": plain + sum(self.node([game], knob) for knob in PAPER_KNOBS),
             }
-            for game in self.games
+            for game in self.games[::EVERY_NTH_GAME]
         ).median()
-        yield compared("run of one game, median", "Node, one process", times.run, times.node, 2)
-        for work, ours in (("check", times.check), ("check --brief", times.brief)):
-            yield compared(
-                f"{work} of one game, median",
-                "Node, five processes",
-                ours,
-                times.five,
-                12 if work == "check" else None,
-            )
+        yield compared("`run` of one game", "Node", times.run, times.node, 6)
+        yield compared("`check` of one game", "Node, five processes", times.check, times.five, 12)
 
     def batch(self) -> Iterator[Row]:
         def ours(*arguments: str) -> float:
-            return timed(*OURS, *arguments, *self.games, "--jobs=1").seconds
+            return self.ours(*arguments, *self.games, "--jobs=1").seconds
 
-        idle = "run", "--sensing=boxes", "--player=idle"
-        pairs = [(ours(*idle), self.node(self.games, player="idle").seconds) for _ in range(3)]
-        boxes, node = map(median, zip(*pairs, strict=True))
-        yield compared("run of the games, boxes, idle", "Node, one process", boxes, node, 3)
-        plain, quicker = (
-            timed(*EDITOR, *how, *self.games).seconds for how in ([], ["--skip-painting"])
+        boxes, node = (
+            ours("run", "--sensing=boxes", "--player=idle"),
+            self.node(self.games, is_bare=True),
         )
-        for command, target in (("run", 10), ("diff", 2)):
-            work, seconds = f"{command} of the games, pixels", ours(command)
-            yield compared(work, "the editor, a fresh page each", seconds, plain, target)
-            yield compared(work, "the same, with unread painting skipped", seconds, quicker, None)
+        yield compared("`run` of 60 games, idle, `boxes`", "Node with no boxes", boxes, node, 2)
+        editor = timed(*EDITOR, *self.games).seconds
+        for command, aim in (("run", 30), ("diff", 3)):
+            yield compared(f"`{command}` of 60 games", "the editor", ours(command), editor, aim)
+
+    def real_time(self) -> Iterator[Row]:
+        games = sorted(self.options.busy.glob("*.sb3"))[::EVERY_NTH_GAME]
+        times = (self.ours("run", each, "--computer=typical", limit=3).seconds for each in games)
+        yield compared("a free-running game on `typical`", "its 10 s", median(times), 10, 10)
+        recording = self.work / "apple.recording"
+        self.ours("native", EXAMPLES / "cat-and-hidden-apple.sb3", "--record", recording)
+        yield compared(
+            "replay of the hidden apple", "its 10 s", self.ours("diff", recording).seconds, 10, 5
+        )
 
     def warp(self) -> Iterator[Row]:
-        for workload in workloads.WARP:
-            path = self.saved(workload.__name__, workload())
-            rounds = [(timed(*OURS, "run", path, "--json"), self.node([path])) for _ in range(3)]
-            ours, node = (sorted(side)[1] for side in zip(*rounds, strict=True))
-            ends = json.loads(ours.output)["targets"][0]["variables"], json.loads(node.output)
-            check_results(path, *ends)
-            yield compared(f"{path.stem} in warp", "Node", ours.seconds, node.seconds, 4)
         for workload, size in workloads.LONG_WARP.items():
             path = self.saved(workload.__name__, workload(*size))
             long = "run", path, "--json", "--frames=20000", "--player=idle"
-            ours = sorted(timed(*OURS, *long) for _ in range(3))[1]
+            ours = sorted(self.ours(*long) for _ in range(3))[1]
             turbo = sorted((self.turbowarp(path) for _ in range(3)), key=itemgetter("seconds"))[1]
             check_results(path, json.loads(ours.output)["targets"][0]["variables"], turbo)
-            work, peer = f"{path.stem} in warp, long", "TurboWarp, scripts alone"
-            yield compared(work, peer, ours.seconds, turbo["seconds"], 2)
-            again = float(timed(sys.executable, "-c", RUN_AGAIN, path).output)
-            yield compared(f"{work}, once compiled", peer, again, turbo["seconds"], None)
+            yield compared(
+                f"{path.stem} in warp", "TurboWarp's scripts", ours.seconds, turbo["seconds"], 2
+            )
 
-    def turbowarp(self, path: Path, *options: object) -> dict[str, Any]:
-        peer = sys.executable, HERE / "peers/turbowarp.py", self.work
-        return json.loads(timed(*peer, path, *options).output)
+    def turbowarp(self, path: Path, *options: object, limit: float | None = None) -> dict[str, Any]:
+        timing = timed(
+            sys.executable,
+            HERE / "peers/turbowarp.py",
+            self.work,
+            path,
+            *options,
+            limit=limit,
+            may_fail=bool(limit),
+        )
+        # It throws on some projects.
+        return json.loads(timing.output) if timing.output else {"with_load": float("inf")}
 
     def heavy(self) -> Iterator[Row]:
         """TurboWarp has no warp budget, so ours is lifted. It gets the better of two pens."""
-        paths = find_projects([self.more, self.corpus / "heavy"])
-        times = {path: timed(*OURS, "run", path, "--player=idle").seconds for path in paths}
-
-        def against_turbowarp(path: Path) -> Iterator[Row]:
-            with suppress(SystemExit):
-                pens = (self.turbowarp(path, Settings().frames, lazy) for lazy in (0, 1))
+        for name, games in pd.read_csv(RESULTS / "heavy-games.csv").groupby("set"):
+            rows = []
+            for path in (self.converted(self.options.heavy / each) for each in games.file):
+                pens = (self.turbowarp(path, Settings().frames, lazy, limit=25) for lazy in (1, 0))
                 theirs = min(each["with_load"] for each in pens)
-                ours = (
-                    timed(*OURS, "run", path, "--player=idle", NO_WARP_BUDGET) for _ in range(3)
-                )
-                yield compared(
-                    path.stem[-32:], "TurboWarp", median(each.seconds for each in ours), theirs, 1
-                )
-
-        def mean(work: str, rows: list[Row], target: int | None) -> Row:
-            means = (
-                geometric_mean(row[f"{side}_seconds"] for row in rows) for side in ("our", "their")
+                ours = self.ours("run", path, "--player=idle", NO_WARP_BUDGET).seconds
+                rows.append(compared(f"{name}: {path.stem}", "TurboWarp", ours, theirs, 1))
+            ended = [row for row in rows if row["their_seconds"] < float("inf")]
+            means = (geometric_mean(row[f"{x}_seconds"] for row in ended) for x in ("our", "their"))
+            yield from (
+                *rows,
+                compared(f"{len(ended)} heavy games, {name}", "TurboWarp", *means, 2),
             )
-            return compared(work, "TurboWarp", *means, target)
 
-        timed_once = cache(lambda path: list(against_turbowarp(path)))
-        slowest = map(timed_once, sorted(paths, key=times.get, reverse=True))
-        rows = list(islice(chain.from_iterable(slowest), 12))
-        aside = [
-            row for path in paths if path.name.startswith(SET_ASIDE) for row in timed_once(path)
-        ]
-        yield from (*rows, mean("geometric mean", rows, 2))
-        yield from (row | {"work": f"set aside: {row['work']}"} for row in aside)
-        yield mean("set aside: geometric mean", aside, None)
-
-    def limits(self) -> Iterator[Row]:
-        """Every game of `more` and `heavy`, under the default limits."""
-        paths = find_projects([self.more, self.corpus / "heavy"])
-        for command in (["run"], ["check"], ["lint", "--confirm"]):
-            timings = {
-                path: timed(*OURS, *command, path, "--json", may_fail=True) for path in paths
-            }
-            slowest = sorted(paths, key=timings.get, reverse=True)
-            errors = [json.loads(each.output).get("error", "") for each in timings.values()]
-            if command == ["run"]:
-                self.slowest = slowest
-            yield {
-                "call": " ".join(command),
-                "projects": len(paths),
-                "past_a_limit": sum(" limit of " in each for each in errors),
-                "median": round(median(each.seconds for each in timings.values()), 2),
-                "slowest": "; ".join(f"{path.stem[-12:]} {timings[path]}" for path in slowest[:4]),
-            }
-
-    def large(self) -> Iterator[Row]:
-        """The slowest that `limits` has found, or else `heavy`; and two of ours."""
-        built = workloads.touching_clones, workloads.platformer
-        calls = {name: (*OURS, name) for name in ("lint", "run", "diff", "search")}
-        calls["search"] += ("--out", self.work / "scripts")
-        for path in [*self.slowest[:4], *(self.saved(each.__name__, each()) for each in built)]:
-            times = {
-                name: timed(*command, path, limit=self.limit)
-                for name, command in (calls | {"api_run": API, "editor": EDITOR}).items()
-            }
-            yield {"project": path.stem[-32:], **times}
+    def commands(self) -> Iterator[Row]:
+        (rules := self.work / "rules.py").write_text(ANY_RULE)
+        projects = {"small": self.options.small, "large": self.options.large}
+        for name, (command, call) in COMMANDS.items():
+            row: Row = {"call": name}
+            for size, path in projects.items():
+                out = self.work / f"out-{size}"
+                if name != "tables":
+                    shutil.rmtree(out, ignore_errors=True)
+                    for each in (out, out.with_suffix(".sb3")):
+                        each.unlink(missing_ok=True)
+                words = {"P": path, "RULES": rules, "OUT": out, "OUT.sb3": out.with_suffix(".sb3")}
+                if command:
+                    arguments = (words.get(each, each) for each in command.split())
+                    row[size] = self.ours(*arguments, limit=LIMIT_SECONDS)
+                if call:
+                    source = f"import sys, throttlecheck as t; P, RULES = sys.argv[1:]; t.{call}"
+                    api = sys.executable, "-c", source, path, rules
+                    row[f"{size}, API"] = self.afresh(*api, limit=LIMIT_SECONDS)
+            yield row
 
     def growth(self) -> Iterator[Row]:
         def measured(path: Path, frames: int) -> tuple[float, float]:
@@ -268,18 +297,6 @@ class Bench:
             once = {"seconds": seconds, "MiB": memory}
             yield {"size": name, **once, "seconds_at_10x": tenfold, "MiB_at_10x": more_memory}
 
-    def start(self) -> Iterator[Row]:
-        boats = HERE.parent / "examples/boat-race"
-        calls = {
-            "--help": [("--help",)] * 9,
-            "lint of one game": [("lint", game) for game in self.games],
-            "grade of the example class": [("grade", boats / "window_rules.py", boats / "class")],
-            "report on the example class": [("report", boats, "--out", self.work / "report")],
-        }
-        for name, each in calls.items():
-            times = [timed(*OURS, *call).seconds for call in each]
-            yield {"call": name, "median": round(median(times), 3), "slowest": round(max(times), 3)}
-
     def stop(self) -> Iterator[Row]:
         for command, number in product(("check", "diff", "native"), (SIGINT, SIGTERM)):
             process = psutil.Popen(
@@ -302,23 +319,30 @@ def is_running(process: psutil.Process) -> bool:
     return False
 
 
-STEPS = ("stop", "single", "batch", "warp", "heavy", "limits", "large", "growth", "start")
+STEPS = ("single", "batch", "real_time", "warp", "heavy", "commands", "growth", "stop")
+GIVEN = {
+    "heavy": "the projects of results/heavy-games.csv, each under its name there",
+    "busy": "the games of results/computer-games.csv",
+    "small": "a project for the table of commands",
+    "large": "another",
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=HERE.parents[1] / "shared/corpus")
-    parser.add_argument("--more", type=Path, required=True, help="the games of more-games.csv")
+    for name, holds in GIVEN.items():
+        parser.add_argument(f"--{name}", type=Path, help=holds)
     parser.add_argument("--work", type=Path, required=True, help="a folder for the peers")
-    parser.add_argument("--limit", type=float, default=15, help="seconds for a call in `large`")
     parser.add_argument("--only", choices=STEPS, action="append")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(options.corpus, options.more, options.work.resolve(), options.limit)
+    bench = Bench(options)
     bench.install_peers()
+    bench.fill_cache()
     for name in options.only or STEPS:
         table = pd.DataFrame(getattr(bench, name)(), dtype=object)
-        table.to_csv(HERE.parent / f"results/speed-{name}.csv", index=False)
+        table.to_csv(RESULTS / f"speed-{name.replace('_', '-')}.csv", index=False)
         print(table.to_string(index=False), flush=True)
 
 

@@ -27,6 +27,8 @@ from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.runners.self_test import has_passed
 
 SYSTEMS = ("linux", "windows", "arm")
+VERDICT_FRAMES = "--frames=100"
+"""A verdict takes many runs, and each is ten times as slow under qemu."""
 
 
 def digest(content):
@@ -65,8 +67,8 @@ WORKS = {
     "python": lambda path, _: written("run", path, "--trace", mode="never"),
     "machine-code": lambda path, _: written("run", path, "--trace", mode="always"),
     "masks": masks,
-    "check": lambda path, _: call("check", path),
-    "lint": lambda path, _: call("lint", path, "--confirm"),
+    "check": lambda path, _: call("check", path, VERDICT_FRAMES),
+    "lint": lambda path, _: call("lint", path, "--confirm", VERDICT_FRAMES),
     "search": lambda path, _: written("search", path, "--effort=0.05", "--out"),
     "grade": lambda path, rules: [call("grade", path, rules=[str(each)]) for each in rules],
     "replay": lambda path, _: call("diff", path),
