@@ -30,7 +30,7 @@ def log(number: float) -> float:
 
 
 _sin, _cos, _tan, _asin, _acos = map(_total, (math.sin, math.cos, math.tan, math.asin, math.acos))
-_exp, _log, _pow = map(_total, (math.exp, log, math.pow))
+_exp, _log, _pow = _total(math.exp), _total(log), _total(math.pow)
 FUNCTIONS: dict[str, Callable[..., float]] = {
     "sin": _sin,
     "cos": _cos,
