@@ -137,8 +137,8 @@ def watched_and_not(path):
         setattr(unlogged, name, getattr(first[-1], name))
     return {
         "same_end_state_without_logs": first_mismatch(first[-1], unlogged) is None,
-        "same_trace_twice": not any(map(first_mismatch, first, frames(original))),
-        "same_trace_when_annotated": not any(map(first_mismatch, first, frames(copy))),
+        "same_trace_twice": not any(map(first_mismatch, first, frames(original), strict=True)),
+        "same_trace_when_annotated": not any(map(first_mismatch, first, frames(copy), strict=True)),
     }
 
 

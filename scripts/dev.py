@@ -27,15 +27,15 @@ def run(python: object, *arguments: object) -> None:
 def install() -> None:
     wanted, installed = (ROOT / "pyproject.toml").read_bytes(), VENV / "installed.toml"
     if not installed.exists() or installed.read_bytes() != wanted:
-        run(sys.executable, "venv", VENV)
+        run(sys.executable, "venv", "--clear", VENV)
         run(PYTHON, "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]")
         installed.write_bytes(wanted)
 
 
 if __name__ == "__main__":
     # The Python that comes with macOS is older.
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("ThrottleCheck needs Python 3.11 or later; install one from python.org")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("ThrottleCheck needs Python 3.15 or later; install one from python.org")
     if not sys.argv[1:] or sys.argv[1] not in COMMANDS:
         sys.exit(__doc__)
     install()

@@ -33,7 +33,7 @@ def compare(case, editor, limits=Limits(seconds=6)):  # noqa: B008 - it is a tup
     except LimitError as error:
         try:
             throttlecheck.run(*case, editor=editor, limits=limits)
-        except (LimitError, EditorError):
+        except LimitError, EditorError:
             return "past_a_limit", error
         return "only_the_engine_stopped", error
     return result.verdict, result.question or result.difference

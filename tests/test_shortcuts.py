@@ -181,7 +181,7 @@ def test_a_warm_page_keeps_nothing_of_its_last_run(editor):
     fresh = frames(pong, settings)
     busy = flag(block("videoSensing_videoToggle"), forever(clone(), say(random(1, 9)), wait(0)))
     frames(loaded(busy), Settings(frames=20, seed=9, gate=False))
-    assert not any(map(first_mismatch, fresh, frames(pong, settings)))
+    assert not any(map(first_mismatch, fresh, frames(pong, settings), strict=True))
 
 
 @pytest.mark.parametrize("seed", range(4))

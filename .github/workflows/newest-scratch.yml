@@ -11,10 +11,13 @@ permissions:
 jobs:
   validate:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: python:3.15
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - uses: ./
         with:
           projects: examples

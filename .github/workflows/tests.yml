@@ -11,11 +11,14 @@ permissions:
 jobs:
   debian:
     runs-on: ubuntu-latest
-    # Ubuntu packages Chromium only as a snap.
-    container: debian:12
+    # Ubuntu packages Chromium only as a snap. This image is Debian.
+    container: python:3.15
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - run: bash .ci/run
 
   laptops:
@@ -27,10 +30,13 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
-      # The README's two commands. The runners come with Chrome and npm.
+          python-version-file: .python-version
+      # The README's two commands. The runners come with Chrome.
       - run: python scripts/dev.py demo
       - if: ${{ !cancelled() }}
         run: python scripts/dev.py test

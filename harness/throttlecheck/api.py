@@ -1,7 +1,5 @@
 """What the commands do, for one project, as functions."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager

@@ -1,7 +1,5 @@
 """What each thing that the editor runs costs on a computer. `docs/computers.md` has the rules."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Mapping

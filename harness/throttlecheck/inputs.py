@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from throttlecheck.errors import SettingsError, ThrottleCheckError
 from throttlecheck.recordings import is_recording, read_header
@@ -81,8 +81,8 @@ class SetVariable(NamedTuple):
     target: int = 0
 
 
-Input: TypeAlias = Key | Mouse | Answer | Wheel | Slider | Button | Broadcast | Place | SetVariable
-InputScript: TypeAlias = Sequence[Input]
+Input = Key | Mouse | Answer | Wheel | Slider | Button | Broadcast | Place | SetVariable
+type InputScript = Sequence[Input]
 
 
 class SeededScript(NamedTuple):

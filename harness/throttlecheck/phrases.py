@@ -26,7 +26,7 @@ def _number(value: Any) -> float | None:
     """Scratch keeps what is typed as text, so "0" is a number too."""
     try:
         number = None if isinstance(value, bool) or "_" in str(value) else float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return number if number is not None and math.isfinite(number) else None
 

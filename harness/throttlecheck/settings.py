@@ -136,7 +136,7 @@ class Settings:
         assert self.computer
         return self.computer.limits(self.computer_speed)
 
-    def with_rounds(self, rounds: int) -> "Settings":
+    def with_rounds(self, rounds: int) -> Settings:
         """On that budget, and on no computer."""
         return replace(self, rounds=rounds, computer=None, computer_speed=1)
 
@@ -162,7 +162,7 @@ class Settings:
         return saved
 
     @staticmethod
-    def of(profile: str = "editor", **overrides: Any) -> "Settings":
+    def of(profile: str = "editor", **overrides: Any) -> Settings:
         """A profile with some of its settings replaced."""
         if profile not in PROFILES:
             raise SettingsError(f"unknown profile {profile!r}; use {' or '.join(PROFILES)}")

@@ -22,12 +22,9 @@ import sys
 from array import array
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
-_Item = TypeVar("_Item")
-_Struct = TypeVar("_Struct", bound="Struct")
-
-Byte: TypeAlias = int
+type Byte = int
 """A field that holds 0 to 255."""
 
 SCALARS = {
@@ -41,14 +38,14 @@ _SHARED: dict[type, Any] = {}
 _NO_BYTES = ctypes.c_char * 0
 
 
-class Array(Protocol[_Item]):
+class Array[T](Protocol):
     """To Python it is a writable buffer, such as an `array`. Machine code checks no index."""
 
-    def __getitem__(self, index: int, /) -> _Item: ...
+    def __getitem__(self, index: int, /) -> T: ...
 
-    def __setitem__(self, index: int, value: _Item, /) -> None: ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
 
-    def __iter__(self) -> Iterator[_Item]: ...
+    def __iter__(self) -> Iterator[T]: ...
 
 
 class Floats(Array[float], Protocol):
@@ -118,7 +115,7 @@ def kind_named(annotation: str, module: str) -> Any:
     return found if is_struct(found) or is_array(found) else object
 
 
-def struct(cls: type[_Struct]) -> type[_Struct]:
+def struct[S: Struct](cls: type[S]) -> type[S]:
     """Lays the class out. Its module must have `from __future__ import annotations`."""
     declared = cls.__annotations__.items()
     kinds = {name: kind_named(annotation, cls.__module__) for name, annotation in declared}
@@ -154,14 +151,14 @@ def _reference(name: str, kind: type) -> property:
     return property(attrgetter(slot), assign)
 
 
-def _adopt(held: _Struct) -> _Struct:
+def _adopt[S: Struct](held: S) -> S:
     held.owner, held.address, held._pins = id(held), address_of(held), {}
     return held
 
 
-def shared(cls: type[_Struct]) -> type[_Struct]:
+def shared[S: Struct](cls: type[S]) -> type[S]:
     """The subclass whose fields are in the struct. There they start as zeros."""
-    found: type[_Struct] = _SHARED.get(cls) or _SHARED.setdefault(cls, _new_shared(cls))
+    found: type[S] = _SHARED.get(cls) or _SHARED.setdefault(cls, _new_shared(cls))
     return found
 
 
@@ -176,12 +173,12 @@ def _new_shared(cls: type[Struct]) -> Any:
     return type(cls.__name__, (cls,), members)
 
 
-def overlay(cls: type[_Struct], buffer: Any, offset: int) -> _Struct:
+def overlay[S: Struct](cls: type[S], buffer: Any, offset: int) -> S:
     """A shared object whose struct is part of a buffer."""
     return _adopt(shared(cls).from_buffer(buffer, offset))  # type: ignore
 
 
-def share(held: _Struct) -> _Struct:
+def share[S: Struct](held: S) -> S:
     """Moves its fields into its struct, and those of the structs that it refers to."""
     if held.unshared is None:
         state = {name: getattr(held, name) for name in held.fields if name != "owner"}

@@ -7,11 +7,10 @@ character, so that lengths, indices and ordering are JavaScript's. `None` is `un
 import math
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from typing import TypeAlias
 
 from throttlecheck.rules import compilable
 
-Value: TypeAlias = float | str | bool | None
+type Value = float | str | bool | None
 
 NAN = math.nan
 INFINITY = math.inf

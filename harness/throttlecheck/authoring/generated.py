@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from throttlecheck.authoring.blocks import Node, block, call, define
 from throttlecheck.authoring.projects import Actor, assemble, box, disc, pack, sprite
@@ -11,8 +11,6 @@ from throttlecheck.behaviours import NEWEST, Behaviour, behaviour_of
 from throttlecheck.compiler.opcodes import HATS, OPS
 from throttlecheck.inputs import BUTTONS, Answer, Button, Input, InputScript, Key, Mouse, Wheel
 from throttlecheck.settings import Settings
-
-T = TypeVar("T")
 
 _FRAMES = 20
 _FAVOURITES = [
@@ -59,7 +57,7 @@ class _Builder:
                 each for each in own if each in OPS and OPS[each].returns
             ]
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         # Only `random()` is promised to give the same numbers in every Python version.
         return options[int(self._random() * len(options))]
 

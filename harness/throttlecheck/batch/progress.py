@@ -2,12 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TextIO, TypeVar
-
-T = TypeVar("T")
+from typing import TextIO
 
 
-def progress_bar(items: Iterable[T], total: int | None, unit: str) -> Iterable[T]:
+def progress_bar[T](items: Iterable[T], total: int | None, unit: str) -> Iterable[T]:
     if not sys.stderr.isatty() or total == 1:
         return items
     from tqdm import tqdm

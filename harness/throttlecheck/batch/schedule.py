@@ -1,12 +1,10 @@
 """Hands tasks to this process, to local workers or to a Dask cluster, a few at a time."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING
 
 from throttlecheck.batch.tasks import Failure, Outcome, Task, attempt, retried
 from throttlecheck.errors import SetupError
@@ -16,8 +14,7 @@ from throttlecheck.system.watchdog import within
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-Key = TypeVar("Key")
-_Submit: TypeAlias = Callable[[Task], "Future[Outcome]"]
+type _Submit = Callable[[Task], "Future[Outcome]"]
 
 _QUEUED_PER_WORKER = 4
 
@@ -65,9 +62,9 @@ def _cluster(address: str) -> Iterator[tuple[_Submit, int]]:
         yield partial(submit, perform_on_cluster), sum(client.nthreads().values())
 
 
-def as_finished(
+def as_finished[Key](
     tasks: Iterable[tuple[Key, Task | Failure]], jobs: int, scheduler: str | None = None
-) -> Generator[tuple[Key, Outcome], None, None]:
+) -> Generator[tuple[Key, Outcome]]:
     """Each task's key and outcome. Closing the generator ends the workers."""
     from concurrent.futures import FIRST_COMPLETED, wait
 
@@ -88,7 +85,7 @@ def as_finished(
         yield from finished(down_to=0)
 
 
-def in_order(tasks: Iterable[Task | Failure], jobs: int) -> Generator[Outcome, None, None]:
+def in_order(tasks: Iterable[Task | Failure], jobs: int) -> Generator[Outcome]:
     early: dict[int, Outcome] = {}
     wanted = 0
     with closing(as_finished(enumerate(tasks), jobs)) as outcomes:

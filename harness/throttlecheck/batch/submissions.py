@@ -1,7 +1,5 @@
 """Finds the projects among what people hand in: by content, in folders, and inside zip files."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile

@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from throttlecheck.errors import BrowserError, OverrunError, SetupError, ThrottleCheckError
 from throttlecheck.limits import Limits
@@ -10,7 +10,7 @@ from throttlecheck.system.cures import unloadable
 from throttlecheck.system.garbage import collecting_rarely
 from throttlecheck.system.processes import close_browsers
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 
 class Task(NamedTuple):
@@ -25,7 +25,7 @@ class Failure(NamedTuple):
     """Other limits, or another try on the machine, may give another outcome."""
 
 
-Outcome: TypeAlias = Row | Failure
+type Outcome = Row | Failure
 
 
 @collecting_rarely()

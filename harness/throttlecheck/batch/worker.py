@@ -15,7 +15,7 @@ from throttlecheck.system.processes import kill_browsers
 from throttlecheck.system.streams import accept_any_text
 
 
-def _receive(source: BinaryIO, received: "queue.SimpleQueue[bytes]") -> None:
+def _receive(source: BinaryIO, received: queue.SimpleQueue[bytes]) -> None:
     try:
         while True:
             received.put(pickle.load(source))

@@ -27,7 +27,7 @@ class Cause(NamedTuple):
 def _gap(comparison: Comparison) -> float | None:
     try:
         return float(comparison.values[1]) - float(comparison.values[0])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

@@ -1,7 +1,5 @@
 """The rate check: does the project's result depend on the throttle, where, and why?"""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import zip_longest

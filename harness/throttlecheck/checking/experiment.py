@@ -1,7 +1,5 @@
 """Runs a project under several settings beside its reference run."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack

@@ -1,7 +1,5 @@
 """The knob `order`: does the result depend on which sprite's scripts start first?"""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

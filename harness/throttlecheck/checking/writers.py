@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from throttlecheck.checking.experiment import Experiment, Outcome
 from throttlecheck.compiler.wording import block_words, script_words
@@ -12,8 +12,8 @@ from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.runners.trial import Trial
 
 _GLIDES = ("motion_glidesecstoxy", "motion_glideto")
-Key: TypeAlias = tuple[str, str]
-Counts: TypeAlias = Sequence[Mapping[Key, int]]
+type Key = tuple[str, str]
+type Counts = Sequence[Mapping[Key, int]]
 """In the reference, and under the knob."""
 
 

@@ -1,7 +1,5 @@
 """Search for an input on which an edited project parts from its original."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 from collections.abc import Iterator

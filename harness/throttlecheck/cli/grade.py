@@ -1,8 +1,6 @@
 """Grade projects by rules in Python or by a Whisker suite, and flag verdicts that the throttle
 decides."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import sys

@@ -1,7 +1,5 @@
 """Turns a call into one job per project, once its options and outputs are known to be sound."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -186,7 +184,7 @@ class Call:
     @contextmanager
     def rows(self, work: Callable[[Job], Row]) -> Iterator[Iterator[Row]]:
         with outcomes_of(self.tasks(work), len(self.paths), self.options.jobs) as outcomes:
-            yield map(as_row, self.paths, outcomes)
+            yield map(as_row, self.paths, outcomes, strict=False)
 
 
 @contextmanager

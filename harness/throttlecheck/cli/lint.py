@@ -1,7 +1,5 @@
 """Find the loops whose speed depends on what else is drawing, and repair them."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`grade --mutants`: which faults in a model solution do the rules let through?"""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections import Counter

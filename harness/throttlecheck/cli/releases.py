@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from throttlecheck.batch.tasks import Failure, Row, Task
 from throttlecheck.behaviours import NEWEST
@@ -32,8 +31,6 @@ from throttlecheck.limits import Limits
 from throttlecheck.phrases import counted
 from throttlecheck.report.words.terminal import printable
 from throttlecheck.system.files import write_whole
-
-T = TypeVar("T")
 
 _STATUS = {
     "unchanged": NOTHING_FOUND,
@@ -110,7 +107,7 @@ def _try_project(job: Job) -> Row:
     return validate.validate(*given, new, reference=job.options.editors[0].reference().shared())
 
 
-def _chosen(rules: dict[str, T], only: list[str] | None) -> dict[str, T]:
+def _chosen[T](rules: dict[str, T], only: list[str] | None) -> dict[str, T]:
     chosen = {name: rules[name] for name in rules if any(each in name for each in only or [""])}
     if not chosen:
         raise SettingsError(f"no rule's name holds {' or '.join(only or ())}")

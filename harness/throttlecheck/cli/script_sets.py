@@ -1,7 +1,5 @@
 """Does a command's work on one project with each script of a set."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from dataclasses import replace

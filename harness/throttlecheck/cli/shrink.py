@@ -1,7 +1,5 @@
 """Cut a project that `diff` or `check` flags down to a small one with the same verdict."""
 
-from __future__ import annotations
-
 import argparse
 import itertools
 from collections.abc import Callable, Iterator

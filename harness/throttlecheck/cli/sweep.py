@@ -1,7 +1,5 @@
 """Run a command, such as `check`, over a corpus, within limits. Run it again to resume."""
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import json

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from throttlecheck.comparing.candidates import Candidates
 from throttlecheck.comparing.edits import Edit
@@ -19,7 +19,6 @@ from throttlecheck.runners.protocol import Runner
 from throttlecheck.runners.summary import CAVEATS, Summary
 from throttlecheck.searching.goals import BlockKey
 
-T = TypeVar("T")
 _MOST_TRIES = 64
 _WORK_TO_SHORTEN, _WORK_TO_BLAME = 1_000_000, 6_000_000
 _UNOBSERVED = ("music_", "text2speech_", "videoSensing_", "sound_stopallsounds", "sensing_askand")
@@ -83,7 +82,7 @@ class CompareResult:
         }
 
 
-def _fewest(items: Sequence[T], holds: Callable[[list[T]], bool], tries: int) -> list[T]:
+def _fewest[T](items: Sequence[T], holds: Callable[[list[T]], bool], tries: int) -> list[T]:
     """Drops everything at once, then halves, and so on down to single items."""
     kept, size = list(items), len(items)
     while size:

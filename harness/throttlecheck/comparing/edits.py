@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from throttlecheck.comparing.pairing import Clues, paired, runnable, text_of
 from throttlecheck.compiler.opcodes import PROTOTYPE
@@ -14,7 +14,7 @@ from throttlecheck.experiments.changes import monitored_parts
 from throttlecheck.project.archive import Archive
 from throttlecheck.project.model import Block, Project, Sprite
 
-Stack: TypeAlias = Sequence[Block]
+type Stack = Sequence[Block]
 _SAVED = (
     *("x", "y", "direction", "size", "costumes", "costume", "sounds"),
     *("visible", "draggable", "rotation_style", "volume"),
@@ -130,7 +130,7 @@ class _SpriteMerge:
         lines = [keys[0](self._old, each) for each in old], [keys[0](self._new, e) for e in new]
         for tag, a, a_end, b, b_end in SequenceMatcher(None, *lines, False).get_opcodes():
             if tag == "equal":
-                yield from map(self._block, old[a:a_end], new[b:b_end])
+                yield from map(self._block, old[a:a_end], new[b:b_end], strict=False)
             else:
                 yield from self._aligned(old[a:a_end], new[b:b_end], keys[1:])
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from throttlecheck.comparing.edits import branches_of, with_branches
 from throttlecheck.comparing.pairing import runnable, text_of
@@ -12,7 +12,6 @@ from throttlecheck.inputs import NAMED_KEYS
 from throttlecheck.project.model import Block, Project, Sprite
 from throttlecheck.shrinking.cuts import Saved, skip, tidy_blocks
 
-T = TypeVar("T")
 KINDS = {
     "KRM": "key replaced",
     "SBD": "block deleted",
@@ -125,7 +124,7 @@ def mutants(project: Project, seed: int = 1) -> list[Mutant]:
     return found
 
 
-def sample(every: Sequence[T], most: int, seed: int = 1) -> list[T]:
+def sample[T](every: Sequence[T], most: int, seed: int = 1) -> list[T]:
     """That many at random, in their order."""
     share = random.Random(f"sample {seed}").random
     return [every[at] for at in sorted(sorted(range(len(every)), key=lambda _: share())[:most])]

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.compiler.opcodes import DEFINITION, HATS
 from throttlecheck.project.model import Block, Field, Project, Signature, Sprite
 from throttlecheck.project.scope import find
 from throttlecheck.values import from_units, to_text
 
-Clues: TypeAlias = Sequence[Hashable]
+type Clues = Sequence[Hashable]
 """Ways to recognise a thing, the surest first. One that is empty or None says nothing."""
 DATA = {"VARIABLE": "variables", "LIST": "lists"}
 """The member of a sprite that declares what each field names."""

@@ -1,12 +1,9 @@
 """Reachability, for calls and for broadcasts."""
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
 
 
-def reachable(start: T, successors: Callable[[T], Iterable[T]]) -> set[T]:
+def reachable[T: Hashable](start: T, successors: Callable[[T], Iterable[T]]) -> set[T]:
     """All that is one or more steps from `start`, which is itself included only on a cycle."""
     reached: set[T] = set()
     pending = [start]

@@ -5,7 +5,7 @@ Templates and names here come from the compiler alone. A project's text is only 
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.values import Value, comparable, to_boolean, to_number, to_text
 
@@ -55,7 +55,7 @@ class Operation(NamedTuple):
     """
 
     template: str
-    operands: "tuple[Expr, ...]" = ()
+    operands: tuple[Expr, ...] = ()
     type: Type = Type.ANY
     noticeable: bool = False
     """It, or an operand, draws a random number, asks the renderer, reads the date or
@@ -67,14 +67,14 @@ class Operation(NamedTuple):
 
 
 class Cast(NamedTuple):
-    operand: "Expr"
+    operand: Expr
     type: Type
 
 
 class Comparison(NamedTuple):
     operator: str
-    left: "Expr"
-    right: "Expr"
+    left: Expr
+    right: Expr
 
 
 class Logic(NamedTuple):
@@ -83,36 +83,36 @@ class Logic(NamedTuple):
     is_and: bool
     is_lazy: bool
     """Scratch always evaluates both sides, so only one that cannot be noticed may be skipped."""
-    left: "Expr"
-    right: "Expr"
+    left: Expr
+    right: Expr
 
 
 class Hold(NamedTuple):
     """A value that is also kept in a local."""
 
     local: Local
-    value: "Expr"
+    value: Expr
 
 
 class After(NamedTuple):
-    first: "tuple[Expr, ...]"
-    result: "Expr"
+    first: tuple[Expr, ...]
+    result: Expr
 
 
 class Lambda(NamedTuple):
     """A Python function of no arguments, which sees the custom block's."""
 
-    body: "Expr"
+    body: Expr
 
 
 class Outlined(NamedTuple):
     """An expression in a function of its own, since Python limits nesting."""
 
-    operand: "Expr"
+    operand: Expr
     waits: bool
 
 
-Expr: TypeAlias = (
+type Expr = (
     Const | Place | Local | Operation | Cast | Comparison | Logic | Hold | After | Lambda | Outlined
 )
 
@@ -136,18 +136,18 @@ class Count(NamedTuple):
 
 class If(NamedTuple):
     condition: Expr
-    then: "Body"
-    otherwise: "Body" = ()
+    then: Body
+    otherwise: Body = ()
 
 
 class Loop(NamedTuple):
-    body: "Body"
+    body: Body
 
 
 class Repeat(NamedTuple):
     counter: Local
     times: Expr
-    body: "Body"
+    body: Body
 
 
 class Break(NamedTuple):
@@ -166,7 +166,7 @@ class ReadTimer(NamedTuple):
     """In warp mode, reads the warp timer and yields if time is up."""
 
     warp: Expr
-    otherwise: "Body"
+    otherwise: Body
 
 
 class Exhaust(NamedTuple):
@@ -205,13 +205,13 @@ class Return(NamedTuple):
 class OutlinedBody(NamedTuple):
     """Statements in a function of their own, since Python limits nesting."""
 
-    body: "Body"
+    body: Body
 
 
-Statement: TypeAlias = (Do | Assign | Count | If | Loop | Repeat | Break | OutlinedBody) | (
+type Statement = (Do | Assign | Count | If | Loop | Repeat | Break | OutlinedBody) | (
     Yield | ReadTimer | Exhaust | Wait | Call | Return
 )
-Body: TypeAlias = tuple[Statement, ...]
+type Body = tuple[Statement, ...]
 
 DEPTH = Local("depth", Type.NUMBER, is_fixed=True)
 """How many calls deep a recursion is."""

@@ -1,7 +1,5 @@
 """Lowers stacks of blocks to IR, with the editor's rules for when a thread yields."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """A program that tells `watch`, a name in its namespace, about each pass of each loop."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from throttlecheck.compiler import ir

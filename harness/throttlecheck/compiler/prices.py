@@ -1,7 +1,5 @@
 """What a project's blocks cost on a computer. Both runners take their prices from here."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """A sprite's custom blocks, and who calls whom."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 

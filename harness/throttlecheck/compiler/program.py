@@ -1,7 +1,5 @@
 """A project's scripts, compiled as they are first needed and shared by all of its runs."""
 
-from __future__ import annotations
-
 import itertools
 import sys
 import threading

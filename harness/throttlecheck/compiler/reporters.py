@@ -1,7 +1,5 @@
 """Lowers reporters, and fills the opcode table's templates with a block's inputs."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence

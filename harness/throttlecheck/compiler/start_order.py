@@ -7,15 +7,13 @@ which two scripts race. `instrumentation/order.js` does both in the editor.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeAlias, TypeVar
 
 from throttlecheck.compiler.opcodes import HATS
 from throttlecheck.errors import SettingsError
 from throttlecheck.phrases import listed
 from throttlecheck.project.model import Project
 
-T = TypeVar("T")
-ScriptKey: TypeAlias = tuple[str, str]
+type ScriptKey = tuple[str, str]
 """A sprite's name and a hat's id."""
 _MOST_NAMES_LISTED = 20
 
@@ -50,7 +48,7 @@ def overtaking_pairs(project: Project, texts: Collection[str]) -> set[tuple[Scri
     return set(map(pair, sorted(texts)))
 
 
-def overtake(starts: list[T], passes: Callable[[T, T], bool]) -> None:
+def overtake[T](starts: list[T], passes: Callable[[T, T], bool]) -> None:
     """Moves each item forward for as long as it `passes` the one just before it."""
     for place in range(1, len(starts)):
         at = place

@@ -4,7 +4,6 @@ Each fast path falls back on the engine's own function, so no rule is stated her
 """
 
 import itertools
-from typing import TypeAlias
 
 from throttlecheck.compiler import ir
 from throttlecheck.compiler.ir import (
@@ -20,7 +19,7 @@ from throttlecheck.compiler.ir import (
 )
 from throttlecheck.values import comparable
 
-_Kept: TypeAlias = dict[Expr, tuple[Expr, frozenset[Expr]]]
+type _Kept = dict[Expr, tuple[Expr, frozenset[Expr]]]
 """For an expression, the local that holds its value, and the places that it was read from."""
 
 _INLINE_CASTS = {

@@ -49,7 +49,7 @@ def read_trace(path: Path) -> Trace:
 
 def _same(a: Any, b: Any) -> bool:
     if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(_same, a, b))
+        return len(a) == len(b) and all(map(_same, a, b, strict=True))
     return same_value(*(float(each) if type(each) is int else each for each in (a, b)))
 
 

@@ -33,7 +33,7 @@ def same_value(a: Value, b: Value) -> bool:
 def _same_items(a: Sequence[Value], b: Sequence[Value]) -> bool:
     if a is b or (a == b and list(map(type, a)) == list(map(type, b))):
         return True
-    return len(a) == len(b) and all(map(same_value, a, b))
+    return len(a) == len(b) and all(map(same_value, a, b, strict=True))
 
 
 def _variable_mismatches(

@@ -1,7 +1,5 @@
 """Compares the engine with the editor, frame by frame, and says whose fault a difference is."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from contextlib import ExitStack, closing

@@ -1,7 +1,5 @@
 """Finds the maths functions on which this browser and this Python disagree."""
 
-from __future__ import annotations
-
 import math
 import random
 from functools import lru_cache
@@ -46,5 +44,7 @@ def differing_maths(editor: Editor) -> frozenset[str]:
         for (name, calls), results in zip(
             samples.items(), editor.evaluate_maths(samples), strict=True
         )
-        if not all(map(same, (FUNCTIONS[name](*numbers) for numbers in calls), results))
+        if not all(
+            map(same, (FUNCTIONS[name](*numbers) for numbers in calls), results, strict=True)
+        )
     )

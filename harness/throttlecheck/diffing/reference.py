@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Mapping
-from typing import TypeAlias
 
 from throttlecheck.diffing.difference import Describer, Difference
 from throttlecheck.inputs import InputScript
@@ -13,7 +12,7 @@ from throttlecheck.sensing.tape import Entry
 from throttlecheck.settings import Settings
 from throttlecheck.trace import Frame
 
-TapedFrames: TypeAlias = Generator[tuple[Frame, list[Entry]], None, None]
+type TapedFrames = Generator[tuple[Frame, list[Entry]]]
 
 
 class Reference(ABC):

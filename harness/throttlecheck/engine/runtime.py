@@ -294,7 +294,11 @@ class Runtime:
     def segment_counts(self) -> list[int]:
         """How often each of the program's segments has run. The list may be short of the last."""
         more = self.accelerator.segment_counts()
-        return [*map(add, self.ran, more), *self.ran[len(more) :]] if more else self.ran.copy()
+        return (
+            [*map(add, self.ran, more, strict=False), *self.ran[len(more) :]]
+            if more
+            else self.ran.copy()
+        )
 
     def blocks_run(self) -> dict[tuple[str, str], int]:
         segments = zip(self.program.segments, self.segment_counts(), strict=False)

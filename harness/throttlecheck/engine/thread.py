@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from throttlecheck.engine.target import Target
 
-Steps: TypeAlias = Generator[Any, None, Any]
+type Steps = Generator[Any, None, Any]
 """Yields None to let other threads run, or another generator to call it."""
 
 RUNNING, PARKED, RESTING, THREW, DONE = range(5)

@@ -42,7 +42,7 @@ class RunCommands(NamedTuple):
     def path(self) -> str:
         return f"./{self.project}" if self.project.startswith("-") else self.project
 
-    def playing(self, trial: Trial, name: str | None = None) -> "RunCommands":
+    def playing(self, trial: Trial, name: str | None = None) -> RunCommands:
         """For one of a call's plays. `name` is its script's, if that is one of a set."""
         if self.input or trial.settings.player in PLAYERS:
             return self._replace(input=self.input and (name or self.input))

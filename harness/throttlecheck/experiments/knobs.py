@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
 
 from throttlecheck.computers import computer_named
 from throttlecheck.project.model import Project
 from throttlecheck.settings import Settings
 from throttlecheck.system.plugins import built_in_or_imported
 
-Knob: TypeAlias = Callable[[Project, Settings], Settings]
+type Knob = Callable[[Project, Settings], Settings]
 """The sprites that a knob hides or mutes are left out of the comparison."""
 
 _DRAWING = ("motion_", "looks_", "pen_")

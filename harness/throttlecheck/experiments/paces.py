@@ -1,7 +1,5 @@
 """Whether a knob can matter, judged by how the frames of a run ended."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple

@@ -73,7 +73,9 @@ def differing_readings(part: Part, a: Frame, b: Frame) -> Iterator[Reading]:
         if not same(reading.of(a), reading.of(b)):
             yield reading
         elif part.kind == "list" and part.name in ours.lists:
-            items = enumerate(map(same_value, ours.lists[part.name], theirs.lists[part.name]), 1)
+            items = enumerate(
+                map(same_value, ours.lists[part.name], theirs.lists[part.name], strict=False), 1
+            )
             if item := next((at for at, is_same in items if not is_same), None):
                 yield reading._replace(item=item)
         if part.kind in ("clones", *EVENTS):

@@ -1,7 +1,5 @@
 """Grades a class one rule at a time, so that a rule that hangs costs no other its verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Applies a rule as saved and under the knobs. A verdict that flips is the third outcome."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace

@@ -3,23 +3,22 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 from throttlecheck.errors import SettingsError
 
-_Rule = TypeVar("_Rule", bound=Callable[..., Any])
 _ATTRIBUTE = "throttlecheck_weight"
 UNSETTLED = ("rate-sensitive", "unsupported", "error")
 """These outcomes earn nothing by themselves. A person must look."""
 _DECIMALS = 4
 
 
-def weight(marks: float) -> Callable[[_Rule], _Rule]:
+def weight[F: Callable[..., Any]](marks: float) -> Callable[[F], F]:
     """A decorator: the rule is worth that many marks, and not 1."""
     if isinstance(marks, bool) or not isinstance(marks, Real) or not 0 <= marks < math.inf:
         raise SettingsError("a weight is a number from 0, as in `@weight(3)`")
 
-    def weighted(rule: _Rule) -> _Rule:
+    def weighted(rule: F) -> F:
         setattr(rule, _ATTRIBUTE, float(marks))
         return rule
 

@@ -1,7 +1,5 @@
 """Rules in Python. One that cannot really run is refused, so that it never passes."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import random
@@ -75,7 +73,7 @@ class PythonRule:
             return Verdict("skip", str(error))
         except SettingsError as error:
             return Verdict("error", str(error))
-        except (ThrottleCheckError, KeyboardInterrupt, MemoryError):
+        except ThrottleCheckError, KeyboardInterrupt, MemoryError:
             raise
         except BaseException as error:
             kind = type(error).__name__

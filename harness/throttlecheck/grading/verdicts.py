@@ -1,7 +1,5 @@
 """What applying a rule gives."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 

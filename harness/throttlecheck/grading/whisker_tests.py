@@ -1,7 +1,5 @@
 """The tests of a Whisker suite, as rules."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path

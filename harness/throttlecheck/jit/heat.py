@@ -38,7 +38,7 @@ def why_not_here() -> str | None:
     if sys.implementation.name != "cpython" or "t" in getattr(sys, "abiflags", ""):
         return "machine code needs CPython with its global lock"
     if sys.platform == "win32":
-        # The other builds are called 3.13-32, 3.13-arm64 and 3.13t.
+        # The other builds are called 3.15-32, 3.15-arm64 and 3.15t.
         is_known = sys.winver.replace(".", "").isdecimal()
     else:
         known = ("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64")

@@ -1,14 +1,12 @@
 """The decorators and the built-in functions that only kernels have."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from throttlecheck.values import Value
 
-T = TypeVar("T")
 
-
-def _marking(*marks: str) -> Callable[[T], T]:
+def _marking[T](*marks: str) -> Callable[[T], T]:
     def mark(function: T) -> T:
         vars(function).update(dict.fromkeys(marks, True))
         return function

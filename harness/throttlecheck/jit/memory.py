@@ -6,13 +6,13 @@ index of a `Record`. Arithmetic only ever makes the NaN whose handle is 0, which
 
 from __future__ import annotations
 
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from throttlecheck.engine.target import Target
 from throttlecheck.structs import Array, Byte, Ints, Struct, struct
 from throttlecheck.values import Value
 
-CInt: TypeAlias = int
+type CInt = int
 """C's `int`, in the signature of a foreign function. A plain `int` has 64 bits."""
 
 QUIET_NAN = 0x7FF8 << 48

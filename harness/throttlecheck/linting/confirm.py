@@ -5,8 +5,6 @@ changed something is then unthrottled in a run of its own. A loop is harmless on
 suspect writes have been tried in that way.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace

@@ -25,7 +25,7 @@ class Harm(NamedTuple):
 def _leans_alike(a: Comparison, b: Comparison) -> bool:
     try:
         first, second = (float(each.values[1]) - float(each.values[0]) for each in (a, b))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return first * second > 0
 

@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
     """With its pacers hidden or the loop unthrottled; for `machine`, on a typical computer."""
 
     @staticmethod
-    def of(found: Comparison) -> "Evidence":
+    def of(found: Comparison) -> Evidence:
         return Evidence(*found.reading, found.settings, found.frame, *found.values)
 
     @property

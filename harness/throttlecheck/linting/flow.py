@@ -5,13 +5,11 @@ over passes, its value is computed from its own earlier value. So `change n by 1
 mirror, a random pick, and a count that each pass first resets do not.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.loops import is_loop
@@ -35,7 +33,7 @@ class Sources(NamedTuple):
         return Sources(self.copied | other.copied, self.computed | other.computed)
 
 
-Flow: TypeAlias = dict[Part, Sources]
+type Flow = dict[Part, Sources]
 """A part that is missing is unchanged."""
 
 _DEEPEST = 60

@@ -18,7 +18,7 @@ class Area(NamedTuple):
     width: float
     height: float
 
-    def overlaps(self, other: "Area") -> bool:
+    def overlaps(self, other: Area) -> bool:
         across = self.x < other.x + other.width and other.x < self.x + self.width
         return across and self.y < other.y + other.height and other.y < self.y + self.height
 

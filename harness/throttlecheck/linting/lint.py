@@ -1,7 +1,5 @@
 """Finds, without running, the loops whose speed something else decides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple

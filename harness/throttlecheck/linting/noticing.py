@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from throttlecheck.compiler.writes import Part
 from throttlecheck.diffing.compare import same_value
@@ -19,7 +19,7 @@ from throttlecheck.experiments.readings import (
 from throttlecheck.linting.findings import SECOND
 from throttlecheck.trace import Frame, TargetState
 
-Pair: TypeAlias = tuple[Frame, Frame]
+type Pair = tuple[Frame, Frame]
 
 _ONE_STEP = 20
 """Pixels, degrees or percent that a sprite may gain in the one frame in which it appears."""

@@ -4,8 +4,6 @@ There is harm if a variable or a list runs away, or if the racing changes someth
 sees or hears. If the loop only gets to its own end sooner, that must be by a second or more.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple

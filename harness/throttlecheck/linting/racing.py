@@ -4,8 +4,6 @@ Whatever piles up there does so within a frame, where nothing else runs. So chao
 cannot put a loop under suspicion.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable

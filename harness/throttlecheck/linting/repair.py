@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.compiler.loops import is_loop, loop_names
 from throttlecheck.compiler.procedures import Procedures
@@ -23,7 +23,7 @@ from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.runners.trial import Trial
 from throttlecheck.settings import Settings
 
-Proof: TypeAlias = Callable[[LoadedProject, Sequence[Finding]], bool]
+type Proof = Callable[[LoadedProject, Sequence[Finding]], bool]
 """Whether a copy in which those loops are repaired holds on further inputs."""
 
 
@@ -107,7 +107,9 @@ def _passing_copies(
     project, release = trials[0].loaded.project, trials[0].settings.release
     loaded = load(edited(project, findings[0], edit), release=release)
     copies = [each._replace(loaded=loaded) for each in trials]
-    if findings[0].effect == "borrowed" and not all(map(_plays_alike, trials, copies)):
+    if findings[0].effect == "borrowed" and not all(
+        map(_plays_alike, trials, copies, strict=False)
+    ):
         return None
     return copies if all(_is_cured(each, copies, edit.kind) for each in findings) else None
 

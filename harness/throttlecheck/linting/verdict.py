@@ -1,7 +1,5 @@
 """Says why a loop that does harm is as fast as it is, and backs that with a pair of runs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace

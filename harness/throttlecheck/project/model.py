@@ -69,7 +69,7 @@ class Monitor(NamedTuple):
     sprite: str | None
     variable_name: str | None
     visible: bool
-    slider: "SavedSlider | None"
+    slider: SavedSlider | None
     arguments: Mapping[str, Value]
 
 

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from throttlecheck.errors import ProjectError
 from throttlecheck.phrases import for_people
 from throttlecheck.values import Value, to_units
-
-T = TypeVar("T")
 
 _KIND_NAMES: dict[type, str] = {
     dict: "an object",
@@ -32,13 +30,13 @@ def _described(value: object) -> str:
     return "nothing" if value is None else _KIND_NAMES.get(type(value), "a number")
 
 
-def expect(value: object, kind: type[T], what: str) -> T:
+def expect[T](value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
         raise ProjectError(f"{what} must be {_KIND_NAMES[kind]}, not {_described(value)}")
     return value
 
 
-def optional(saved: dict[str, Any], key: str, default: T) -> T:
+def optional[T](saved: dict[str, Any], key: str, default: T) -> T:
     """The member `key`, which must be of the same kind as its default."""
     value = saved.get(key)
     if type(value) is type(default):

@@ -3,8 +3,6 @@
 It gives the data to the browser, and what the browser refuses to a decoder of its own for ADPCM.
 """
 
-from __future__ import annotations
-
 import io
 import struct
 from collections.abc import Iterator
@@ -81,7 +79,7 @@ def _as_adpcm(content: bytes) -> float | None:
     try:
         (start, _), (start_of_data, size) = _chunk(content, b"fmt "), _chunk(content, b"data")
         rate, samples_per_block = struct.unpack_from("<4xI10xH", content, start)
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         return None
     block = (samples_per_block - 1) / 2 + 4
     blocks, rest = divmod(size, block)

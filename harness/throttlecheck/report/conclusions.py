@@ -80,7 +80,7 @@ def diff_conclusion(row: Row) -> str:
 def answer_words(editor: Any, engine: Any) -> list[str]:
     """A box or a point is a list of numbers."""
     if isinstance(editor, list) and isinstance(engine, list) and len(editor) == len(engine):
-        columns = zip(*map(for_people, editor, engine), strict=True)
+        columns = zip(*map(for_people, editor, engine, strict=False), strict=True)
         return [f"({'; '.join(column)})" for column in columns]
     return for_people(editor, engine)
 

@@ -1,7 +1,5 @@
 """The pages of `diff`, `check`, `native` and the lint's findings, for one project each."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -157,7 +157,7 @@ class Playback:
             question["place"] = places[question["frame"]]
         self._players.append(
             {
-                "reels": list(map(self._number_of, reels, self._sceneries)),
+                "reels": list(map(self._number_of, reels, self._sceneries, strict=True)),
                 "length": len(pairs),
                 "opening": opening,
                 "marks": [

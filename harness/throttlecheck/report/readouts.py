@@ -1,7 +1,7 @@
 """The values that differ between two runs, frame by frame, for the table beside the stages."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from throttlecheck.diffing.compare import STATE_FIELDS, same_value
 from throttlecheck.experiments.readings import DATA, Reading, family_in, same
@@ -10,7 +10,6 @@ from throttlecheck.report.reel import Excerpt, Reel
 from throttlecheck.trace import Frame, TargetState, json_value
 
 _MOST_ROWS = 8
-T = TypeVar("T")
 
 
 class Member(NamedTuple):
@@ -73,7 +72,7 @@ def _quoted_cells(reading: Reading, a: Any, b: Any) -> list[Any]:
     return [*for_people(a, b, is_costume=is_costume), not same(a, b)]
 
 
-def in_step(first: Sequence[T], second: Sequence[T]) -> list[tuple[T, T]]:
+def in_step[T](first: Sequence[T], second: Sequence[T]) -> list[tuple[T, T]]:
     """The shorter stays at its last entry, as a real run does that fitted in fewer frames."""
     places = range(max(len(first), len(second)))
     return [(first[min(at, len(first) - 1)], second[min(at, len(second) - 1)]) for at in places]

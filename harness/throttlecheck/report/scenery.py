@@ -43,7 +43,7 @@ def _text(value: Value) -> str:
 class Scenery:
     """Collects the costumes that the frames it is given wear."""
 
-    def __init__(self, loaded: LoadedProject, beside: "Scenery | None" = None) -> None:
+    def __init__(self, loaded: LoadedProject, beside: Scenery | None = None) -> None:
         """A project that is `beside` another on a page adds its costumes to that one's."""
         self._loaded = loaded
         project = loaded.project

@@ -1,7 +1,5 @@
 """A sprite's scripts, as a rule or a program reads them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from throttlecheck.compiler.opcodes import DEFINITION, HATS, OPS

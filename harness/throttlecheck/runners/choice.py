@@ -1,7 +1,5 @@
 """The one place where a runner is chosen."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 

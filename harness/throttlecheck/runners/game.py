@@ -1,12 +1,10 @@
 """A project that is running, as a rule or a program steers and reads it."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn
 from unittest import SkipTest
 
 from throttlecheck.compiler.census import block_weights
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
     from throttlecheck.sensing.protocol import Picture
     from throttlecheck.trace import Frame, TargetState
 
-T = TypeVar("T")
 _find = lru_cache(maxsize=1024)(find_name)
 
 
@@ -46,7 +43,7 @@ def _plain(value: Value) -> float | str:
     return from_units(to_text(value)) if math.isnan(number) else number
 
 
-def _named(kind: str, names: tuple[Name, ...], held: Sequence[Mapping[str, T]]) -> T:
+def _named[T](kind: str, names: tuple[Name, ...], held: Sequence[Mapping[str, T]]) -> T:
     name = _find(kind, names, tuple(dict.fromkeys(name for each in held for name in each)))
     return next(each[name] for each in held if name in each)
 

@@ -1,7 +1,5 @@
 """Opens a project of any age. What a run needs beyond its blocks is made on first use."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from typing import TypeAlias
 
-Name: TypeAlias = str | re.Pattern[str]
+type Name = str | re.Pattern[str]
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 """Other marks, such as those of kana and Devanagari, make another letter."""

@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.inputs import (
@@ -24,8 +24,7 @@ from throttlecheck.values import clamp, from_units, to_number, to_text
 if TYPE_CHECKING:
     from throttlecheck.runners.loading import LoadedProject
 
-T = TypeVar("T")
-Player: TypeAlias = Callable[["LoadedProject", Settings], InputScript]
+type Player = Callable[["LoadedProject", Settings], InputScript]
 
 _KEY_BLOCKS = ("event_whenkeypressed", "sensing_keypressed")
 _HOLD_FRAMES = (1, 1, 2, 4, 8, 15, 25)
@@ -38,7 +37,7 @@ def _blocks(project: Project, *opcodes: str) -> Iterator[tuple[Sprite, Block]]:
         yield from ((sprite, block) for block in sprite.blocks.values() if block.opcode in opcodes)
 
 
-def _in_turns(chance: random.Random, options: list[T]) -> Iterator[T]:
+def _in_turns[T](chance: random.Random, options: list[T]) -> Iterator[T]:
     """Each option once, in a new order, for ever."""
     while options:
         yield from sorted(options, key=lambda _: chance.random())
@@ -86,7 +85,10 @@ def _answers_heeded(project: Project) -> list[str]:
 def _answers(project: Project, settings: Settings) -> Iterator[Input]:
     answers = _in_turns(random.Random(f"answers {settings.seed}"), _answers_heeded(project))
     yield from map(
-        Answer, range(_FRAMES_PER_ANSWER, settings.frames + 1, _FRAMES_PER_ANSWER), answers
+        Answer,
+        range(_FRAMES_PER_ANSWER, settings.frames + 1, _FRAMES_PER_ANSWER),
+        answers,
+        strict=False,
     )
 
 
@@ -98,7 +100,7 @@ def _heeds_mouse(sprite: Sprite) -> bool:
     )
 
 
-def _click_spots(loaded: "LoadedProject") -> Iterator[tuple[int, int]]:
+def _click_spots(loaded: LoadedProject) -> Iterator[tuple[int, int]]:
     """The middle of each sprite that heeds the mouse, where it is saved and where it first goes."""
     for sprite in filter(_heeds_mouse, loaded.project.sprites[1:]):
         places = [(sprite.x, sprite.y)]
@@ -112,7 +114,7 @@ def _click_spots(loaded: "LoadedProject") -> Iterator[tuple[int, int]]:
             yield round(clamp(x + across / 100, -235, 235)), round(clamp(y + up / 100, -175, 175))
 
 
-def _mouse_moves(loaded: "LoadedProject", settings: Settings) -> Iterator[Input]:
+def _mouse_moves(loaded: LoadedProject, settings: Settings) -> Iterator[Input]:
     chance = random.Random(f"mouse {settings.seed}")
     spots = list(dict.fromkeys([*_click_spots(loaded), (0, 0)]))
     aims = _in_turns(chance, spots)
@@ -134,17 +136,17 @@ def _in_order(settings: Settings, *parts: Iterator[Input]) -> InputScript:
     return sorted(entries, key=lambda entry: entry.frame)
 
 
-def idle(loaded: "LoadedProject", settings: Settings) -> InputScript:
+def idle(loaded: LoadedProject, settings: Settings) -> InputScript:
     return []
 
 
-def keys(loaded: "LoadedProject", settings: Settings) -> InputScript:
+def keys(loaded: LoadedProject, settings: Settings) -> InputScript:
     """Taps and holds the keys that the project listens to, and answers its questions."""
     project = loaded.project
     return _in_order(settings, _key_presses(project, settings), _answers(project, settings))
 
 
-def explore(loaded: "LoadedProject", settings: Settings) -> InputScript:
+def explore(loaded: LoadedProject, settings: Settings) -> InputScript:
     """As `keys`, and clicks: two clicks in three at the middle or at a sprite that heeds them."""
     return _in_order(settings, iter(keys(loaded, settings)), _mouse_moves(loaded, settings))
 
@@ -168,7 +170,7 @@ def player_named(name: str) -> Player:
 
 
 def script_for(
-    loaded: "LoadedProject", settings: Settings, given: InputScript | None = None
+    loaded: LoadedProject, settings: Settings, given: InputScript | None = None
 ) -> InputScript:
     """The `given` script, or else the player's. Checks it, and the sprites that settings name."""
     require_sprites(loaded.project, settings)

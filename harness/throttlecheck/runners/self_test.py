@@ -47,7 +47,7 @@ def _failure() -> str | None:
     try:
         import llvmlite
         from llvmlite import binding
-    except (ImportError, OSError):
+    except ImportError, OSError:
         return f"llvmlite cannot load; {cure_for('library')}"
     try:
         # A policy can forbid this to one process and not to the next, so no pass stands for it.

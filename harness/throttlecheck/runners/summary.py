@@ -57,7 +57,7 @@ class Summary:
         ran: Collection[tuple[str, str]],
         exits: Counter[str],
         notes: Iterable[str],
-    ) -> "Summary":
+    ) -> Summary:
         counts = dict.fromkeys(EXITS, 0) | exits
         blocks_run, blocks = coverage(project, ran)
         caveats = caveats_of(project, ran, notes)

@@ -17,7 +17,7 @@ class Trial(NamedTuple):
     script: InputScript
     runner: Runner
 
-    def under(self, settings: Settings) -> "Trial":
+    def under(self, settings: Settings) -> Trial:
         return self._replace(settings=settings)
 
     def start(

@@ -1,7 +1,5 @@
 """The moments that are worth going back to: nearest to a goal, or first to show something new."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass

@@ -3,19 +3,16 @@
 These are hints for a search, so they may be rough. Nothing here changes a run.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from throttlecheck.project.model import Block, Sprite
 from throttlecheck.trace import TargetState
 from throttlecheck.values import Value, comparable, compare, from_units, to_number, to_text
 
-Point: TypeAlias = tuple[float, float]
+type Point = tuple[float, float]
 UNKNOWN = 0.5
 """The distance of a condition that cannot be judged."""
 COMPARISONS = {"operator_lt": -1, "operator_equals": 0, "operator_gt": 1}
@@ -44,9 +41,9 @@ class View:
     mouse: Point = (0, 0)
 
 
-Reading: TypeAlias = Callable[[View, TargetState], Value]
+type Reading = Callable[[View, TargetState], Value]
 """None where it is not known."""
-Distance: TypeAlias = Callable[[View, TargetState], float]
+type Distance = Callable[[View, TargetState], float]
 
 _PROPERTIES: dict[str, Reading] = {
     "motion_xposition": lambda view, me: me.x,

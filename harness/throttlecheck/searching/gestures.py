@@ -1,7 +1,5 @@
 """What a project's blocks say that a player can do, and would want to."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,12 +1,10 @@
 """What stands between a run and each block that it has not reached."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.compiler.graphs import reachable
 from throttlecheck.compiler.opcodes import DEFINITION, OPS, WRITES
@@ -20,7 +18,7 @@ from throttlecheck.searching.conditions import (
     reading,
 )
 
-BlockKey: TypeAlias = tuple[str, str]
+type BlockKey = tuple[str, str]
 _MOST_CLONES = 6
 _NEAREST_GUARDS = 4
 _MOST_CAUSES = 8

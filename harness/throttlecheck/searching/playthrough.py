@@ -1,7 +1,5 @@
 """One run that a search steers, with its hands on the keys and the mouse."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Where each stretch of play starts. Work goes to the kinds of start that have lately paid."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto

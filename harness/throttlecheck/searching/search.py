@@ -1,7 +1,5 @@
 """Goes back to a promising moment, plays on in some way, and keeps what runs new blocks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

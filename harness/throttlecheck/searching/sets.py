@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 from throttlecheck.batch.manifest import note_written, remove_written
 from throttlecheck.compiler.census import coverage
@@ -15,9 +15,9 @@ from throttlecheck.runners.summary import CAVEATS, Summary, share_of
 from throttlecheck.settings import Settings
 from throttlecheck.system.files import write_whole
 
-ScriptSet: TypeAlias = Mapping[str, SeededScript]
+type ScriptSet = Mapping[str, SeededScript]
 """By the name of each one's file."""
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 _VERDICTS = ("match", "numeric", "sensing", "gate", "semantics")
 

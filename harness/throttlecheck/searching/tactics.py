@@ -1,13 +1,10 @@
 """Ways of playing. Each move sets the keys and the mouse, and says how many frames to let run."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from throttlecheck.inputs import Answer, Slider
 from throttlecheck.searching.conditions import Point, comparison_in, gap
@@ -16,8 +13,6 @@ from throttlecheck.searching.goals import Goal
 from throttlecheck.searching.playthrough import Playthrough
 from throttlecheck.trace import TargetState
 from throttlecheck.values import from_units, to_number, to_text
-
-T = TypeVar("T")
 
 _PADS = (
     ("left arrow", "right arrow", "down arrow", "up arrow"),
@@ -41,7 +36,7 @@ class Dice:
     def chance(self, odds: float) -> bool:
         return self.share() < odds
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[int(self.share() * len(options))]
 
     def around(self, reach: float) -> float:

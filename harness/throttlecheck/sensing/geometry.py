@@ -21,7 +21,7 @@ new_tuple = tuple.__new__
 """Makes a named tuple in a third of the time that its class takes."""
 
 
-def single(*numbers: float) -> "array[float]":
+def single(*numbers: float) -> array[float]:
     """Rounded to 32 bits."""
     return array("f", numbers)
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from throttlecheck.errors import SettingsError
 from throttlecheck.project.model import Project, Sprite
@@ -21,9 +21,9 @@ STAGE_HEIGHT = 360
 NOWHERE = (2**29, -(2**29), 2**29, -(2**29))
 """A box that overlaps none."""
 
-Point: TypeAlias = tuple[float, float]
-Color: TypeAlias = tuple[int, int, int]
-Picture: TypeAlias = "NDArray[np.uint8]"
+type Point = tuple[float, float]
+type Color = tuple[int, int, int]
+type Picture = "NDArray[np.uint8]"
 """The stage: 360 rows from the top, of 480 pixels, of red, green and blue."""
 
 

@@ -1,9 +1,9 @@
 """The tape: every question that the VM asked the renderer or the audio engine, with its answer."""
 
 from sys import intern
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-Entry: TypeAlias = list[Any]
+type Entry = list[Any]
 """The parts of a `Question`, the answer, and the id of the block that asked.
 
 A tape can hold millions, so entries stay as the page sent them. A fence that changed nothing has
@@ -26,7 +26,7 @@ class Question(NamedTuple):
 def same(a: Any, b: Any) -> bool:
     """Equality under which NaN equals itself, and a list equals a tuple."""
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-        return len(a) == len(b) and all(map(same, a, b))
+        return len(a) == len(b) and all(map(same, a, b, strict=True))
     return bool(a == b or (a != a and b != b))
 
 

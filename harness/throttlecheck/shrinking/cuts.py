@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-Saved: TypeAlias = dict[str, Any]
-Place: TypeAlias = tuple[int, Any]
+type Saved = dict[str, Any]
+type Place = tuple[int, Any]
 """The index of a target, and something in it."""
 
 _WITH_SHADOW_ONLY, _WITHOUT_SHADOW = 1, 2

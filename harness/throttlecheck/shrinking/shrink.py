@@ -50,7 +50,7 @@ class _Shrinker:
             candidate = load(self._packed(document), release=self.best.project.behaviour.version)
             if not self._holds(candidate):
                 return False
-        except (ProjectError, EditorError):
+        except ProjectError, EditorError:
             return False
         self._document, self.best = document, candidate
         return True

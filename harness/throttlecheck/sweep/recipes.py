@@ -102,7 +102,7 @@ class Recipe(NamedTuple):
 
     def _run(
         self, loaded: LoadedProject, settings: Settings, script: InputScript | None
-    ) -> "RunResult | DiffResult | CheckResult":
+    ) -> RunResult | DiffResult | CheckResult:
         from throttlecheck import api
 
         editor = self.editor.shared() if self.editor else None

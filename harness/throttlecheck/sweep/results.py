@@ -1,7 +1,5 @@
 """A finished sweep's files, and loading them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path

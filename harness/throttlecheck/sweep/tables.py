@@ -113,7 +113,7 @@ def _lints(results: Sequence[Row]) -> Iterator[tuple[str, Row]]:
         for unit, groups in (("loop", [[loop] for loop in loops]), ("project", projects)):
             flagged = [any(map(is_flagged, group)) for group in groups]
             true = [any(loop["confirmed"] for loop in group) for group in groups]
-            hits = sum(map(min, flagged, true))
+            hits = sum(map(min, flagged, true, strict=True))
             for measure, total in (("precision", sum(flagged)), ("recall", sum(true))):
                 yield (
                     "lint",

@@ -4,11 +4,9 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from throttlecheck.errors import SettingsError
-
-T = TypeVar("T")
 
 _scripts: set[Path] = set()
 
@@ -35,7 +33,7 @@ def _imported(name: str) -> Any:
     return found
 
 
-def built_in_or_imported(kind: str, name: str, built_in: Mapping[str, T]) -> T:
+def built_in_or_imported[T](kind: str, name: str, built_in: Mapping[str, T]) -> T:
     if name in built_in:
         return built_in[name]
     if ":" not in name:

@@ -1,7 +1,5 @@
 """Finds and ends the processes that we started."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import PurePath
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _NUMBER = re.compile(r"\d+")
 _MOST_DIGITS = 20
@@ -27,7 +25,7 @@ def _name_key(name: str) -> tuple[object, ...]:
     return _collator().sort_key(stem), suffix, name
 
 
-def by_name(items: Iterable[T], name: Callable[[T], str] = str) -> list[T]:
+def by_name[T](items: Iterable[T], name: Callable[[T], str] = str) -> list[T]:
     """By Unicode's collation, with numbers by their value: 2 before 10, and É beside e."""
     found = list(items)
     if found[1:]:

@@ -1,7 +1,5 @@
 """Watches the time and the memory that a piece of work takes."""
 
-from __future__ import annotations
-
 import itertools
 import threading
 import time

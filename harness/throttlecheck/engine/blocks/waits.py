@@ -6,12 +6,12 @@ where that can be noticed, as with `pick random`; it is None elsewhere.
 
 from collections.abc import Callable
 from types import GeneratorType
-from typing import Any, TypeAlias
+from typing import Any
 
 from throttlecheck.engine.thread import EXHAUSTED, PARKED, RESTING, RUNNING, THREW, Steps, Thread
 from throttlecheck.values import clamp
 
-Again: TypeAlias = Callable[[], Any] | None
+type Again = Callable[[], Any] | None
 
 
 def evaluate(inputs: Any) -> Steps:

@@ -9,14 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from throttlecheck.jit.intrinsics import T
 from throttlecheck.jit.memory import Bytes, CInt, Objects
 from throttlecheck.structs import Ints, kind_named
 
 NEVER = "never"
 
 
-def foreign(fails_with: object) -> Callable[[T], T]:
+def foreign[T](fails_with: object) -> Callable[[T], T]:
     """Takes the result that tells of an error, with None for null. The translator tests for it."""
 
     def mark(function: T) -> T:

@@ -6,11 +6,11 @@ import itertools
 import re
 import struct
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.jit.memory import FIXED_VALUES, QUIET_NAN
 
-Block: TypeAlias = list[str]
+type Block = list[str]
 """Its label, then its instructions."""
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from inspect import get_annotations, isroutine
-from typing import Any, get_args
+from typing import Any
 
 FIXED = "fixed"
 
@@ -17,7 +17,7 @@ def declared_in(cls: type) -> dict[str, str]:
     for base in reversed(cls.__mro__):
         for name, hint in get_annotations(base).items():
             text = hint if isinstance(hint, str) else getattr(hint, "__name__", "")
-            is_fixed = text.startswith("Fixed[") or FIXED in (*get_args(hint), found.get(name))
+            is_fixed = text.partition("[")[0] == "Fixed" or found.get(name) == FIXED
             found[name] = FIXED if is_fixed else text
     return found
 

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import CodeType, FunctionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from throttlecheck.jit.subset.objects import like
 from throttlecheck.jit.subset.operands import (
@@ -24,6 +24,8 @@ from throttlecheck.structs import is_array
 
 
 def _typed(hint: Any) -> Operand:
+    if isinstance(hint, TypeAliasType):
+        return _typed(hint.__value__)
     if hint is None:
         return NOTHING
     if get_origin(hint) is tuple:

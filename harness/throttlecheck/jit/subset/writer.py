@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 from collections.abc import Callable, Container, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from throttlecheck.jit import intrinsics, kernels, memory
 from throttlecheck.jit.kernels import calling, foreign, memos, python
@@ -85,7 +85,7 @@ def is_kernel(function: object) -> bool:
 
 _SHORT, _LONG = 12, 45
 """In lines. An optimised script copies a short function, and a kernel any but a long one."""
-_Body: TypeAlias = Callable[["Writer", Sequence[Operand]], Operand]
+type _Body = Callable[["Writer", Sequence[Operand]], Operand]
 
 
 class Context(NamedTuple):
@@ -290,7 +290,7 @@ class Writer:
         self.call(calling.ask, objects.from_table(self, place, object), static(len(parts)), *passed)
         results = self.field("results")
         found = [objects.item(self, results, static(at)) for at in range(len(parts))]
-        return with_leaves(result, map(self.narrowed, found, parts))
+        return with_leaves(result, map(self.narrowed, found, parts, strict=False))
 
     def _for_python(self, operand: Operand) -> Operand:
         """All objects are alike to a call, so more calls share one runtime function."""
@@ -330,7 +330,7 @@ class Writer:
         self.out.jump(filled)
         self.out.block = filled
         kept = [objects.item(self, entry, static(1 + len(keys) + at)) for at in range(len(parts))]
-        return with_leaves(result, map(self._from_word, kept, parts))
+        return with_leaves(result, map(self._from_word, kept, parts, strict=False))
 
 
 def _widest(operands: Sequence[Operand]) -> Operand:

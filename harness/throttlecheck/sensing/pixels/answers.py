@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy import count_nonzero
@@ -15,13 +15,11 @@ from throttlecheck.sensing.pixels.hints import Hints
 from throttlecheck.sensing.pixels.look import Look, Region, Silhouette, shared
 from throttlecheck.sensing.pixels.patches import Patches
 
-T = TypeVar("T")
-
 _FEW = 200
 """Questions. Most of a run's first are new."""
 
 
-def _guarded(function: Callable[..., T]) -> Callable[..., T]:
+def _guarded[T](function: Callable[..., T]) -> Callable[..., T]:
     # A sprite of size 0 divides by zero, as it does in the renderer, and then touches nothing.
     quiet = np.errstate(all="ignore")(function)
 
@@ -32,7 +30,7 @@ def _guarded(function: Callable[..., T]) -> Callable[..., T]:
     return call
 
 
-def _remembered(function: Callable[..., T]) -> Callable[..., T]:
+def _remembered[T](function: Callable[..., T]) -> Callable[..., T]:
     return lru_cache(maxsize=4096)(_guarded(function))
 
 

@@ -5,7 +5,7 @@ shapes agree, but the colours round differently.
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from throttlecheck.sensing.geometry import Rectangle
 from throttlecheck.sensing.pixels.look import Effects, opacity
 from throttlecheck.values import clamp, js_round, remainder
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 _DARKEST = 0.11 / 2
 _GREYEST = 0.09

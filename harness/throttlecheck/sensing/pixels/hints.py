@@ -52,16 +52,16 @@ class Hints:
         # Last, so that Ctrl-C leaves no half-made hints for the project's other runs.
         look.hints = self
 
-    def overlap(self, other: "Hints") -> float:
+    def overlap(self, other: Hints) -> float:
         """How deeply the circles round their pixels overlap. Below 0, they miss."""
         return self._radius + other._radius - math.hypot(self._x - other._x, self._y - other._y)
 
-    def surely_touches(self, other: "Hints", part: Region) -> bool:
+    def surely_touches(self, other: Hints, part: Region) -> bool:
         """Sprites that touch at all mostly touch in the middle of their overlap."""
         x, y = (part[0] + part[1]) // 2, (part[2] + part[3]) // 2
         return bool(self._covers(x, y) and other._covers(x, y))
 
-    def grazes(self, other: "Hints", part: Region) -> bool | None:
+    def grazes(self, other: Hints, part: Region) -> bool | None:
         """Whether they touch, if their circles share so few points that each can be tried."""
         depth = self.overlap(other)
         if not depth**3 * min(self._radius, other._radius) < _MOST_POINTS**2:
@@ -75,7 +75,7 @@ class Hints:
                 found = None
         return found
 
-    def _shared_points(self, other: "Hints", part: Region) -> Iterator[tuple[int, int]]:
+    def _shared_points(self, other: Hints, part: Region) -> Iterator[tuple[int, int]]:
         left, right, bottom, top = part
         for y in range(bottom, top + 1):
             ours = self._radius**2 - (y - self._y) ** 2

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,12 +13,10 @@ from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.pixels.sampling import Mask, is_solid
 from throttlecheck.sensing.protocol import Bounds, Point
 
-T = TypeVar("T")
-
 _BUBBLE_SLICE = 8
 
 
-def _kept_with_skin(count: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def _kept_with_skin[T](count: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Remembers results by silhouette, without keeping a finished project's rasters alive."""
 
     def decorate(function: Callable[..., T]) -> Callable[..., T]:
@@ -109,4 +106,4 @@ def top_slice(silhouette: Silhouette, pose: Pose) -> Bounds | None:
     if not high.any():
         return None
     x, y = x[high] + pose.x, y[high] + pose.y
-    return Bounds(*single(x.min(), x.max(), y.min(), y.max()))
+    return Bounds(*single(*map(float, (x.min(), x.max(), y.min(), y.max()))))

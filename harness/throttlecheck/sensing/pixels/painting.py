@@ -1,7 +1,5 @@
 """The renderer's GPU path: what WebGL fills in, at the middles of pixels."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,8 +10,8 @@ from throttlecheck.sensing.pixels.pen_layer import PenLayer, tiles_under
 from throttlecheck.sensing.pixels.sampling import Mask, gather
 from throttlecheck.sensing.pixels.texture import to_texture
 
-Pixels: TypeAlias = NDArray[np.uint8]
-Packed: TypeAlias = NDArray[np.uint32]
+type Pixels = NDArray[np.uint8]
+type Packed = NDArray[np.uint32]
 """One number for each pixel. Red is the lowest byte, and alpha the highest."""
 
 _OPAQUE = 255 << 24

@@ -2,13 +2,11 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
 
 from throttlecheck.sensing.pixels.look import Region
-
-K = TypeVar("K", bound=Hashable)
 
 _CALL_COST = 4000
 """The fixed cost of working out any region, in pixels."""
@@ -29,7 +27,7 @@ def window(whole: Region, part: Region) -> tuple[slice, slice]:
     )
 
 
-class Patches(Generic[K]):
+class Patches[K: Hashable]:
     """Works out just the part that is asked for, until those parts have cost as much as the whole.
 
     So a backdrop is sampled once, and a large sprite on the move only where it is touched.

@@ -1,7 +1,7 @@
 """The renderer's CPU path: what is at whole stage coordinates."""
 
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from throttlecheck.sensing.pixels.look import Look, Region, Silhouette
 from throttlecheck.sensing.pixels.pen_layer import PenLayer, tiles_under
 from throttlecheck.sensing.pixels.texture import BORDER, to_texture
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 _FEW_PIXELS = 10_000
 _MOST_LARGE_TINTS = 4
@@ -58,7 +58,8 @@ def _index(along: Floats, pixels: int, border: int) -> NDArray[np.intp]:
 
 def gather(table: NDArray[Any], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[Any]:
     if rows.ndim == 2 and rows.shape[1] == 1 and columns.ndim == 1:
-        return table.take(rows[:, 0], 0).take(columns, 1)
+        picked: NDArray[Any] = table.take(rows[:, 0], 0).take(columns, 1)
+        return picked
     found: NDArray[Any] = table.take(rows * table.shape[1] + columns)
     return found if found.ndim == 2 else found[None]
 

@@ -35,7 +35,7 @@ def _covered(lines: Floats, part: Region) -> tuple[NDArray[np.intp], NDArray[np.
     # Scratch 2 drew these two widths between pixels, and Scratch 3 keeps the look.
     x0, y0, x1, y1 = lines[:, 5:].T + 0.5 * ((diameter == 1) | (diameter == 3))
     reach, across, up = (diameter + 1) / 2, x1 - x0, y1 - y0
-    length = np.array(list(map(math.hypot, across.tolist(), up.tolist())))
+    length = np.array(list(map(math.hypot, across.tolist(), up.tolist(), strict=True)))
     ahead_x, ahead_y = np.where(length >= 1e-3, (across / length, up / length), [[1.0], [0.0]])
     (left, right), (bottom, top) = _span(x0, x1, reach, part[:2]), _span(y0, y1, reach, part[2:])
     is_shown = (left < right) & (bottom < top) & np.isfinite(length)

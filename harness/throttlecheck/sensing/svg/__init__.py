@@ -4,8 +4,6 @@ Only `document.py` is needed for a costume's size, and it does not import Skia.
 No code here opens a file or a URL that an SVG names.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from throttlecheck.errors import SetupError

@@ -56,7 +56,7 @@ def parse(text: str | bytes) -> Element | None:
     """The root, with plain names for SVG's tags. None if a browser would show an error."""
     try:
         root = fromstring(text)
-    except (ParseError, ValueError, LookupError):
+    except ParseError, ValueError, LookupError:
         return None
     if root.tag != f"{_PREFIX}svg":
         return None

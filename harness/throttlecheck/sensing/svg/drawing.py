@@ -1,7 +1,5 @@
 """Measures a vector picture and draws it on a Skia canvas."""
 
-from __future__ import annotations
-
 import copy
 import math
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The two lighting filters."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """SVG filters and CSS filter functions, as graphs of Skia's image filters."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 Skia's own text calls would let FreeType fill the outline, which gives other edge pixels.
 """
 
-from __future__ import annotations
-
 import io
 import math
 from functools import cache, lru_cache

@@ -1,7 +1,5 @@
 """The letters of a `<text>`, each with its style and the place that attributes give it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element

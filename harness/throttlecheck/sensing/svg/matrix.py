@@ -1,7 +1,5 @@
 """Affine transforms, in 64 bits."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Hands a scene to Skia with the calls that Chromium makes, since edge pixels depend on which."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from xml.etree.ElementTree import Element

@@ -1,7 +1,5 @@
 """Fills and strokes, as Skia paints."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -70,7 +68,7 @@ def region(attributes: Mapping[str, str], in_box: bool, node: Node, usual: Box) 
         given = length(attributes.get(name), whole)
         return default * whole if given is None else given
 
-    found = Box(*map(side, Box._fields, usual))
+    found = Box(*map(side, Box._fields, usual, strict=True))
     if not in_box:
         return found
     x, y, width, height = node.box or NOWHERE

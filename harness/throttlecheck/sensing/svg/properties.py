@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from throttlecheck.sensing.svg.numbers import fraction, length, words
 from throttlecheck.values import clamp
 
-Color: TypeAlias = tuple[float, float, float, float]
+type Color = tuple[float, float, float, float]
 BLACK: Color = 0.0, 0.0, 0.0, 1.0
 FONT_SIZES = {
     "xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18, "x-large": 24,

@@ -1,7 +1,5 @@
 """The tree of what a document shows, with each part's style, place and outline."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from functools import cached_property

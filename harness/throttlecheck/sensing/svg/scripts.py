@@ -4,11 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeVar
 
 import uharfbuzz
-
-T = TypeVar("T")
 
 _RIGHT_TO_LEFT = ("R", "AL", "AN", "RLE", "RLO")
 _JOINS_EMOJI = "\u200d\ufe0f\u20e3"
@@ -37,7 +34,7 @@ def bidi_levels(text: str, is_rtl: bool) -> list[int]:
     return [letter["level"] for letter in letters]
 
 
-def in_visual_order(items: Iterable[tuple[int, T]]) -> list[T]:
+def in_visual_order[T](items: Iterable[tuple[int, T]]) -> list[T]:
     """From the left, given each item's level."""
     ordered = list(items)
     for level in range(max((each[0] for each in ordered), default=0), 0, -1):

@@ -1,7 +1,5 @@
 """Lays out `<text>` as Chromium does: at the size that it has in the finished picture."""
 
-from __future__ import annotations
-
 import math
 import unicodedata
 from collections.abc import Iterator
@@ -112,7 +110,7 @@ class Text:
             or letter.given.keys() & {"x", "y"}
             or self._paths.get(at) is not self._paths.get(at - 1)
         ]
-        return map(range, starts, [*starts[1:], len(self._letters)])
+        return map(range, starts, [*starts[1:], len(self._letters)], strict=True)
 
     def _shaped(self, chunk: range) -> list[_Placed]:
         """From the left, which is also how Chromium counts letters to find their attributes."""

@@ -1,7 +1,5 @@
 """Which font each letter is drawn in, and its glyphs there."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
