@@ -32,6 +32,8 @@ def pytest_collection_modifyitems(config, items):
 def skip_if_for_a_browser(message):
     if NO_BROWSER in message:
         pytest.skip("it needs a browser")
+    if "npm is needed" in message and os.environ.get("THROTTLECHECK_CHROMIUM") == NO_BROWSER:
+        pytest.skip("it needs npm, to fetch what the browser runs")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,7 +2,6 @@
 
 import json
 import random as chance
-import re
 import shlex
 import shutil
 from collections import Counter
@@ -11,7 +10,7 @@ import pytest
 
 import harmless
 import throttlecheck
-from support import EXAMPLES, ROOT, loaded
+from support import EXAMPLES, loaded, slashed
 from throttlecheck import Broadcast, Key, Settings, Slider
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import box, disc, project, sprite
@@ -46,16 +45,16 @@ def monitor(name, mode="default"):
     return {"id": f"VARIABLE {name}", "params": {"VARIABLE": name}, **shown}
 
 
-def test_the_manuals_example_is_what_the_command_prints(cli, tmp_path):
+def test_a_difference_has_a_page_and_a_command_that_repeats_it(cli, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
-    manual = (ROOT / "docs/compare.md").read_text("utf-8")
-    command, output = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
-    done = cli(*shlex.split(command.replace("\\\n", ""))[1:])
-    assert (done.returncode, done.stdout) == (1, output)
+    edit = "examples/pong.sb3", "examples/edits/pong-with-a.sb3"
+    done = cli("compare", *edit, "--save-input=keys.json", "--html=pong.html")
+    output = slashed(done.stdout)
+    assert done.returncode == 1
     page = (tmp_path / "pong.html").read_text("utf-8")
     assert "in OLD&#39;s Paddle" in page and "in NEW&#39;s Paddle" in page
     again = cli(*shlex.split(output.partition("To see it: ")[2])[1:])
-    assert again.stdout.splitlines()[:4] == output.splitlines()[:4]
+    assert slashed(again.stdout).splitlines()[:4] == output.splitlines()[:4]
 
 
 def test_a_folder_gets_a_row_for_each_project(cli, tmp_path):

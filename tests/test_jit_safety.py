@@ -309,10 +309,11 @@ def test_the_time_limit_is_met_in_machine_code():
 @IN_BOTH_BACK_ENDS
 def test_after_ctrl_c_the_game_says_that_it_is_over(way):
     loaded = throttlecheck.load(hot_lookups())
-    for tenths in range(1, 6):
+    # On a slow machine, a sooner Ctrl-C could come before the step has begun.
+    for milliseconds in range(200, 250, 10):
         with running(way), throttlecheck.play(loaded, Settings(rounds=1)) as game:
             game.step()
-            with pytest.raises(KeyboardInterrupt), crashes.ctrl_c_after(tenths / 100):
+            with pytest.raises(KeyboardInterrupt), crashes.ctrl_c_after(milliseconds / 1000):
                 game.step(10**6)
             for action in (game.step, lambda: game.press("a")):
                 with pytest.raises(GameOverError, match="this game is over"):

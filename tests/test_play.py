@@ -16,7 +16,7 @@ from throttlecheck.inputs import dump_inputs
 PONG = EXAMPLES / "pong.sb3"
 
 
-@pytest.fixture(params=["engine", "editor"])
+@pytest.fixture(params=["engine", pytest.param("editor", marks=pytest.mark.browser)])
 def chosen(request):
     return request.getfixturevalue("editor") if request.param == "editor" else None
 

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from throttlecheck.authoring.blocks import Node
 from throttlecheck.project.documents import dump_document
 
+_UNIX = 3
+"""A zip file notes the system that wrote it."""
 _FIELDS = {
     *("VARIABLE", "LIST", "BROADCAST_OPTION", "STOP_OPTION", "EFFECT", "STYLE", "OPERATOR"),
     *("FRONT_BACK", "FORWARD_BACKWARD", "NUMBER_NAME", "PROPERTY", "CURRENTMENU", "DRAG_MODE"),
@@ -233,7 +235,9 @@ def pack(document: dict[str, Any], assets: Mapping[str, bytes]) -> bytes:
     file, saved = io.BytesIO(), dump_document(document, separators=(", ", ": "))
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in {"project.json": saved, **assets}.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
+            member = zipfile.ZipInfo(name)
+            member.create_system = _UNIX
+            archive.writestr(member, content)
     return file.getvalue()
 
 

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from throttlecheck.batch.tasks import Row, attempt
 from throttlecheck.errors import SetupError
+from throttlecheck.system import processes
 from throttlecheck.system.garbage import collect_rarely
-from throttlecheck.system.processes import kill_browsers
 from throttlecheck.system.streams import accept_any_text
 
 
@@ -21,7 +21,7 @@ def _receive(source: BinaryIO, received: queue.SimpleQueue[bytes]) -> None:
             received.put(pickle.load(source))
     finally:
         # The batch is over, or was killed. Even work that hangs must not outlive it.
-        kill_browsers(threading.main_thread().ident or 0)
+        processes.kill_browsers(threading.main_thread().ident or 0)
         os._exit(0)
 
 
@@ -32,6 +32,7 @@ def _unpickle_and_do(work: bytes) -> Row:
 
 
 def main() -> None:
+    processes.is_worker = True
     collect_rarely()
     accept_any_text()
     sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]

@@ -179,7 +179,7 @@ class Editor:
     def convert(self, project: bytes) -> bytes:
         """A project of any age, as the editor would save it."""
         seconds = limits.CONVERSION_SECONDS + limits.SECONDS_PER_MIB * (len(project) >> 20)
-        with self.page(project) as page, _browser_faults():
+        with self.page(project, warm=True) as page, _browser_faults():
             # A damaged file can make the page spin, and then only a wait for an event times out.
             try:
                 with page.page.expect_console_message(

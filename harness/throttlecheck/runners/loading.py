@@ -120,9 +120,12 @@ def _converted(content: bytes, editor: Editor | None) -> bytes:
 
     def convert() -> bytes:
         from throttlecheck.editor.browser import editor_or_new
+        from throttlecheck.runners.choice import EditorChoice
+        from throttlecheck.system import processes
 
+        kept = EditorChoice.of(OLDEST).shared() if processes.is_worker else None
         is_oldest = editor is not None and editor.release.name == OLDEST
-        with editor_or_new(editor if is_oldest else None, OLDEST) as browser:
+        with editor_or_new(editor if is_oldest else kept, OLDEST) as browser:
             return browser.convert(content)
 
     return cached(f"converted/{OLDEST}", content, convert)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 open_browsers: dict[Callable[[], None], int] = {}
 """For each browser, the function that closes it and the thread that uses it."""
+is_worker = False
+"""A worker does one project after another, and its browsers end with it. So it keeps them open."""
 
 
 def family(pid: int) -> list[psutil.Process]:
