@@ -189,7 +189,7 @@ def test_the_papers_other_views_and_subgroups():
     roller = loaded(sprite("Cat", flag(forever(put("n", random(1, 10**6))))), sprite("A", SPIN))
     results = result, throttlecheck.check(roller, SHORT).to_json()
     setting = dict.fromkeys(
-        ("runner", "profile", "sensing", "player", "rounds", "frames", "seed"), 1
+        ("runner", "profile", "sensing", "player", "rounds", "frames", "seed", "sha256"), 1
     )
     rows = [{"command": "check", "error": None, "result": each, **setting} for each in results]
     found = {table.name: table.rows for table in tables(rows)}

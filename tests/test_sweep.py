@@ -15,7 +15,8 @@ from support import EXAMPLES, POSIX_ONLY
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import disc, project, sprite
 from throttlecheck.sweep.results import read_rows
-from throttlecheck.sweep.tables import share, tables
+from throttlecheck.sweep.shares import share
+from throttlecheck.sweep.tables import tables
 
 # It stops at the third project that it meets, until the test removes the file called `hold`.
 HOLDING_PLAYER = """
@@ -238,5 +239,78 @@ def test_tables_give_denominators_and_exclusions(cli, corpus):
     assert len(list((corpus / "tables").glob("*.csv"))) == len(found)
 
 
+def share_in(clusters):
+    """Each cluster is a count and a size."""
+    cases = [
+        {"cluster": name, "is_hit": at < count}
+        for name, (count, size) in enumerate(clusters)
+        for at in range(size)
+    ]
+    return share(cases, lambda case: case["is_hit"])
+
+
 def test_the_interval_is_wilsons():
-    assert share(15, 60) == {"count": 15, "of": 60, "share": 0.25, "low": 0.158, "high": 0.372}
+    found = share_in([(1, 1)] * 15 + [(0, 1)] * 45)
+    assert found == {"count": 15, "of": 60, "share": 0.25, "low": 0.158, "high": 0.372}
+
+
+def test_copies_do_not_narrow_the_interval():
+    copies = share_in([(10, 10)] * 15 + [(0, 10)] * 45)
+    assert (copies["of"], copies["low"], copies["high"]) == (600, 0.157, 0.373)
+    assert share_in([(0, 10)] * 60)["high"] == share_in([(0, 1)] * 60)["high"]
+    unlike = share_in([(1, 4)] * 15)
+    assert (unlike["low"], unlike["high"]) == (0.158, 0.372)
+
+
+def test_a_list_of_projects_gives_groups_and_clusters(cli, corpus):
+    cli("sweep", "corpus", "--out=out", "--knob=muted", "--explain", "--frames=30")
+    hashes = list(
+        dict.fromkeys(row["sha256"] for row in read_rows(corpus / "out") if row["result"])
+    )
+    lines = [" Repository,SHA256,group", *(f"r,{each.upper()},=games" for each in hashes[:3])]
+    (corpus / "list.csv").write_text("\r\n".join(lines), "utf-8-sig")
+    cli("tables", "out", "--projects=list.csv", "--out=tables")
+    found = pd.read_csv(corpus / "tables/divergence.csv").set_index("group")
+    assert set(found.index) == {"'=games", "not listed"}
+    assert found.high["'=games"] - found.low["'=games"] > 0.75
+    causes = pd.read_csv(corpus / "tables/causes.csv").query("at == 'end'")
+    assert causes["count"].sum() == found["count"].sum() > 0
+    (corpus / "tables/kinds.csv").write_text("\n".join(lines))
+    assert "input" in cli("tables", "out", "--projects=tables/kinds.csv", "--out=tables").stderr
+    (corpus / "list.csv").write_text("sha256;group\n")
+    assert "with commas" in cli("tables", "out", "--projects=list.csv").stderr
+
+
+def test_tables_keep_sweeps_without_the_gate_apart(cli, tmp_path):
+    cli("sweep", EXAMPLES / "cat-and-apple.sb3", "--command=run", "--out=a")
+    cli("sweep", EXAMPLES / "cat-and-apple.sb3", "--command=run", "--out=b", "--no-gate")
+    (table,) = tables([*read_rows(tmp_path / "a"), *read_rows(tmp_path / "b")])
+    assert table.rows[["other_settings", "count"]].values.tolist() == [["", 0], ["gate=false", 1]]
+
+
+def test_a_sample_is_chosen_by_content(cli, corpus):
+    every, two = (
+        {row["sha256"] for row in cli("sweep", "corpus", "--command=lint", *more, "--json").rows}
+        for more in (["--out=a"], ["--out=b", "--sample=2"])
+    )
+    assert sorted(two) == sorted(every)[:2]
+
+
+def test_a_sweep_of_grades_counts_flips_and_flags(cli, tmp_path):
+    rules = "def test_exact(game):\n  game.step(9)\n  assert game.number('n') == 9\n"
+    rules += "def test_rises(game):\n  game.step(9)\n  assert game.number('n') > 0\n"
+    (tmp_path / "rules.py").write_text(rules)
+    call = "sweep", EXAMPLES / "cat-and-apple.sb3", "--command=grade", "--out=out"
+    assert "needs --rules" in cli(*call).stderr
+    assert cli(*call, "--rules=rules.py", "--html=out.html").returncode == 1
+    assert throttlecheck.load_results(tmp_path / "out")["rule test_exact no-gate"][0] == "fail"
+    (table,) = tables(read_rows(tmp_path / "out"))
+    columns = ["rule", "knob", "count", "flagged_by_check", "flips_flagged_in_own_run"]
+    assert table.rows[columns].values.tolist() == [
+        ["test_exact", "muted", 1, 1, 1],
+        ["test_exact", "no-gate", 1, 1, 1],
+        ["test_rises", "muted", 0, 1, 0],
+        ["test_rises", "no-gate", 0, 1, 0],
+    ]
+    (tmp_path / "rules.py").write_text(rules.replace("== 9", "> 8"))
+    assert cli(*call, "--rules=rules.py").returncode == 0

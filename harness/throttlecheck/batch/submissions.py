@@ -17,6 +17,7 @@ from throttlecheck.errors import LimitError, ProjectError, SettingsError
 from throttlecheck.project.archive import ZIP_DAMAGE, check_size, read_file
 from throttlecheck.project.kinds import HEAD_BYTES, kind_of_file, not_a_project
 from throttlecheck.recordings import is_recording
+from throttlecheck.system.files import sha256
 from throttlecheck.system.sorting import by_name
 
 _SUFFIXES = (".sb3", ".sb2", ".sb")
@@ -236,3 +237,14 @@ def _opened(read: Callable[[], bytes]) -> BinaryIO:
 def _is_asset(name: str) -> bool:
     """Scratch 3 names its assets by their MD5, and Scratch 2 by number."""
     return re.fullmatch(r"project\.json|(\d+|[0-9a-f]{32})\.(?!sb|zip)\w+", name) is not None
+
+
+def sample(submissions: Sequence[Submission], size: int) -> list[Submission]:
+    """A hash is as good as a random draw. It gives the same sample under any names, and a larger
+    sample holds each smaller one."""
+    hashes: dict[int, str] = {}
+    for at, each in enumerate(submissions):
+        with suppress(ProjectError):
+            hashes[at] = sha256(each.read())
+    chosen = set(sorted(set(hashes.values()))[:size])
+    return [each for at, each in enumerate(submissions) if hashes.get(at) in chosen]

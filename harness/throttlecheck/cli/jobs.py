@@ -12,7 +12,7 @@ from throttlecheck.batch.manifest import note_written
 from throttlecheck.batch.outputs import Outputs, output_names
 from throttlecheck.batch.progress import progress_bar
 from throttlecheck.batch.schedule import in_order, inline
-from throttlecheck.batch.submissions import Search, Submission
+from throttlecheck.batch.submissions import Search, Submission, sample
 from throttlecheck.batch.tasks import Failure, Outcome, Row, Task
 from throttlecheck.cli.options import limits_for
 from throttlecheck.errors import ProjectError
@@ -100,6 +100,8 @@ class Call:
         inputs = [each for each in (*options.inputs, *other_inputs, *user_sources()) if each]
         search = Search(options.paths, recordings, inputs)
         self.submissions = search.submissions
+        if size := vars(options).get("sample"):
+            self.submissions = sample(self.submissions, size)
         self.paths = [each.path for each in self.submissions]
         self.is_alone = len(self.paths) == 1 and self.paths == options.paths
         """The call named one project, so an output option names a file and not a folder."""

@@ -3,9 +3,10 @@
 import argparse
 import itertools
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from throttlecheck.cli.options import (
     add_limit_options,
     add_run_options,
     asks_for_editor,
+    count,
     refuse,
     settle_options,
 )
@@ -32,6 +34,13 @@ from throttlecheck.system.plugins import user_sources
 if TYPE_CHECKING:
     from throttlecheck.sweep.recipes import Recipe
 
+_COMMANDS_THAT_TAKE = {
+    "knob": ("check", "native", "grade"),
+    "confirm": ("lint",),
+    "explain": ("check",),
+    "rules": ("grade",),
+}
+
 
 def _numbers(text: str) -> list[int]:
     return [int(each) for each in text.split(",")]
@@ -46,7 +55,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--command",
         action="append",
-        choices=("run", "diff", "check", "lint", "native"),
+        choices=("run", "diff", "check", "lint", "native", "grade"),
         help="default: check",
     )
     add("--seeds", type=_numbers, metavar="N,N", help="in place of --seed")
@@ -61,12 +70,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--knob",
         action="append",
         metavar="NAME",
-        help="for check and native (default: all but order)",
+        help="for check, native and grade (default: all but order; for grade, muted and no-gate)",
     )
     add(
         "--confirm", action="store_true", default=None, help="for lint: check every loop by running"
     )
-    add("--editor", action="store_true", help="for run and check: use the editor")
+    add("--explain", action="store_true", default=None, help="for check: find the causes too")
+    add("--rules", type=Path, metavar="FILE", help="for grade: rules in Python, or a Whisker suite")
+    add("--sample", type=count, metavar="N", help="only the N projects with the lowest SHA-256")
+    add("--editor", action="store_true", help="for run, check and grade: use the editor")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--parquet", action="store_true", help="also write DIR/results.parquet")
     add("--html", type=Path, metavar="FILE", help="write an index, with a page for each row")
@@ -82,11 +94,13 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
             refuse(options, [one], f"with --{many}")
     if options.scheduler:
         refuse(options, ["jobs"], "with --scheduler")
-    for name, takers in (("knob", ("check", "native")), ("confirm", ("lint",))):
+    for name, takers in _COMMANDS_THAT_TAKE.items():
         if commands.isdisjoint(takers):
             refuse(options, [name], f"without --command {' or '.join(takers)}")
     if "native" in commands and (others := set(options.knob or ()) - set(REAL_KNOBS)):
         raise SettingsError(f"native has no knob {min(others)}; use {', '.join(REAL_KNOBS)}")
+    if "grade" in commands and (not options.rules or "order" in (options.knob or ())):
+        raise SettingsError("--command grade needs --rules, and has no knob order")
     if commands == {"lint"} and not options.confirm:
         refuse(options, [*RUN_OPTIONS, "seeds", "budgets", "players"], "without --confirm")
     if "lint" in commands:
@@ -108,13 +122,24 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
         for name in names:
             load(name)
     builds = options.chosen_editor.local_builds() if options.chosen_editor else []
-    hashes = tuple(sha256(path.read_bytes()) for path in (*user_sources(), *builds))
+    rules = options.rules and options.rules.resolve()
+    if rules:
+        from throttlecheck.grading.rules import check_budget, rules_in
+
+        with redirect_stdout(sys.stderr):
+            check_budget(type(rules_in(rules)[0]), base)
+    sources = *user_sources(), *builds, *filter(None, [rules])
+    hashes = tuple(sha256(path.read_bytes()) for path in sources)
     grid = itertools.product(
         players, options.budgets or [base.rounds], options.seeds or [base.seed]
     )
-    in_editor = {"diff", "run", "check"} if asks_for_editor(options) else {"diff"}
+    in_editor = {"diff", "run", "check", "grade"} if asks_for_editor(options) else {"diff"}
     in_editor.add("native")
-    knobs_of = {"check": knobs, "native": knobs or REAL_KNOBS}
+    knobs_of = {
+        "check": knobs,
+        "native": knobs or REAL_KNOBS,
+        "grade": knobs or ("muted", "no-gate"),
+    }
     return [
         Recipe(
             command,
@@ -125,6 +150,8 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
             knobs_of.get(command, ()),
             command == "lint" and bool(options.confirm),
             hashes,
+            explain=command == "check" and bool(options.explain),
+            rules=rules if command == "grade" else None,
         )
         for command, (player, rounds, seed) in itertools.product(commands, dict.fromkeys(grid))
     ]
@@ -141,12 +168,13 @@ def main(options: argparse.Namespace) -> int:
         # Runs beside one another would take each other's time.
         options.usual_jobs = 1
     settle_options(options, needs_editor=bool(commands.keys() & {"diff", "native"}))
-    if "native" in commands and (options.has_sets or "search" in (options.players or ())):
-        raise SettingsError("native plays one input script; use another player, or one file")
+    for name in commands.keys() & {"native", "grade"}:
+        if options.has_sets or "search" in (options.players or ()):
+            raise SettingsError(f"{name} plays one input script; use another player, or one file")
     if options.parquet:
         results.require_parquet()
     recipes = _recipes(options, commands)
-    call = Call(options)
+    call = Call(options, *filter(None, [options.rules]))
     if options.html:
         from throttlecheck.cli import sweep_pages
 

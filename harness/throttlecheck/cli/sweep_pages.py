@@ -79,7 +79,7 @@ def write_sweep_pages(call: Call, recipes: Sequence[Recipe]) -> None:
     try:
         for row, ((submission, files), recipe), path in rows:
             entries.append(sweep_index.index_entry(row))
-            has_runs = recipe.command not in ("lint", "native") or recipe.confirm
+            has_runs = recipe.command not in ("lint", "native", "grade") or recipe.confirm
             can_play = has_runs and sweep_index.has_difference(row)
             note = _NO_PLAYBACK if can_play else ""
             back = Link("Back to the sweep", link_up(path, options.html))

@@ -1,7 +1,7 @@
 """Applies a rule as saved and under the knobs. A verdict that flips is the third outcome."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -154,6 +154,23 @@ class _Judge:
         if pair[0] is not saved:
             found["rounds"] = pair[0].settings.rounds
         return found if flips or difference["first"] else None, flips
+
+
+def flips_under(
+    rule: Rule, loaded: LoadedProject, settings: Settings, runner: Runner, names: Iterable[str]
+) -> dict[str, Any]:
+    """For a study. It tries every named knob, where `judge` stops at the first that flips."""
+    check_budget(type(rule), settings)
+    trials = _Judge(rule, loaded, runner, strict=True)
+    saved, results = trials.as_saved(settings), {}
+    for name in names if saved.verdict.outcome != "error" else ():
+        found, flips = trials.witness(name, saved, knobs.knob_named(name)(loaded.project, settings))
+        results[name] = {
+            "outcome": found["outcome"] if found else saved.verdict.outcome,
+            "flips": flips,
+            "in_own_run": bool(found and found["first"]),
+        }
+    return {"name": rule.name, "as_saved": saved.verdict.outcome, "knobs": results}
 
 
 def judge(

@@ -13,21 +13,21 @@ from throttlecheck.report.words.diff import diff_words
 from throttlecheck.report.words.native import native_words
 from throttlecheck.report.words.run import caveat_words, end_values, how_much_ran
 from throttlecheck.report.words.terminal import Row
-from throttlecheck.sweep.results import flat, is_finding, says_finding, state_of, verdicts_of
+from throttlecheck.sweep.results import (
+    SETTING_COLUMNS,
+    flat,
+    is_finding,
+    says_finding,
+    setting_of,
+    state_of,
+    verdicts_of,
+)
 from throttlecheck.sweep.tables import tables, without_constants
 from throttlecheck.system.sorting import by_name
 
-_SETTINGS = (
-    "command",
-    "runner",
-    "profile",
-    "player",
-    "seed",
-    "rounds",
-    "frames",
-    "sensing",
-    "clock",
-)
+
+def _in_words(setting: Row) -> str:
+    return ", ".join(f"{name} {value}" for name, value in setting.items() if value != "")
 
 
 def has_difference(row: Row) -> bool:
@@ -46,6 +46,11 @@ def _account(row: Row) -> Iterator[str]:
         yield from (conclusions.check_conclusion(result), *check_words(result, True))
     elif "verdict" in result:
         yield from (conclusions.diff_conclusion(result), *diff_words(result))
+    elif "rules" in result:
+        yield f"It was graded by {counted(len(result['rules']), 'rule')}."
+        for rule in result["rules"]:
+            turned = (f", {each['outcome']} under {name}" for name, each in rule["knobs"].items())
+            yield f"{rule['name']}: {rule['as_saved']} as saved{''.join(turned)}."
     elif "loops" in result:
         findings = [each["sentence"] for each in result["loops"] if is_finding(each)]
         loops = counted(len(result["loops"]), "loop")
@@ -59,7 +64,7 @@ def _account(row: Row) -> Iterator[str]:
 
 def plain_page(title: str, row: Row, note: str = "", links: Sequence[Link] = ()) -> bytes:
     conclusion, *details = _account(row)
-    details.append(", ".join(f"{name} {row[name]}" for name in _SETTINGS))
+    details.append(_in_words(setting_of(row)))
     values = {"conclusion": conclusion, "details": [*details, *filter(None, [note])]}
     return render("runs.html", title=title, sections=[], data="", links=links, **values)
 
@@ -72,14 +77,16 @@ def index_entry(row: Row) -> dict[str, Any]:
         "state": state_of(row),
         "verdicts": verdicts_of(row),
         "error": row["error"],
-        "settings": {name: row[name] for name in _SETTINGS},
+        "settings": setting_of(row),
         "coverage": columns.get("coverage"),
         "can_start": row["result"].get("blocks") != 0,
     }
 
 
 def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]) -> bytes:
-    varying = [name for name in _SETTINGS if len({each["settings"][name] for each in entries}) > 1]
+    varying = [
+        name for name in SETTING_COLUMNS if len({each["settings"][name] for each in entries}) > 1
+    ]
     names = short_names([each["project"] for each in entries])
     states = [each["state"] for each in entries]
     found = f"{states.count('finding'):,} of {counted(len(states), 'row')}"
@@ -100,6 +107,6 @@ def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]
         ),
         says_finding=says_finding,
         varying=varying,
-        fixed=", ".join(f"{k} {v}" for k, v in entries[0]["settings"].items() if k not in varying),
+        fixed=_in_words({k: v for k, v in entries[0]["settings"].items() if k not in varying}),
         tables=[(table.caption, *without_constants(table.rows)) for table in tables(rows)],
     )

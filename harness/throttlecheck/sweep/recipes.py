@@ -1,16 +1,19 @@
 """What a sweep does to each project, and the name under which it keeps the result."""
 
 import json
+from collections.abc import Container
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from throttlecheck import __version__
 from throttlecheck.batch.tasks import Row
 from throttlecheck.inputs import InputScript, to_json
-from throttlecheck.runners.choice import EditorChoice
+from throttlecheck.runners.choice import EditorChoice, runner_for
 from throttlecheck.runners.loading import LoadedProject, load
 from throttlecheck.runners.players import SEARCH, script_for
 from throttlecheck.searching.sets import ScriptSet, combined, named
-from throttlecheck.settings import Settings
+from throttlecheck.settings import PROFILES, Settings
 from throttlecheck.system.files import sha256
 
 if TYPE_CHECKING:
@@ -29,13 +32,16 @@ class Recipe(NamedTuple):
     knobs: tuple[str, ...]
     confirm: bool
     user_files: tuple[str, ...]
-    """Hashes of the user's players, knobs and Scratch builds, so that an edit is noticed."""
+    """Hashes of the user's players, knobs, rules and Scratch builds, so that an edit is noticed."""
     scripts: ScriptSet | None = None
     """In place of `script`."""
+    explain: bool = False
+    rules: Path | None = None
 
     def key(self, content_hash: str) -> str:
         """Another version of the tool does the work again."""
         plain = {
+            "rules": None,
             "settings": self.settings.to_json(),
             "script": self.script and to_json(self.script),
             "scripts": [(name, sha256(each.dump())) for name, each in (self.scripts or {}).items()],
@@ -50,8 +56,18 @@ class Recipe(NamedTuple):
         )
         if self.settings.computer:
             settings["rounds"] = self.settings.budget_words
+        settings["other_settings"] = self._other_settings((*shown, "computer", "computer_speed"))
         runner = "both" if self.command == "diff" else "editor" if self.editor else "engine"
         return {"command": self.command, "runner": runner, "profile": self.profile, **settings}
+
+    def _other_settings(self, shown: Container[str]) -> str:
+        """Those that are not the profile's. The tables must not mix rows that differ in them."""
+        usual = PROFILES[self.profile].to_json()
+        return " ".join(
+            f"{name}={json.dumps(value, ensure_ascii=False)}"
+            for name, value in self.settings.to_json().items()
+            if name not in shown and value != usual.get(name)
+        )
 
     def apply(self, content: bytes) -> Row:
         editor = self.editor.shared() if self.editor else None
@@ -61,6 +77,8 @@ class Recipe(NamedTuple):
         browser = {"browser": editor.browser_version} if editor else {}
         if self.command == "native":
             return self._native(loaded) | browser
+        if self.command == "grade":
+            return self._grade(loaded) | browser
         if self.settings.player == SEARCH:
             from throttlecheck.searching.search import search
 
@@ -100,6 +118,24 @@ class Recipe(NamedTuple):
         given = loaded, self.settings, script, self.editor.shared()
         return native(*given, seconds=seconds, knobs=knobs)[0]
 
+    def _grade(self, loaded: LoadedProject) -> Row:
+        """A rule may read the muted sprites' own state, so `check` compares the full state."""
+        from throttlecheck import api
+        from throttlecheck.grading.judge import flips_under
+        from throttlecheck.grading.rules import rules_in, usual_settings
+
+        assert self.rules
+        editor, rules = self.editor.shared() if self.editor else None, rules_in(self.rules)
+        given = loaded, self.settings, self.script
+        checked = api.check(*given, knobs=self.knobs, editor=editor, explain=False)
+        settings = replace(self.settings, frames=usual_settings(type(rules[0])).frames)
+        runner = runner_for(editor)
+        return {
+            "rules": [flips_under(rule, loaded, settings, runner, self.knobs) for rule in rules],
+            "flagged": {name: knob.views["full_state"] for name, knob in checked.knobs.items()},
+            **checked.summary.caveats(),
+        }
+
     def _run(
         self, loaded: LoadedProject, settings: Settings, script: InputScript | None
     ) -> RunResult | DiffResult | CheckResult:
@@ -113,4 +149,4 @@ class Recipe(NamedTuple):
             case "diff":
                 return api.diff(*given, editor=editor)
             case _:
-                return api.check(*given, knobs=self.knobs, editor=editor, explain=False)
+                return api.check(*given, knobs=self.knobs, editor=editor, explain=self.explain)

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FILES = ("results.csv", "results.jsonl", "results.parquet")
+SETTING_COLUMNS = (
+    *("command", "runner", "profile", "sensing", "player", "rounds", "frames", "seed", "clock"),
+    "other_settings",
+)
 _DOUBTS = ("not fully checked", "might depend")
+_IN_OLDER_SWEEPS = {"clock": "ideal", "other_settings": ""}
+
+
+def setting_of(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: row.get(name, _IN_OLDER_SWEEPS.get(name)) for name in SETTING_COLUMNS}
 
 
 def is_listed(loop: Mapping[str, Any]) -> bool:
@@ -29,13 +38,20 @@ def is_finding(loop: Mapping[str, Any]) -> bool:
     return is_listed(loop) if loop["confirmed"] is None else bool(loop["confirmed"])
 
 
+def _outcome_of(rule: Mapping[str, Any]) -> str:
+    flips = any(knob["flips"] for knob in rule["knobs"].values())
+    return "rate-sensitive" if flips else str(rule["as_saved"])
+
+
 def verdicts_of(row: Mapping[str, Any]) -> dict[str, str]:
-    """By knob, or else under `verdict`."""
+    """By knob or by rule, or else under `verdict`."""
     result = row["result"]
     if row["error"]:
         return {}
     if "knobs" in result:
         return {name: knob["verdict"] for name, knob in result["knobs"].items()}
+    if "rules" in result:
+        return {rule["name"]: _outcome_of(rule) for rule in result["rules"]}
     if "loops" in result:
         count = sum(map(is_finding, result["loops"]))
         statuses = {loop.get("status") for loop in result["loops"]}
@@ -74,6 +90,9 @@ def flat(row: Mapping[str, Any]) -> dict[str, Any]:
     for name, knob in result.get("knobs", {}).items():
         columns |= {name: knob["verdict"], f"{name}_frame": knob["frame"]}
         columns |= {f"{name}_kinds": " ".join(knob["kinds"]) or None}
+    for rule in result.get("rules", ()):
+        columns |= {f"rule {rule['name']}": rule["as_saved"]}
+        columns |= {f"rule {rule['name']} {k}": v["outcome"] for k, v in rule["knobs"].items()}
     if "loops" in result:
         free = [loop for loop in result["loops"] if loop["free_runs"]]
         findings = list(filter(is_finding, result["loops"]))
