@@ -110,6 +110,7 @@ def test_a_dead_browser_is_started_again(editor):
     assert throttlecheck.run(game, Settings(frames=1), editor=editor).last.rounds == 1
 
 
+@pytest.mark.browser
 def test_bundles_are_checked_cached_and_mended(tmp_path, monkeypatch):
     monkeypatch.setenv("THROTTLECHECK_CACHE", str(tmp_path))
     package = pinned_release().packages[2]

@@ -17,6 +17,7 @@ from throttlecheck.authoring.projects import disc, project, sprite
 from throttlecheck.sweep.results import read_rows
 from throttlecheck.sweep.shares import share
 from throttlecheck.sweep.tables import tables
+from throttlecheck.system.processes import family, kill
 
 # It stops at the third project that it meets, until the test removes the file called `hold`.
 HOLDING_PLAYER = """
@@ -105,8 +106,8 @@ def test_a_killed_sweep_resumes_to_the_same_table_and_leaves_no_worker(cli, corp
 def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
     command = "--command=diff" if victim == "browser" else "--command=run"
     sweep = held_sweep(corpus, command)
-    browsers = [each for each in sweep.children(recursive=True) if "chrom" in each.name()]
-    victims = browsers if victim == "browser" else sweep.children()
+    browsers = (each for each in sweep.children(recursive=True) if "chrom" in each.name())
+    victims = list(browsers) if victim == "browser" else sweep.children()
     assert victims
     for each in victims:
         each.kill()
@@ -127,10 +128,10 @@ def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
 @pytest.mark.browser
 def test_ctrl_c_records_no_failure_and_leaves_no_browser(cli, corpus):
     sweep = held_sweep(corpus, "--command=diff")
-    family = sweep.children(recursive=True)
+    members = sweep.children(recursive=True)
     sweep.send_signal(signal.SIGINT)
     assert sweep.wait(60) == 130
-    wait_for(lambda: all(map(is_gone, family)))
+    wait_for(lambda: all(map(is_gone, members)))
     (corpus / "hold").unlink()
     cli("sweep", *HELD, "--out=out", "--command=diff")
     assert throttlecheck.load_results(corpus / "out").error.count() == 1
@@ -209,8 +210,7 @@ def test_a_dask_cluster_gives_the_same_table(cli, corpus):
         arguments = "corpus", "--frames=30", "--seeds=1,2", "--command=check", "--command=lint"
         cli("sweep", *arguments, "--out=out", f"--scheduler={address}")
     finally:
-        for process in [each for top in cluster for each in (*top.children(recursive=True), top)]:
-            process.kill()
+        kill([each for top in cluster for each in family(top.pid)])
     cli("sweep", *arguments, "--out=clean")
     assert table(corpus / "out") == table(corpus / "clean")
 
