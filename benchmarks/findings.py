@@ -1,4 +1,4 @@
-"""Measures `lint --confirm` and `--fix`, and the plain lint against them."""
+"""Measures `lint --confirm` and `--fix`."""
 
 import json
 import subprocess
@@ -103,7 +103,7 @@ def fixed_rows(corpus, folders, work):
 
 
 def repairs(folders, work):
-    table, lint = [], []
+    table = []
     for corpus in ("games", "more"):
         rows = list(fixed_rows(corpus, folders, work))
         found = pd.DataFrame(each for row in rows for each in row.get("findings", ()))
@@ -111,18 +111,7 @@ def repairs(folders, work):
         for effect, group in found[found.confirmed].groupby("effect"):
             counts = {"confirmed": len(group), "repaired": (group.repair != "none").sum()}
             table.append({"corpus": corpus, "effect": effect, **counts, "games_excluded": excluded})
-        hits = (found.listed & found.confirmed).sum()
-        lint.append(
-            {
-                "corpus": corpus,
-                "listed": found.listed.sum(),
-                "listed_and_reached": (found.listed & found.reached).sum(),
-                "listed_and_confirmed": hits,
-                "confirmed": found.confirmed.sum(),
-            }
-        )
     save("repairs", table)
-    save("lint", lint)
 
 
 def real_faults(folders, work):
@@ -161,32 +150,6 @@ def real_faults(folders, work):
         for corpus, group in joined.groupby("corpus", sort=False)
     ]
     save("real-faults", table)
-
-
-def _verdicts(row):
-    """Without the repair, and the commands, which name the runner."""
-    findings = (each | {"repair": None, "reproduce": None} for each in row.get("findings", ()))
-    return [
-        each | {"caught_up": each["caught_up"] and each["caught_up"]["frame"]} for each in findings
-    ]
-
-
-def findings_in_editor(folders, work):
-    """The games with a finding of any kind, and every sixth of the rest."""
-    rows = list(fixed_rows("games", folders, work))
-    chosen = [row for at, row in enumerate(rows) if row["findings"] or at % 6 == 0]
-    same = 0
-    for row in chosen:
-        call = "lint", row["project"], "--confirm", "--editor"
-        (theirs,) = kept(
-            work / f"editor {Path(row['project']).stem}.jsonl", partial(command, *call)
-        )
-        same += "error" not in theirs and _verdicts(row) == _verdicts(theirs)
-    confirmed = sum(each["confirmed"] for row in chosen for each in row["findings"])
-    save(
-        "findings-in-editor",
-        [{"games": len(chosen), "confirmed": confirmed, "same_findings": same}],
-    )
 
 
 def claims(folders, work):

@@ -1,4 +1,4 @@
-"""How much `search` covers, whether the editor agrees, and what it adds to `check`."""
+"""How much `search` covers."""
 
 import time
 from functools import partial
@@ -6,11 +6,10 @@ from functools import partial
 import pandas as pd
 
 import throttlecheck
-from measuring import RESULTS, command, for_each, kept, save
+from measuring import RESULTS, for_each, kept, save
 from throttlecheck import Settings
 from throttlecheck.compiler.opcodes import DEFINITION
 from throttlecheck.errors import ThrottleCheckError
-from throttlecheck.searching.sets import named, read_set, script_files, write_set
 from throttlecheck.searching.starts import obstacles
 
 NEATEST_EFFORT = 3
@@ -31,14 +30,13 @@ def statement_coverage(project, ran):
     return {"statements": statements, "statements_run": covered}
 
 
-def searched(out, effort, path):
+def searched(effort, path):
     try:
         start, loaded = time.process_time(), throttlecheck.load(path)
         result = throttlecheck.search(loaded, effort=effort, limits=throttlecheck.Limits(600))
     except ThrottleCheckError as error:
         return {"error": str(error)}
     seconds = time.process_time() - start
-    write_set(out / path.stem, named(result.scripts))
     first = result.scripts[0]
     return {
         "explore": throttlecheck.run(loaded, Settings(), first.inputs).summary.coverage,
@@ -52,35 +50,11 @@ def searched(out, effort, path):
 
 
 def searches(folders, work, corpus, effort=1):
-    each = partial(searched, work / f"scripts {corpus}", effort)
+    each = partial(searched, effort)
     each.__name__ = f"search {corpus}"
     return pd.DataFrame(
         kept(work / f"search {corpus}.jsonl", lambda: for_each(each, folders[corpus]))
     )
-
-
-def search(folders, work):
-    table = []
-    for corpus in ("games", "more"):
-        rows = searches(folders, work, corpus)
-        table.append(
-            {
-                "corpus": corpus,
-                "projects": len(rows),
-                "failed": int(rows.coverage.isna().sum()),
-                **{
-                    f"mean_{name}": f"{rows[name].mean():.3f}"
-                    for name in ("explore", "coverage", "can_start")
-                },
-                "median_coverage": f"{rows.coverage.median():.3f}",
-                **{
-                    f"median_{name}": f"{rows[name].median():.0f}"
-                    for name in ("scripts", "frames", "seconds")
-                },
-                "most_seconds": f"{rows.seconds.max():.0f}",
-            }
-        )
-    save("search", table)
 
 
 def search_largest(folders, work):
@@ -134,50 +108,3 @@ def neatest(folders, work):
         "neatest",
         table.round(3).astype(dict.fromkeys(table.columns[[0, 1, 4]], "Int64")).reset_index(),
     )
-
-
-def in_editor(scripts, path):
-    """Each script of a game through `diff`, whose count of blocks is the editor's."""
-    from throttlecheck.runners.choice import EditorChoice
-
-    editor, loaded = EditorChoice.of().shared(), throttlecheck.load(path)
-    verdicts, same = [], 0
-    for each in read_set(
-        script_files(scripts, path.relative_to(path.parent).with_suffix("")), Settings()
-    ).values():
-        given = loaded, each.applied_to(Settings()), each.inputs
-        result = throttlecheck.diff(*given, editor=editor)
-        verdicts.append(result.verdict)
-        same += result.summary.blocks_run == throttlecheck.run(*given).summary.blocks_run
-    return {"verdicts": verdicts, "same_blocks": same}
-
-
-def search_in_editor(folders, work):
-    searches(folders, work, "games")
-    each = partial(in_editor, work / "scripts games")
-    each.__name__ = "diff"
-    rows = kept(work / "search in editor.jsonl", lambda: for_each(each, folders["games"]))
-    verdicts = [verdict for row in rows for verdict in row["verdicts"]]
-    counts = {"games": len(rows), "scripts": len(verdicts), "match": verdicts.count("match")}
-    save("search-in-editor", [counts | {"same_blocks": sum(row["same_blocks"] for row in rows)}])
-
-
-def search_and_check(folders, work):
-    searches(folders, work, "games")
-    table = []
-    for player, options in (("explore", ()), ("search", ("--input", work / "scripts games"))):
-        rows = kept(
-            work / f"check {player}.jsonl",
-            partial(command, "check", "--brief", folders["games"], *options),
-        )
-        moved = pd.DataFrame(
-            {
-                name: each["verdict"] == "rate-sensitive"
-                for name, each in row.get("knobs", {}).items()
-            }
-            for row in rows
-        ).dropna()
-        table.append(
-            {"player": player, "games": len(moved), **moved.sum(), "any": moved.any(axis=1).sum()}
-        )
-    save("search-and-check", table)

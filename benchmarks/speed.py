@@ -184,12 +184,14 @@ class Bench:
                 "run": self.ours("run", game).seconds,
                 "node": (plain := self.node([game])),
                 "check": self.ours("check", game, *knobs).seconds,
+                "brief": self.ours("check", game, *knobs, "--brief").seconds,
                 "five": plain + sum(self.node([game], knob) for knob in PAPER_KNOBS),
             }
             for game in self.games[::EVERY_NTH_GAME]
         ).median()
         yield compared("`run` of one game", "Node", times.run, times.node, 6)
         yield compared("`check` of one game", "Node, five processes", times.check, times.five, 12)
+        yield compared("`check --brief`", "Node, five processes", times.brief, times.five, 12)
 
     def batch(self) -> Iterator[Row]:
         def ours(*arguments: str) -> float:

@@ -1,4 +1,4 @@
-"""Other people's projects. `benchmarks/measure.py` runs all of them; these keep CI short."""
+"""Other people's projects. `benchmarks/study` runs all of them; these keep CI short."""
 
 import pytest
 

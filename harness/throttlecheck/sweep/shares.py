@@ -32,7 +32,7 @@ def share[Case: Mapping[str, Any]](
         sizes[case["cluster"]] += 1
         counts[case["cluster"]] += bool(test(case))
     if not sizes:
-        return {"count": 0, "of": 0}
+        return {"count": 0, "of": 0} | dict.fromkeys(("share", "low", "high"), math.nan)
     found, size = counts.total() / sizes.total(), _effective_size(counts, sizes)
     middle = (found * size + _Z**2 / 2) / (size + _Z**2)
     half = _Z * math.sqrt(size * found * (1 - found) + _Z**2 / 4) / (size + _Z**2)
