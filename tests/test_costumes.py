@@ -113,6 +113,7 @@ PICTURES = {
         '<textPath xlink:href="#p" startOffset="9">Go on</textPath></text>'
     ),
     "control character": text("a\x08b"),
+    "empty text": svg('<text y="9"><tspan/></text>' + SQUARE.format("")),
     "no-break space": text("a\xa0b"),
     "unreadable transform": svg(SQUARE.format('transform="none"')),
     "not a png": Picture(b"nothing", (0, 0), "png"),

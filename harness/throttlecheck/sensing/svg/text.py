@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, product
+from itertools import groupby, pairwise, product, starmap
 from typing import TYPE_CHECKING
 from unicodedata import bidirectional
 
@@ -110,7 +110,7 @@ class Text:
             or letter.given.keys() & {"x", "y"}
             or self._paths.get(at) is not self._paths.get(at - 1)
         ]
-        return map(range, starts, [*starts[1:], len(self._letters)], strict=True)
+        return starmap(range, pairwise([*starts, len(self._letters)]))
 
     def _shaped(self, chunk: range) -> list[_Placed]:
         """From the left, which is also how Chromium counts letters to find their attributes."""
