@@ -1,9 +1,12 @@
 """Habits of the editor's interpreter that a compiler would not have by itself, run both ways."""
 
+from itertools import product
+
 import pytest
 
+import throttlecheck
 from support import loaded
-from throttlecheck import Answer, Key, Mouse
+from throttlecheck import Answer, Key, Mouse, Settings
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, box, disc, pack, project, sprite
 
@@ -204,6 +207,18 @@ def test_a_draggable_sprite_is_clicked_on_release_and_a_bubble_hands_the_click_t
     clicks = [Mouse(2, (-99, -99), True), Mouse(3, (-99, -99), False), Mouse(4, (50, 45), True)]
     seen = ways.both(stage, behind, sprite("A", flag(say("hello"))), inputs=clicks)
     assert seen.over_time("log") == [[], [], ["sprite"], ["sprite", "stage"], ["sprite", "stage"]]
+
+
+@pytest.mark.parametrize(("opcode", "x"), [("looks_say", 0), ("looks_think", 200)])
+def test_a_bubble_catches_clicks_up_to_its_corners_and_its_tail(editor, opcode, x):
+    wall = sprite("Wall", [block("event_whenthisspriteclicked")], costumes=[box(480, 360)])
+    speaker = sprite("A", flag(block(opcode, MESSAGE="Hello!")), costumes=[box(20, 20)], x=x)
+    places = list(product(range(x // 2 + 6, x // 2 + 96, 3), range(-14, 62, 3)))
+    clicks = [Mouse(2, place, is_down) for place in places for is_down in (True, False)]
+    result = throttlecheck.diff(project(wall, speaker), Settings(frames=2), clicks, editor=editor)
+    (picks,) = (each for each in result.answers if each["kind"] == "pick")
+    # At two places or so, a pixel of the rim is so faint that Chromium rounds it the other way.
+    assert len(clicks) - 6 <= picks["agreed"] <= picks["asked"] == len(clicks)
 
 
 def test_text_is_utf16(ways):

@@ -10,13 +10,13 @@ from throttlecheck.sensing import helvetica
 from throttlecheck.sensing.geometry import RIGHT, TOP, Pose
 from throttlecheck.sensing.pixels.look import Silhouette
 from throttlecheck.sensing.protocol import Bounds, Point
+from throttlecheck.sensing.svg import load_drawing
 from throttlecheck.values import js_round
 
 FONT_SIZE = 14
 LINE_HEIGHT = 16
 PADDING = 10
 RIM = 2
-CORNER = 16
 TAIL = 12
 _WIDEST_LINE = 170
 _NARROWEST = 50
@@ -87,27 +87,15 @@ class Balloon:
         top = js_round(min(TOP, sprite.bottom + height + TAIL))
         return Bounds(left, left + width, top - height, top)
 
-    def tail(self) -> list[Point]:
-        """A triangle."""
-        body = self.body()
-        x, inwards = (
-            (body.left + RIM + CORNER, 1) if self.on_right else (body.right - RIM - CORNER, -1)
-        )
-        base = body.bottom + RIM
-        return [
-            (x - 2 * inwards, base),
-            (x + 18 * inwards, base),
-            (x - 6 * inwards, base - TAIL - RIM),
-        ]
-
-    def covers(self, x: float, y: float) -> bool:
+    def covers(self, x: float, y: float, kind: str) -> bool:
+        """The renderer reads the bubble's raster, as it does a costume's."""
         left, right, bottom, top = self.body()
-        radius = CORNER + RIM
-        past_x = max(left + radius - x, x - right + radius, 0)
-        past_y = max(bottom + radius - y, y - top + radius, 0)
-        corners = self.tail()
-        sides = {
-            (x1 - x0) * (y - y0) > (y1 - y0) * (x - x0)
-            for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True)
-        }
-        return math.hypot(past_x, past_y) <= radius + 0.5 or len(sides) == 1
+        width, height = right - left, top - bottom + TAIL
+        u, v = (x - left) / width, (top - y) / height
+        if not (0 <= u <= 1 and 0 <= v <= 1):
+            return False
+        load_drawing()
+        from throttlecheck.sensing.pixels.balloon_shapes import is_painted
+
+        column, row = int(u * (math.ceil(width) - 1)), int(v * (height - 1))
+        return is_painted(self, kind, column, row)

@@ -10,13 +10,13 @@ from throttlecheck.sensing.pixels import balloons
 from throttlecheck.sensing.pixels.balloons import Balloon
 from throttlecheck.sensing.pixels.look import STAGE, Look
 from throttlecheck.sensing.pixels.painting import Canvas, Pixels
+from throttlecheck.sensing.protocol import Bubble
 from throttlecheck.sensing.svg import load_drawing
 
-_RIM_COLOR = 0xFFD9D9D9
 _TEXT_COLOR = 0xFF575E75
 
 
-def draw_stage(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> Pixels:
+def draw_stage(back_to_front: Sequence[Look | tuple[Balloon, Bubble]]) -> Pixels:
     canvas = Canvas(STAGE, 255)
     with np.errstate(all="ignore"):
         for layer in back_to_front:
@@ -27,28 +27,16 @@ def draw_stage(back_to_front: Sequence[Look | tuple[Balloon, str]]) -> Pixels:
     return canvas.pixels[..., :3].copy()
 
 
-def _draw_balloon(pixels: Pixels, balloon: Balloon, text: str) -> None:
+def _draw_balloon(pixels: Pixels, balloon: Balloon, bubble: Bubble) -> None:
     load_drawing()
     import skia
 
+    from throttlecheck.sensing.pixels.balloon_shapes import draw_shape
+
     canvas = skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
-    left, right, bottom, top = balloon.body()
-    body = skia.Rect(left + RIGHT, TOP - top, right + RIGHT, TOP - bottom).makeInset(
-        balloons.RIM, balloons.RIM
-    )
-    tail = skia.Path().addPoly(
-        [skia.Point(x + RIGHT, TOP - y - 1) for x, y in balloon.tail()], True
-    )
-    rounded = skia.Path().addRoundRect(body, balloons.CORNER, balloons.CORNER)
-    outline = skia.Op(rounded, tail, skia.PathOp.kUnion_PathOp)
-    rim = skia.Paint(
-        AntiAlias=True, Color=_RIM_COLOR, Style=skia.Paint.kStroke_Style, StrokeWidth=4
-    )
-    canvas.drawPath(outline, rim)
-    canvas.drawPath(outline, skia.Paint(AntiAlias=True, Color=skia.ColorWHITE))
-    for number, line in enumerate(balloons.wrapped(text)):
-        baseline = (
-            body.top() + balloons.PADDING + balloons.LINE_HEIGHT * number + 0.9 * balloons.FONT_SIZE
-        )
-        left = body.left() + balloons.PADDING
-        helvetica.draw(canvas, line, balloons.FONT_SIZE, left, baseline, _TEXT_COLOR)
+    body, inset = balloon.body(), balloons.RIM + balloons.PADDING
+    canvas.translate(body.left + RIGHT, TOP - body.top)
+    draw_shape(canvas, balloon, bubble.kind)
+    for number, line in enumerate(balloons.wrapped(bubble.text)):
+        baseline = inset + balloons.LINE_HEIGHT * number + 0.9 * balloons.FONT_SIZE
+        helvetica.draw(canvas, line, balloons.FONT_SIZE, inset, baseline, _TEXT_COLOR)

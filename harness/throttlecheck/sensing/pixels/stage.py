@@ -34,7 +34,8 @@ class Pixels(Questions):
         hit = None
         for body in reversed(among or self.layers[1:]):
             if isinstance(body, Bubble):
-                if hit is None and self._follows_clicks and self._balloon(body.owner).covers(x, y):
+                is_asked = hit is None and self._follows_clicks
+                if is_asked and self._balloon(body.owner).covers(x, y, body.kind):
                     hit = 0
             elif body.visible and Effects(*body.effects).ghost < 100:
                 if not geometry.overlap(self._posed(body).bounds, Bounds(x, x, y, y)):
@@ -87,7 +88,7 @@ class Pixels(Questions):
         from throttlecheck.sensing.pixels.screenshot import draw_stage
 
         layers = [
-            (self._balloon(body.owner), body.text) if isinstance(body, Bubble) else self._look(body)
+            (self._balloon(body.owner), body) if isinstance(body, Bubble) else self._look(body)
             for body in self.layers
             if isinstance(body, Bubble) or body.visible
         ]
