@@ -21,7 +21,12 @@ async function open(options, audioEngine) {
 
 /** A project of any age as the editor would save it, in base 64. */
 async function convert(options) {
-  const saved = await (await open(options, silentAudioEngine(false))).saveProjectSb3();
+  const vm = await open(options, silentAudioEngine(false));
+  // Scratch 2 let a name be null or a number. The editor runs such a file, but not its own copy.
+  for (const target of vm.runtime.targets) {
+    for (const variable of Object.values(target.variables)) variable.name = String(variable.name);
+  }
+  const saved = await vm.saveProjectSb3();
   const reader = new FileReader();
   await new Promise((resolve) => {
     reader.onload = resolve;

@@ -84,3 +84,11 @@ def test_a_custom_reporter_runs_after_the_block_that_holds_it(ways):
     tell = define("tell", log(argument("k")), block("procedures_return"), parameters=["k"])
     seen = ways.both(flag(put("n", both), log("next")), tell, frames=1)
     assert (seen("log"), seen("n")) == (["second", 0, "next"], "undefinedundefined")
+
+
+def test_a_scratch_2_variable_with_no_name(editor):
+    script = [0, 0, [["whenGreenFlag"], ["changeVar:by:", "n", 2]]]
+    variables = [{"name": None, "value": 7}, {"name": "n", "value": 1}]
+    saved = {"objName": "Stage", "variables": variables, "scripts": [script], "children": []}
+    result = throttlecheck.run(json.dumps(saved).encode(), editor=editor)
+    assert result.last.targets[0].variables == {"null": 7, "n": 3}

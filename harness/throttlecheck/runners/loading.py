@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from throttlecheck.sensing.costumes import CostumeCache
     from throttlecheck.sensing.protocol import Sensing
 
+_CONVERSIONS = f"converted/{OLDEST}-2"
+"""Their folder in the cache. Raise the number when a conversion comes out differently."""
+
 
 class LoadedProject:
     """A project with the compiled code and the rasters that its runs share."""
@@ -128,4 +131,4 @@ def _converted(content: bytes, editor: Editor | None) -> bytes:
         with editor_or_new(editor if is_oldest else kept, OLDEST) as browser:
             return browser.convert(content)
 
-    return cached(f"converted/{OLDEST}", content, convert)
+    return cached(_CONVERSIONS, content, convert)
