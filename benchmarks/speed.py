@@ -184,14 +184,12 @@ class Bench:
                 "run": self.ours("run", game).seconds,
                 "node": (plain := self.node([game])),
                 "check": self.ours("check", game, *knobs).seconds,
-                "brief": self.ours("check", game, *knobs, "--brief").seconds,
                 "five": plain + sum(self.node([game], knob) for knob in PAPER_KNOBS),
             }
             for game in self.games[::EVERY_NTH_GAME]
         ).median()
         yield compared("`run` of one game", "Node", times.run, times.node, 6)
         yield compared("`check` of one game", "Node, five processes", times.check, times.five, 12)
-        yield compared("`check --brief`", "Node, five processes", times.brief, times.five, 12)
 
     def batch(self) -> Iterator[Row]:
         def ours(*arguments: str) -> float:
@@ -270,11 +268,11 @@ class Bench:
                 words = {"P": path, "RULES": rules, "OUT": out, "OUT.sb3": out.with_suffix(".sb3")}
                 if command:
                     arguments = (words.get(each, each) for each in command.split())
-                    row[size] = self.ours(*arguments, limit=LIMIT_SECONDS)
+                    row[size] = str(self.ours(*arguments, limit=LIMIT_SECONDS))
                 if call:
                     source = f"import sys, throttlecheck as t; P, RULES = sys.argv[1:]; t.{call}"
                     api = sys.executable, "-c", source, path, rules
-                    row[f"{size}, API"] = self.afresh(*api, limit=LIMIT_SECONDS)
+                    row[f"{size}, API"] = str(self.afresh(*api, limit=LIMIT_SECONDS))
             yield row
 
     def growth(self) -> Iterator[Row]:

@@ -15,6 +15,7 @@ NO_BROWSER = "--without-browser"
 
 def pytest_addoption(parser):
     parser.addoption(NO_BROWSER, action="store_true", help="skip each test that asks for a browser")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
 
 
 def pytest_configure(config):
@@ -25,6 +26,8 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
+        if item.get_closest_marker("slow") and not config.getoption("--slow"):
+            item.add_marker(pytest.mark.skip(reason="it is slow; give --slow"))
         if config.getoption(NO_BROWSER) and item.get_closest_marker("browser"):
             item.add_marker(pytest.mark.skip(reason="it needs a browser"))
 

@@ -20,6 +20,7 @@ def test_the_default_is_the_newest_pin_and_the_paper_keeps_its_own():
         Settings(release="newest")
 
 
+@pytest.mark.slow
 def test_translate_and_online(ways, old_ways):
     scripts = TRANSLATES, flag(when(block("sensing_online"), change("online")))
     new, old = ways.both(*scripts), old_ways.both(*scripts)

@@ -37,6 +37,7 @@ def only(game, settings=SHORT, inputs=()):
     return found
 
 
+@pytest.mark.slow
 def test_every_stated_value_comes_out_of_its_command(tmp_path):
     ringer = flag(repeat(60), block("sound_play", SOUND_MENU="bell"))
     piler = as_clone(forever(change("mine"), log(PICK, "rolls")))

@@ -166,6 +166,7 @@ def test_a_pupils_trace_stays_theirs(cli, tmp_path):
     [["report"], ["report", "--out=."], ["lint", "-o", "copies"], ["shrink", "--knob=budget"]],
     ids=" ".join,
 )
+@pytest.mark.slow
 def test_our_own_copies_are_not_graded(cli, tmp_path, writer):
     write(tmp_path, {"ann.sb3": game(1), "あ" * 80 + ".sb3": game(2)})
     for _ in range(2):
@@ -180,6 +181,7 @@ def test_a_folder_of_copies_can_be_named(cli):
     assert len(cli("run", "copies", "--json").rows) == 3
 
 
+@pytest.mark.slow
 def test_a_second_report_removes_only_the_first(cli, tmp_path):
     write(tmp_path, {"a/ann/x.sb3": game(1), "a/amy.sb3": game(2), "b/bob.sb3": game(3)})
     cli("report", "a", "--out=out")
@@ -274,6 +276,7 @@ def edit(path):
     return path.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_second_report_keeps_an_edited_copy_and_links_to_its_own(cli, tmp_path):
     write(tmp_path, {"class/ann/game.sb3": game(1), "class/bob/game.sb3": game(2)})
     call = "report", "class", "--out=out", "--player=idle", "--jobs=1", "--json"

@@ -220,6 +220,7 @@ def test_costs_are_recovered_from_the_times_that_they_would_give():
     assert list(calibrate.costs_from(probes, times)) == pytest.approx(list(known), rel=0.05, abs=3)
 
 
+@pytest.mark.slow
 def test_a_calibration_writes_a_file_that_a_run_takes(editor, tmp_path, monkeypatch):
     monkeypatch.setattr(calibrate, "SECONDS", 10)
     monkeypatch.setattr(calibrate, "_FRAMES_PER_PROBE", 4)

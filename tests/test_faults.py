@@ -64,6 +64,7 @@ def errors(done):
 
 
 @every_command
+@pytest.mark.slow
 def test_a_dead_worker_costs_one_project(cli, trouble, command):
     trouble(DIE)
     done = cli(*command, "class", "--json", "--jobs=1")

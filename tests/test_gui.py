@@ -17,6 +17,7 @@ def gui():
         yield editor
 
 
+@pytest.mark.slow
 def test_it_matches_the_engine(gui):
     assert throttlecheck.diff(EXAMPLES / "pong.sb3", editor=gui).verdict == "match"
 

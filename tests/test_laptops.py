@@ -21,6 +21,7 @@ BOATS = EXAMPLES / "boat-race"
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
+@pytest.mark.slow
 def test_a_class_with_two_workers(cli, tmp_path, call, status, words):
     folder = shutil.copytree(BOATS / "class", tmp_path / "Klasse 5ä (新)")
     (folder / "right.sb3").rename(folder / "Zoë's Spiel.SB3")

@@ -90,5 +90,9 @@ def test_a_scratch_2_variable_with_no_name(editor):
     script = [0, 0, [["whenGreenFlag"], ["changeVar:by:", "n", 2]]]
     variables = [{"name": None, "value": 7}, {"name": "n", "value": 1}]
     saved = {"objName": "Stage", "variables": variables, "scripts": [script], "children": []}
+    costume = {"costumeName": "a", "baseLayerID": 0, "baseLayerMD5": f"{'0' * 32}.svg"}
+    costume |= dict.fromkeys(("bitmapResolution", "rotationCenterX", "rotationCenterY"), 1)
+    saved |= {"costumes": [costume], "currentCostumeIndex": 0, "tempoBPM": 60}
+    saved["penLayerMD5"] = f"{'0' * 32}.png"
     result = throttlecheck.run(json.dumps(saved).encode(), editor=editor)
     assert result.last.targets[0].variables == {"null": 7, "n": 3}

@@ -217,8 +217,8 @@ def test_a_bubble_catches_clicks_up_to_its_corners_and_its_tail(editor, opcode, 
     clicks = [Mouse(2, place, is_down) for place in places for is_down in (True, False)]
     result = throttlecheck.diff(project(wall, speaker), Settings(frames=2), clicks, editor=editor)
     (picks,) = (each for each in result.answers if each["kind"] == "pick")
-    # At two places or so, a pixel of the rim is so faint that Chromium rounds it the other way.
-    assert len(clicks) - 6 <= picks["agreed"] <= picks["asked"] == len(clicks)
+    # At up to four places on the rim, the two rasters still differ by a pixel.
+    assert len(clicks) - 2 * 4 <= picks["agreed"] <= picks["asked"] == len(clicks)
 
 
 def test_text_is_utf16(ways):

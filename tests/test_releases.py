@@ -22,13 +22,14 @@ def changed(done):
     return {row["project"]: row for row in done.rows if row["outcome"] != "unchanged"}
 
 
-@pytest.mark.parametrize("release", ["5.0.300", "15.1.1"])
+@pytest.mark.parametrize("release", [pytest.param("5.0.300", marks=pytest.mark.slow), "15.1.1"])
 def test_the_oldest_and_the_newest_pin_keep_all_the_rules(cli, release):
     done = cli("releases", "validate", release, EXAMPLES / "pong.sb3", "--jobs=1", "--json")
     assert (done.returncode, changed(done)) == (0, {})
     assert {row.get("verdict", "match") for row in done.rows} == {"match"}
 
 
+@pytest.mark.slow
 def test_two_releases_differ_where_their_sources_do(cli):
     only = "--only=block: translate", "--only=block: motion", "--only=variables, lists"
     done = cli("releases", "compare", "5.0.300", "15.1.1", *only, "--jobs=1", "--json")
@@ -57,12 +58,14 @@ def test_the_probes_run_every_opcode():
         ("crashes", "operator", "it crashes in frame 1"),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_scratch_is_named_with_both_values(cli, tmp_path, action, patch, rule, words):
     done = cli("releases", *action, write_patched(patch, tmp_path), f"--only={rule}", "--jobs=1")
     assert (done.returncode, words in done.stdout) == (1, True), done.stdout
 
 
 @pytest.mark.parametrize("shape", ['{"packages": [%s]}', "%s"])
+@pytest.mark.slow
 def test_a_pin_needs_only_a_name_and_a_file(cli, tmp_path, shape):
     write_patched("less-warp", tmp_path)
     (tmp_path / "mine.json").write_text(shape % '{"name": "scratch-vm", "file": "less-warp.js"}')
@@ -78,6 +81,7 @@ def test_a_build_that_does_not_load_shows_its_own_error(cli, tmp_path):
 
 @pytest.mark.browser
 @pytest.mark.skipif(sys.platform != "linux", reason="the action is for Linux runners")
+@pytest.mark.slow
 def test_the_action_writes_its_report(tmp_path):
     (tmp_path / "my games").mkdir()
     (tmp_path / "my games/a.sb3").write_bytes(project(sprite("A")))
@@ -89,6 +93,7 @@ def test_the_action_writes_its_report(tmp_path):
     assert (done.returncode, "does not fit" in (tmp_path / "summary").read_text()) == (3, True)
 
 
+@pytest.mark.slow
 def test_another_runners_trace_is_compared_on_the_fields_that_it_has(cli, tmp_path):
     assert cli("releases", "probes", "--out=probes", "--only=rule: clones").returncode == 0
     (probe,) = json.loads((tmp_path / "probes/probes.json").read_text())
@@ -111,6 +116,7 @@ def test_another_runners_trace_is_compared_on_the_fields_that_it_has(cli, tmp_pa
 
 
 @POSIX_ONLY
+@pytest.mark.slow
 def test_a_wider_fence_is_reported_with_the_projects_that_it_changes(cli, tmp_path):
     (tmp_path / "edge|<b>.sb3").write_bytes(project(sprite("A", flag(wait(0), go_to(999, 0)))))
     pin = write_patched("wider-fence", tmp_path)

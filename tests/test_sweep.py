@@ -103,6 +103,7 @@ def test_a_killed_sweep_resumes_to_the_same_table_and_leaves_no_worker(cli, corp
 
 
 @pytest.mark.parametrize("victim", ["worker", pytest.param("browser", marks=pytest.mark.browser)])
+@pytest.mark.slow
 def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
     command = "--command=diff" if victim == "browser" else "--command=run"
     sweep = held_sweep(corpus, command)
@@ -126,6 +127,7 @@ def test_a_killed_worker_or_browser_costs_nothing(cli, corpus, victim):
 
 @POSIX_ONLY
 @pytest.mark.browser
+@pytest.mark.slow
 def test_ctrl_c_records_no_failure_and_leaves_no_browser(cli, corpus):
     sweep = held_sweep(corpus, "--command=diff")
     members = sweep.children(recursive=True)
@@ -186,6 +188,7 @@ def test_a_cluster_with_no_workers_says_what_it_waits_for(tmp_path):
         assert f"`dask worker {cluster.scheduler_address}`" in line
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_table(cli, corpus):
     elsewhere = corpus / "elsewhere"
     elsewhere.mkdir()

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version-file: .node-version
-      - run: bash .ci/run
+      - run: bash .ci/run --slow
 
   laptops:
     strategy:
@@ -39,4 +39,4 @@ jobs:
       # The README's two commands. The runners come with Chrome.
       - run: python scripts/dev.py demo
       - if: ${{ !cancelled() }}
-        run: python scripts/dev.py test
+        run: python scripts/dev.py test --slow
