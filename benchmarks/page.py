@@ -26,8 +26,8 @@ def markdown(rows: pd.DataFrame) -> str:
 
 def table(*names: str, only: str = "") -> str:
     """`only` is a query that picks rows."""
-    rows = pd.concat(map(read, names))
-    return markdown(rows.query(only) if only else rows)
+    rows = pd.concat(map(read, names), ignore_index=True)
+    return markdown(rows.query(only, engine="python") if only else rows)
 
 
 def sums(name: str, by: str, *columns: str) -> str:
