@@ -42,8 +42,6 @@ def searched(effort, path):
         "explore": throttlecheck.run(loaded, Settings(), first.inputs).summary.coverage,
         "coverage": result.coverage,
         "can_start": 1 - result.blocks_that_cannot_start / max(1, result.blocks),
-        "scripts": len(result.scripts),
-        "frames": sum(each.frames for each in result.scripts),
         "seconds": seconds,
         **statement_coverage(loaded.project, result.ran),
     }

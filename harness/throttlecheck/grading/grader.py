@@ -18,7 +18,7 @@ from throttlecheck.settings import Settings
 if TYPE_CHECKING:
     from throttlecheck.editor.browser import Editor
 
-_rules_in = cache(rules_in)
+cached_rules = cache(rules_in)
 
 
 class _Opened(NamedTuple):
@@ -51,7 +51,7 @@ class Grader(NamedTuple):
         """By the rule at that place in the file."""
         editor = self.editor.shared() if self.editor else None
         _, loaded, weights = _open(content, editor, self.settings.release)
-        rule = _rules_in(self.rules, self.seed_is_given)[place]
+        rule = cached_rules(self.rules, self.seed_is_given)[place]
         grade = judge(rule, loaded, self.settings, runner_for(editor), self.strict)
         ran = {key: weights[key] for key in grade.blocks_run & weights.keys()}
         return {

@@ -41,6 +41,7 @@ class Recipe(NamedTuple):
     def key(self, content_hash: str) -> str:
         """Another version of the tool does the work again."""
         plain = {
+            # Their hash is in `user_files`, and their path does not matter.
             "rules": None,
             "settings": self.settings.to_json(),
             "script": self.script and to_json(self.script),
@@ -121,11 +122,12 @@ class Recipe(NamedTuple):
     def _grade(self, loaded: LoadedProject) -> Row:
         """A rule may read the muted sprites' own state, so `check` compares the full state."""
         from throttlecheck import api
+        from throttlecheck.grading.grader import cached_rules
         from throttlecheck.grading.judge import flips_under
-        from throttlecheck.grading.rules import rules_in, usual_settings
+        from throttlecheck.grading.rules import usual_settings
 
         assert self.rules
-        editor, rules = self.editor.shared() if self.editor else None, rules_in(self.rules)
+        editor, rules = self.editor.shared() if self.editor else None, cached_rules(self.rules)
         given = loaded, self.settings, self.script
         checked = api.check(*given, knobs=self.knobs, editor=editor, explain=False)
         settings = replace(self.settings, frames=usual_settings(type(rules[0])).frames)
