@@ -15,6 +15,8 @@ from throttlecheck.trace import trace_line
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
+RELEASED = ROOT / "tests/released"
+"""What earlier releases wrote for the examples, in a folder for each."""
 CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
 
 POSIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal or name")

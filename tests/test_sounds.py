@@ -3,13 +3,13 @@
 import io
 import json
 import struct
-from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 
 import throttlecheck
+from support import RELEASED
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import assemble, pack, sprite
 from throttlecheck.project import sounds
@@ -90,7 +90,7 @@ def test_a_wrong_length_shows_in_lockstep_and_in_a_recording(ways, editor, monke
 
 
 def test_a_recording_of_0_4_0_replays(tmp_path):
-    recording = Path(__file__).with_name("sound-0.4.0.recording").read_bytes()
+    recording = (RELEASED / "0.4.0/sound.recording").read_bytes()
     assert throttlecheck.diff(recording, out=tmp_path).verdict == "match"
     end = json.loads((tmp_path / "engine.jsonl").read_text().splitlines()[-1])
     assert end["targets"][0]["variables"]["n"] > 1

@@ -299,6 +299,27 @@ def test_a_sample_is_chosen_by_content(cli, corpus):
     assert sorted(two) == sorted(every)[:2]
 
 
+def test_a_whisker_suite_runs_in_a_sweep_as_it_does_in_grade(cli, tmp_path):
+    (
+        tmp_path / "suite.js"
+    ).write_text("""module.exports = [{name: "luck", seed: 7, test: async t => {
+        await t.runForSteps(9);
+        t.assert.ok(Math.random() < 0.5);
+    }}, {name: "one round", test: async t => {
+        await t.runForSteps(9);
+        t.assert.less(Number(t.getStage().getVariable("n").value), 20);
+    }}];""")
+    project, seen = EXAMPLES / "cat-and-hidden-apple.sb3", set()
+    call = "sweep", project, "--command=grade", "--rules=suite.js", "--out=out", "--frames=2"
+    for seed in ([], ["--seed=1"], ["--seed=2"]):
+        rows = cli("grade", "suite.js", project, "--json", *seed), cli(*call, "--json", *seed)
+        graded, swept = ([rule["as_saved"] for rule in each.rows[0]["rules"]] for each in rows)
+        assert swept == graded
+        seen.add(tuple(graded))
+    assert seen == {("pass", "pass"), ("fail", "pass")}
+    assert "a sweep of its own" in cli(*call, "--command=run").stderr
+
+
 def test_a_sweep_of_grades_counts_flips_and_flags(cli, tmp_path):
     rules = "def test_exact(game):\n  game.step(9)\n  assert game.number('n') == 9\n"
     rules += "def test_rises(game):\n  game.step(9)\n  assert game.number('n') > 0\n"

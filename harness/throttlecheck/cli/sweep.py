@@ -28,6 +28,7 @@ from throttlecheck.errors import SettingsError
 from throttlecheck.limits import Limits
 from throttlecheck.phrases import counted
 from throttlecheck.report.words.terminal import printable
+from throttlecheck.settings import Settings
 from throttlecheck.system.files import sha256
 from throttlecheck.system.plugins import user_sources
 
@@ -111,6 +112,21 @@ def _refuse_idle_options(options: argparse.Namespace, commands: set[str]) -> Non
         )
 
 
+def _settle_grading(options: argparse.Namespace, commands: set[str], needs_editor: bool) -> None:
+    """A Whisker suite keeps Whisker's step, clock and release, as it does in `grade`."""
+    from throttlecheck.grading.rules import check_budget, rules_in, usual_settings
+    from throttlecheck.grading.whisker_tests import WhiskerTest
+
+    with redirect_stdout(sys.stderr):
+        kind, usual = type(rules_in(options.rules)[0]), None
+    if kind is WhiskerTest:
+        if commands != {"grade"}:
+            raise SettingsError("a Whisker suite has its own settings; give it a sweep of its own")
+        usual = replace(usual_settings(kind, options.profile or "editor"), frames=Settings().frames)
+    settle_options(options, needs_editor, usual)
+    check_budget(kind, options.settings)
+
+
 def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recipe]:
     from throttlecheck.experiments.knobs import knob_named
     from throttlecheck.runners.players import SEARCH, player_named
@@ -123,11 +139,6 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
             load(name)
     builds = options.chosen_editor.local_builds() if options.chosen_editor else []
     rules = options.rules and options.rules.resolve()
-    if rules:
-        from throttlecheck.grading.rules import check_budget, rules_in
-
-        with redirect_stdout(sys.stderr):
-            check_budget(type(rules_in(rules)[0]), base)
     sources = *user_sources(), *builds, *filter(None, [rules])
     hashes = tuple(sha256(path.read_bytes()) for path in sources)
     grid = itertools.product(
@@ -152,6 +163,7 @@ def _recipes(options: argparse.Namespace, commands: Iterable[str]) -> list[Recip
             hashes,
             explain=command == "check" and bool(options.explain),
             rules=rules if command == "grade" else None,
+            seed_is_given=command == "grade" and bool(options.seeds or options.seed is not None),
         )
         for command, (player, rounds, seed) in itertools.product(commands, dict.fromkeys(grid))
     ]
@@ -167,7 +179,11 @@ def main(options: argparse.Namespace) -> int:
     if "native" in commands:
         # Runs beside one another would take each other's time.
         options.usual_jobs = 1
-    settle_options(options, needs_editor=bool(commands.keys() & {"diff", "native"}))
+    needs_editor = bool(commands.keys() & {"diff", "native"})
+    if "grade" in commands:
+        _settle_grading(options, set(commands), needs_editor)
+    else:
+        settle_options(options, needs_editor)
     for name in commands.keys() & {"native", "grade"}:
         if options.has_sets or "search" in (options.players or ()):
             raise SettingsError(f"{name} plays one input script; use another player, or one file")

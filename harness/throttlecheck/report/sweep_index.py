@@ -22,12 +22,8 @@ from throttlecheck.sweep.results import (
     state_of,
     verdicts_of,
 )
-from throttlecheck.sweep.tables import tables, without_constants
+from throttlecheck.sweep.tables import setting_words, tables, without_constants
 from throttlecheck.system.sorting import by_name
-
-
-def _in_words(setting: Row) -> str:
-    return ", ".join(f"{name} {value}" for name, value in setting.items() if value != "")
 
 
 def has_difference(row: Row) -> bool:
@@ -64,7 +60,7 @@ def _account(row: Row) -> Iterator[str]:
 
 def plain_page(title: str, row: Row, note: str = "", links: Sequence[Link] = ()) -> bytes:
     conclusion, *details = _account(row)
-    details.append(_in_words(setting_of(row)))
+    details.append(setting_words(setting_of(row)))
     values = {"conclusion": conclusion, "details": [*details, *filter(None, [note])]}
     return render("runs.html", title=title, sections=[], data="", links=links, **values)
 
@@ -107,6 +103,6 @@ def index_page(entries: Sequence[Row], links: Sequence[str], rows: Iterator[Row]
         ),
         says_finding=says_finding,
         varying=varying,
-        fixed=_in_words({k: v for k, v in entries[0]["settings"].items() if k not in varying}),
+        fixed=setting_words({k: v for k, v in entries[0]["settings"].items() if k not in varying}),
         tables=[(table.caption, *without_constants(table.rows)) for table in tables(rows)],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from operator import itemgetter
 from statistics import fmean, median
 from typing import Any
 
@@ -30,12 +31,13 @@ _TRAITS = {
     "random_free_loop": "random numbers in a free-running loop",
 }
 _KINDS = [kind for kind in WRITES if kind != "backdrop"]
-_FAULTS: dict[str, Callable[[Row], object]] = {
-    "a confirmed loop": lambda loop: loop["confirmed"],
-    "a loop that only others' redraws hold back": lambda loop: loop["effect"] == "borrowed",
-    "a loop whose result depends on the computer": lambda loop: loop["effect"] == "machine",
-    "a loop that is still untried": lambda loop: loop.get("status") == "might depend",
+_FAULTS = {
+    "a confirmed loop": ("confirmed", True),
+    "a loop that only others' redraws hold back": ("effect", "borrowed"),
+    "a loop whose result depends on the computer": ("effect", "machine"),
+    "a loop that is still untried": ("status", "might depend"),
 }
+"""The field of a loop that shows each, and its value."""
 
 
 def _by_knob(results: Sequence[Row]) -> dict[str, list[Row]]:
@@ -126,12 +128,15 @@ def _lints(results: Sequence[Row]) -> Lines:
         yield "loops", {"what": f"free-running loops that {verb}", **found}
     if not loops or any(loop["confirmed"] is None for loop in loops):
         return
-    for what, test in _FAULTS.items():
-        yield "faults", {"projects_with": what, **_projects_with(results, test)}
+    for what, (field, value) in _FAULTS.items():
+        # Older sweeps lack some fields, and a count of 0 would be a false claim.
+        if all(field in loop for loop in loops):
+            found = _projects_with(results, lambda loop: loop[field] == value)
+            yield "faults", {"projects_with": what, **found}
     units = {"loop": [loop | {"loops": [loop]} for loop in loops], "project": results}
     listings = {"default": is_listed, "--all": _is_in_long_list}
     for (listing, is_flagged), (unit, cases) in product(listings.items(), units.items()):
-        is_true = _FAULTS["a confirmed loop"]
+        is_true = itemgetter("confirmed")
         for measure, given, test in (
             ("precision", is_flagged, is_true),
             ("recall", is_true, is_flagged),

@@ -37,6 +37,8 @@ class Recipe(NamedTuple):
     """In place of `script`."""
     explain: bool = False
     rules: Path | None = None
+    seed_is_given: bool = False
+    """If so, it overrides a Whisker test's own."""
 
     def key(self, content_hash: str) -> str:
         """Another version of the tool does the work again."""
@@ -127,7 +129,8 @@ class Recipe(NamedTuple):
         from throttlecheck.grading.rules import usual_settings
 
         assert self.rules
-        editor, rules = self.editor.shared() if self.editor else None, cached_rules(self.rules)
+        editor = self.editor.shared() if self.editor else None
+        rules = cached_rules(self.rules, self.seed_is_given)
         given = loaded, self.settings, self.script
         checked = api.check(*given, knobs=self.knobs, editor=editor, explain=False)
         settings = replace(self.settings, frames=usual_settings(type(rules[0])).frames)

@@ -62,9 +62,11 @@ def tables(rows: Iterable[Row], listed: Mapping[str, Row] | None = None) -> list
     ]
 
 
+def setting_words(setting: Row) -> str:
+    return ", ".join(f"{name} {value}" for name, value in setting.items() if value != "")
+
+
 def without_constants(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """For reading: the settings that never vary leave the table, and are named in a phrase."""
     fixed = [name for name in SETTING_COLUMNS[1:] if name in rows and rows[name].nunique() == 1]
-    values = rows.iloc[0]
-    phrase = ", ".join(f"{name} {values[name]}" for name in fixed if values[name] != "")
-    return rows.drop(columns=fixed), phrase
+    return rows.drop(columns=fixed), setting_words({name: rows[name].iloc[0] for name in fixed})
