@@ -299,6 +299,17 @@ def test_a_sample_is_chosen_by_content(cli, corpus):
     assert sorted(two) == sorted(every)[:2]
 
 
+def test_settings_are_paired_on_the_projects_that_both_ran(cli, tmp_path):
+    projects = [EXAMPLES / f"{name}.sb3" for name in ("cat-and-apple", "cat-and-hidden-apple")]
+    call = "sweep", "--knob=budget", "--knob=no-gate", "--frames=5", "--jobs=1"
+    cli(*call, *projects, EXAMPLES / "pong.sb3", "--out=first")
+    cli(*call, *projects, "--out=second", "--turbo")
+    rows = [*read_rows(tmp_path / "first"), *read_rows(tmp_path / "second")]
+    (table,) = (each.rows for each in tables(rows) if each.name == "paired")
+    columns = ["knob", "count", "of", "in_baseline", "only_in_baseline", "only_here"]
+    assert table[columns].values.tolist() == [["budget", 2, 2, 1, 0, 1], ["no-gate", 0, 2, 1, 1, 0]]
+
+
 def test_a_whisker_suite_runs_in_a_sweep_as_it_does_in_grade(cli, tmp_path):
     (
         tmp_path / "suite.js"

@@ -41,10 +41,10 @@ _FAULTS = {
 
 
 def _by_knob(results: Sequence[Row]) -> dict[str, list[Row]]:
-    """Each knob's result in each project, with the project's cluster and traits."""
+    """Each knob's result in each project, with the project's hash, cluster and traits."""
     found: dict[str, list[Row]] = {}
     for result in results:
-        inherited = {name: result.get(name) for name in ("cluster", "traits")}
+        inherited = {name: result.get(name) for name in ("sha256", "cluster", "traits")}
         for name, knob in result["knobs"].items():
             found.setdefault(name, []).append(knob | inherited)
     return found
@@ -107,6 +107,22 @@ def _checks(results: Sequence[Row]) -> Lines:
             )
     # Sweeps from before 0.4.0 lack what the rest need.
     yield from _paper_analyses([result for result in results if "traits" in result])
+
+
+def paired(results: Sequence[Row], baseline: Sequence[Row]) -> Lines:
+    """Two settings of `check`, on the projects that both ran. A setting that is slow loses the
+    heaviest projects to the time limit, so its plain share cannot be set beside the other's."""
+    before = _by_knob(baseline)
+    for name, knobs in _by_knob(results).items():
+        was_sensitive = {knob["sha256"]: _is_sensitive(knob) for knob in before.get(name, ())}
+        if shared := [knob for knob in knobs if knob["sha256"] in was_sensitive]:
+            pairs = [(was_sensitive[knob["sha256"]], _is_sensitive(knob)) for knob in shared]
+            counts = {
+                "in_baseline": sum(was for was, _ in pairs),
+                "only_in_baseline": pairs.count((True, False)),
+                "only_here": pairs.count((False, True)),
+            }
+            yield "paired", {"knob": name, **share(shared, _is_sensitive), **counts}
 
 
 def _is_in_long_list(loop: Row) -> bool:
@@ -212,6 +228,7 @@ CAPTIONS = {
     "loops": "Loops outside warp mode with nothing in them that can end a frame or wait",
     "free-running-frames": "Projects with a frame that ran to the budget",
     "divergence": "Projects whose end state differs under each knob",
+    "paired": "The same, against the first setting as a baseline, on the projects that both ran",
     "causes": "Projects whose end state differs under each knob, by cause",
     "real-divergence": "Projects whose end state differs under each knob, on the real clock",
     "predictions": "Projects whose verdict on the real clock is the one that the engine predicted",

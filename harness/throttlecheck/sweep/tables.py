@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from throttlecheck.errors import SettingsError
-from throttlecheck.sweep.analyses import ANALYSES, CAPTIONS, Row
+from throttlecheck.sweep.analyses import ANALYSES, CAPTIONS, Row, paired
 from throttlecheck.sweep.results import SETTING_COLUMNS, setting_of
 
 _NOT_LISTED = {"group": "not listed"}
@@ -46,12 +47,18 @@ def tables(rows: Iterable[Row], listed: Mapping[str, Row] | None = None) -> list
         else:
             cluster = entry.get("repository") or row["sha256"]
             # End states can be large, and no table reads them.
-            results.append({**row["result"], "targets": None, "cluster": cluster})
+            own = {"targets": None, "sha256": row["sha256"], "cluster": cluster}
+            results.append(row["result"] | own)
     lines: dict[str, list[Row]] = {name: [] for name in CAPTIONS}
+    baselines: dict[str | None, list[Row]] = {}
     for key, (results, errors) in groups.items():
         labels = dict(key)
         command = labels.pop("command")
-        for name, line in ANALYSES[command](results):
+        found = ANALYSES[command](results)
+        if command == "check":
+            baseline = baselines.setdefault(labels.get("group"), results)
+            found = found if baseline is results else chain(found, paired(results, baseline))
+        for name, line in found:
             lines[name].append({**labels, **line, "excluded": errors.total()})
         for reason, count in errors.items():
             lines["exclusions"].append(
