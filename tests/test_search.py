@@ -125,6 +125,12 @@ def test_it_moves_a_slider_where_there_is_nothing_else_to_do():
     assert throttlecheck.search(pack(document, assets), effort=0.1).coverage == 1
 
 
+def test_it_searches_a_game_of_colours_with_boxes():
+    game = loaded(sprite("A", flag(STEERING), flag(wait_until(touching_color("#ff0000")), move(1))))
+    found = throttlecheck.search(game, Settings.of("paper"), effort=0.02)
+    assert [len(each.blocks) for each in found.unrun] == [1]
+
+
 def work_for(*actors):
     ground = Playground(loaded(*actors), Settings())
     Playthrough(ground, Moment(1, [], 0)).step(20)

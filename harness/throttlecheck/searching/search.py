@@ -235,7 +235,8 @@ class _Search:
         return best
 
     def _look_for_colors(self, play: Playthrough, backdrop: int) -> None:
-        colors = self._can.colors
+        # With boxes no colour is ever touched, and there is no picture to look at.
+        colors = self._can.colors if self._ground.settings.sensing == "pixels" else ()
         if colors and (
             (backdrop, colors[0]) not in self._ground.color_places or self._dice.chance(0.05)
         ):
