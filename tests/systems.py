@@ -21,7 +21,7 @@ from unittest import mock
 import numpy as np
 
 import throttlecheck
-from support import CORPUS
+from support import CORPUS, slashed
 from throttlecheck.cli.main import main
 from throttlecheck.jit.heat import JIT_SETTING
 from throttlecheck.runners.self_test import has_passed
@@ -36,12 +36,15 @@ def digest(content):
 
 
 def call(command, path, *options, rules=()):
-    """The whole row, with each value that it states. Emulation is too slow for the usual limit."""
+    """The whole rows, with each value that they state."""
+    # Emulation is too slow for the usual limit.
+    options = *options, "--json", "--time-limit=99999", "--jobs=1"
     with chdir(path.parent), redirect_stdout(printed := io.StringIO()):
-        main(
-            [command, *rules, f"./{path.name}", *map(str, options), "--json", "--time-limit=99999"]
-        )
-    return json.loads(printed.getvalue())
+        main([command, *rules, f"./{path.name}", *map(str, options)])
+    rows = list(map(json.loads, printed.getvalue().splitlines()))
+    if path.is_dir():
+        return [row | {"project": slashed(row["project"])} for row in rows]
+    return rows[0]
 
 
 def written(command, path, *options, mode="hot"):
@@ -73,11 +76,11 @@ WORKS = {
     "grade": lambda path, rules: [call("grade", path, rules=[str(each)]) for each in rules],
     "replay": lambda path, _: call("diff", path),
 }
-"""`grade` needs --rules, and `replay` takes recordings."""
+"""`grade` needs --rules and takes a class's folder whole. `replay` takes recordings."""
 
 
 def kept(options, system, work, path):
-    name = digest(path.read_bytes())
+    name = path.name if path.is_dir() else digest(path.read_bytes())
     return options.folder / "outcomes" / system / work / f"{name}.json"
 
 
@@ -139,6 +142,8 @@ if __name__ == "__main__":
     parser.add_argument("--here", help=argparse.SUPPRESS)
     options = parser.parse_args()
     options.work = options.work or (["grade"] if options.rules else list(WORKS)[:-2])
-    found = (sorted(each.glob("*.sb3")) if each.is_dir() else [each] for each in options.paths)
-    options.paths = [each.resolve() for files in found for each in files]
+    if not options.rules:
+        found = (sorted(each.glob("*.sb3")) if each.is_dir() else [each] for each in options.paths)
+        options.paths = [each for files in found for each in files]
+    options.paths = [each.resolve() for each in options.paths]
     sys.exit(do_here(options) if options.here else bool(do_everywhere(options)))

@@ -196,7 +196,8 @@ def _natives(results: Sequence[Row]) -> Lines:
         alike = share(decided, lambda knob: _is_sensitive(knob) == _is_sensitive(knob["predicted"]))
         yield "predictions", {"knob": name, **alike, **counts}
     alike = share(results, lambda result: result["predicted"]["same_exit"] >= 0.95)
-    yield "predicted-exits", alike
+    held = sum(result["references"][0]["held_30"] for result in results)
+    yield "predicted-exits", {**alike, "held_30_frames_a_second": held}
 
 
 def _grades(results: Sequence[Row]) -> Lines:
