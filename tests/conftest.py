@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from collections import defaultdict
+from itertools import count
 from unittest import mock
 
 import pytest
@@ -24,9 +26,18 @@ def pytest_configure(config):
         os.environ["THROTTLECHECK_CHROMIUM"] = NO_BROWSER
 
 
+def is_slow(item, cases_seen):
+    """`slow(but_every=3)` leaves a test's first case, its fourth and so on in the quick run."""
+    if not (marker := item.get_closest_marker("slow")):
+        return False
+    step = marker.kwargs.get("but_every")
+    return not step or next(cases_seen[item.function]) % step > 0
+
+
 def pytest_collection_modifyitems(config, items):
+    cases_seen = defaultdict(count)
     for item in items:
-        if item.get_closest_marker("slow") and not config.getoption("--slow"):
+        if is_slow(item, cases_seen) and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="it is slow; give --slow"))
         if config.getoption(NO_BROWSER) and item.get_closest_marker("browser"):
             item.add_marker(pytest.mark.skip(reason="it needs a browser"))

@@ -47,6 +47,7 @@ def test_the_runners_lives_change_by_hiding_and_not_by_the_throttle():
 
 
 @pytest.mark.parametrize("name", ["pong", "runner", "cat-and-apple"])
+@pytest.mark.slow(but_every=3)
 def test_the_editor_gives_the_same_report(editor, name):
     reports = [
         throttlecheck.check(

@@ -46,6 +46,7 @@ def projects(done):
 
 
 @pytest.mark.parametrize("command", EVERY_COMMAND, ids=lambda call: call[0])
+@pytest.mark.slow(but_every=4)
 def test_every_submission_gets_a_row(cli, tmp_path, command):
     handed_in = zipped(**{"x/one.sb3": game(1), "__MACOSX/x/._one.sb3": b"", "essay.txt": b""})
     files = {"ann/game.sb3.zip": game(2), "bob/game": game(3), "cy.zip": handed_in}
@@ -135,6 +136,7 @@ def test_the_command_that_shows_a_finding_runs_as_printed(cli, tmp_path):
         (["grade", RULES, "--tap"], ".tap"),
     ],
 )
+@pytest.mark.slow(but_every=2)
 def test_outputs_are_named_by_path(cli, tmp_path, command, suffix):
     long = "あ" * 83
     hostile = zipped(**{"../../up.sb3": game(1), "x" * 400: game(2)})

@@ -166,6 +166,7 @@ def test_lint_writes_a_folder_of_copies(cli, tmp_path):
     assert cli("lint", EXAMPLES / "runner.sb3").returncode == 0
 
 
+@pytest.mark.slow
 def test_workers_that_hold_a_browser_end(cli):
     projects = EXAMPLES / "pong.sb3", EXAMPLES / "runner.sb3"
     done = cli("check", *projects, "--editor", "--knob=muted", "--frames=5", "--jobs=2", "--json")

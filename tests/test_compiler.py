@@ -96,6 +96,7 @@ def test_a_long_chain_of_custom_blocks():
     assert in_engine(flag(call("p0")), *chain, define("p1200", change("n")), frames=1)("n") == 1
 
 
+@pytest.mark.slow
 def test_a_script_of_50_000_blocks():
     assert in_engine(flag(*[change("n")] * 50_000), frames=1)("n") == 50_000
 

@@ -19,6 +19,7 @@ def says_it_passed(loaded, editor):
 @pytest.mark.parametrize(
     "path", corpus_files("conformance/vm") + corpus_files("conformance/render")
 )
+@pytest.mark.slow(but_every=5)
 def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
     loaded = throttlecheck.load(path, editor)
     assert says_it_passed(loaded, None) or not says_it_passed(loaded, editor)
@@ -26,6 +27,7 @@ def test_conformance_passes_wherever_it_does_in_the_editor(editor, path):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("path", corpus_files("games")[::6] + corpus_files("odd")[::3])
+@pytest.mark.slow(but_every=2)
 def test_real_projects_match_unless_scratch_lacks_their_extension(editor, path):
     try:
         assert throttlecheck.diff(path, Settings(frames=150), editor=editor).verdict == "match"

@@ -78,6 +78,7 @@ def test_a_worker_that_dies_once_costs_nothing(cli, trouble):
 
 
 @every_command
+@pytest.mark.slow(but_every=4)
 def test_every_command_has_the_limits(cli, trouble, command):
     trouble("hoard = b'x' * 2**30\n            " + HANG)
     done = cli(*command, "class/Bad.sb3", "--json", "--memory-limit=900", "--time-limit=100")
@@ -116,6 +117,7 @@ def stopped_by(number, call, folder, is_ready):
 @POSIX_ONLY
 @every_command
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow(but_every=5)
 def test_a_signal_ends_every_worker(trouble, tmp_path, command, number):
     trouble(HANG)
     call = *command, "class/Bad.sb3", "class/Bad.sb3", "--jobs=1"
@@ -126,6 +128,7 @@ def test_a_signal_ends_every_worker(trouble, tmp_path, command, number):
 @POSIX_ONLY
 @pytest.mark.browser
 @pytest.mark.parametrize("projects", [1, 2])
+@pytest.mark.slow
 def test_sigterm_ends_a_browser_that_spins(tmp_path, projects):
     spin = define("go", forever(change("n")), warp=True)
     (tmp_path / "slow.sb3").write_bytes(project(sprite("A", flag(call("go")), spin)))
@@ -152,6 +155,7 @@ def kill_browser(which="chrom"):
 
 
 @pytest.mark.parametrize(("crashes", "status"), [(1, 0), (9, 2)])
+@pytest.mark.slow
 def test_a_browser_crash_under_a_knob_is_no_verdict(cli, tmp_path, crashes, status):
     rule = f"""
 def test_counts(game):
@@ -172,6 +176,7 @@ def test_counts(game):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("part", ["--type=renderer", "--type=gpu-process", "run-driver"])
+@pytest.mark.slow(but_every=3)
 def test_any_dead_part_of_the_browser_is_the_browsers_fault(tmp_path, part):
     program = f"""
 import sys, psutil, throttlecheck as t
@@ -292,6 +297,7 @@ def test_an_option_that_would_do_nothing_is_refused(cli, arguments):
     [each for each in EVERY_COMMAND if each[0] not in ("lint", "grade", "report")],
     ids=lambda call: call[0],
 )
+@pytest.mark.slow(but_every=3)
 def test_a_misspelt_sprite_is_an_error(cli, command):
     done = cli(*command, CAT, "--hide=apple", "--json")
     assert (done.returncode, errors(done)) == (

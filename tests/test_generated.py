@@ -8,6 +8,7 @@ from throttlecheck.engine.runtime import Runtime
 
 
 @pytest.mark.parametrize("batch", [1, 2])
+@pytest.mark.slow(but_every=2)
 def test_generated_projects_match_on_the_tape(editor, batch):
     cases = [generated(f"{batch} {number}") for number in range(40)]
     outcomes = [compare(case, editor, Limits(seconds=20)) for case in cases]
@@ -16,6 +17,7 @@ def test_generated_projects_match_on_the_tape(editor, batch):
     assert any(shared_reporters(each) for case in cases for each in load(case[0]).project.sprites)
 
 
+@pytest.mark.slow
 def test_a_project_that_hangs_only_the_engine_is_a_failure(editor, monkeypatch):
     def hang(*_):
         while True:

@@ -31,6 +31,7 @@ def test_it_keeps_to_the_bare_bundles_clone_limit_and_monitors(gui):
     assert (seen("n"), seen.frames[-1].rounds) == (300, 0)
 
 
+@pytest.mark.slow
 def test_a_lint_comment_is_on_screen_and_covers_no_block(gui):
     pong = throttlecheck.load(EXAMPLES / "pong.sb3")
     with gui.page(with_remarks(pong.project, throttlecheck.lint(pong))) as opened:

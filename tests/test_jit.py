@@ -186,6 +186,7 @@ def test_loops_nested_deeper_than_one_function_holds():
 
 
 @pytest.mark.parametrize("first", range(0, 40, 5))
+@pytest.mark.slow(but_every=2)
 def test_generated_projects(first):
     for seed in range(first, first + 5):
         ways = EVERY_WAY[:: 1 if seed < 8 else 2]
@@ -360,6 +361,7 @@ def test_rounds_outside_warp_mode():
     same_both_ways(*scripts, frames=40, rounds=700)
 
 
+@pytest.mark.slow
 def test_the_tape_is_checked_in_machine_code(cli, tmp_path):
     """It must count the same answers, and see the same faults, as Python."""
     recording = tmp_path / "apple.recording"

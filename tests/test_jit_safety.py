@@ -157,6 +157,7 @@ def compiled():
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow(but_every=4)
 def test_every_call_into_python_can_fail(compiled, kind):
     """At its first time, a middle one and its last. The C API fails for lack of memory."""
     from injection import FALLIBLE, InjectedError

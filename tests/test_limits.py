@@ -121,6 +121,7 @@ def test_time_is_limited_and_the_next_project_still_runs(cli, tmp_path, endless,
 @POSIX_ONLY
 @pytest.mark.browser
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow(but_every=2)
 def test_ctrl_c_leaves_no_browser(endless, jobs):
     command = [
         sys.executable,

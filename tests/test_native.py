@@ -3,6 +3,8 @@
 import json
 from functools import partial
 
+import pytest
+
 from support import EXAMPLES, loaded
 from throttlecheck import Key, Settings
 from throttlecheck.authoring.blocks import *
@@ -91,6 +93,7 @@ def test_a_replay_that_is_not_exact_is_inconclusive(editor):
     assert agreed([decided, undecided]).reason == "its 2 runs gave rate-sensitive, inconclusive"
 
 
+@pytest.mark.slow
 def test_a_sweep_takes_native(cli):
     examples = (EXAMPLES / f"{name}.sb3" for name in ("cat-and-apple", "cat-and-hidden-apple"))
     call = "sweep", *examples, "--command=native", "--frames=9", "--out=out"

@@ -105,6 +105,7 @@ def test_a_rule_can_drag():
         assert (game.sprite("A").x, game.sprite("A").y, game.number("ups")) == (70, 20, 1)
 
 
+@pytest.mark.slow
 def test_hand_play_with_the_browsers_own_events_replays():
     def play(page):
         def frames_pass():

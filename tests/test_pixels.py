@@ -101,6 +101,7 @@ PICTURES = {
 
 
 @pytest.mark.parametrize("name", PICTURES)
+@pytest.mark.slow(but_every=2)
 def test_each_kind_of_costume(old_ways, name):
     assert explore(old_ways, PICTURES[name]) >= {True}
 

@@ -45,6 +45,7 @@ def test_the_hidden_apple_replays_to_the_digit_with_no_browser(cli, tmp_path, mo
         "block: music",
     ],
 )
+@pytest.mark.slow(but_every=3)
 def test_each_kind_of_reading_replays(editor, rule):
     recording = throttlecheck.record(*all_probes()[rule][:3], seconds=1.2, editor=editor)
     assert throttlecheck.diff(recording).difference is None

@@ -152,6 +152,7 @@ def test_a_wider_fence_is_reported_with_the_projects_that_it_changes(cli, tmp_pa
     assert [case.get("name") for case in suite.iter("testcase") if len(case)] == list(found)
 
 
+@pytest.mark.slow
 def test_a_renamed_method_is_a_hook_that_no_longer_fits(cli, tmp_path):
     pin = write_patched("renamed-method", tmp_path)
     done = cli("releases", "compare", "5.0.300", pin, "--jobs=1")

@@ -201,6 +201,7 @@ def test_the_check_page(cli, opened, hostile):
         assert f"variable {HOSTILE} is 120, not 5" in page.inner_text("body")
 
 
+@pytest.mark.slow
 def test_the_native_page(cli, opened, hostile):
     cli("native", hostile, "--knob=muted", "--seconds=1", "--repeats=1", "--html=page.html")
     with opened("page.html") as page:

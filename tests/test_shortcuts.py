@@ -148,6 +148,7 @@ def test_a_sprite_at_the_fence_feels_each_change(ways):
 
 
 @pytest.mark.parametrize("side", [6, 200], ids=["on the CPU", "partly on the GPU"])
+@pytest.mark.slow(but_every=2)
 def test_a_colour_scan_sees_each_change(ways, side):
     stripes = '<path d="M0 0H480V180H0Z" fill="#001000"/><path d="M0 0H240V360H0Z" fill="#003000"/>'
     green = block("sensing_touchingcolor", COLOR=operate("multiply", INDEX, 1024))

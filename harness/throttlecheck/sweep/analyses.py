@@ -147,8 +147,8 @@ def _lints(results: Sequence[Row]) -> Lines:
     for what, (field, value) in _FAULTS.items():
         # Older sweeps lack some fields, and a count of 0 would be a false claim.
         if all(field in loop for loop in loops):
-            found = _projects_with(results, lambda loop: loop[field] == value)
-            yield "faults", {"projects_with": what, **found}
+            faulty = _projects_with(results, lambda loop: loop[field] == value)
+            yield "faults", {"projects_with": what, **faulty}
     units = {"loop": [loop | {"loops": [loop]} for loop in loops], "project": results}
     listings = {"default": is_listed, "--all": _is_in_long_list}
     for (listing, is_flagged), (unit, cases) in product(listings.items(), units.items()):
