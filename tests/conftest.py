@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from support import Ways
+from support import SLOWDOWN, Ways
 from throttlecheck import Editor
 from throttlecheck.errors import SetupError
 
@@ -108,7 +108,7 @@ def cli(tmp_path):
     def call(*arguments):
         command = [sys.executable, "-m", "throttlecheck", *map(str, arguments)]
         done = subprocess.run(
-            command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=400
+            command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=400 * SLOWDOWN
         )
         skip_if_for_a_browser(done.stderr)
         assert "Traceback" not in done.stderr

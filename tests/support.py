@@ -18,6 +18,8 @@ EXAMPLES = ROOT / "examples"
 RELEASED = ROOT / "tests/released"
 """What earlier releases wrote for the examples, in a folder for each."""
 CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
+SLOWDOWN = int(os.environ.get("THROTTLECHECK_TEST_SLOWDOWN", "1"))
+"""How many times slower an emulator is. It stretches the time that a test allows."""
 
 POSIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal or name")
 

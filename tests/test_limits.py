@@ -7,18 +7,20 @@ import subprocess
 import sys
 import time
 import zipfile
+from unittest import mock
 
 import psutil
 import pytest
 from PIL import Image
 
-from support import EXAMPLES, POSIX_ONLY
+from support import EXAMPLES, POSIX_ONLY, SLOWDOWN
 from throttlecheck import Editor, limits
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import Picture, assemble, drawing, pack, project, sprite
-from throttlecheck.errors import LimitError
+from throttlecheck.errors import LimitError, OverrunError
+from throttlecheck.system.watchdog import within
 
-CAPS = "--time-limit=20", "--memory-limit=1000"
+CAPS = f"--time-limit={20 * SLOWDOWN}", "--memory-limit=1000"
 DOUBLE = put("t", operate("join", variable("t"), variable("t")))
 SENSE = flag(bounce())
 
@@ -156,3 +158,14 @@ def test_a_conversion_that_spins_is_given_up(monkeypatch):
     with Editor() as editor, pytest.raises(LimitError, match="still opening it after 4 s"):
         editor._start()[0].files["project.js"] = b"export function loadProject() { for (;;); }"
         editor.convert((EXAMPLES / "pong.sb3").read_bytes())
+
+
+@pytest.mark.parametrize("question", ["children", "cmdline", "memory_info"])
+def test_a_limit_holds_when_the_system_will_not_describe_a_process(question):
+    """psutil passes on the errors of Windows that it does not know."""
+    refusal = mock.patch.object(psutil.Process, question, side_effect=OSError(87, "Invalid"))
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
+        with refusal, pytest.raises(OverrunError), within(limits.Limits(seconds=0.8)):
+            for _ in range(1000):
+                time.sleep(0.01)
+        child.communicate(b"\n")

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,21 +15,26 @@ is_worker = False
 """A worker does one project after another, and its browsers end with it. So it keeps them open."""
 
 
+def if_reachable() -> AbstractContextManager[None]:
+    """A process may have ended, or be closed to us. On Windows that can be a bare `OSError`."""
+    import psutil
+
+    return suppress(psutil.Error, OSError)
+
+
 def family(pid: int) -> list[psutil.Process]:
     """The process, and then all that it started."""
     import psutil
 
-    with suppress(psutil.Error):
+    with if_reachable():
         process = psutil.Process(pid)
         return [process, *process.children(recursive=True)]
     return []
 
 
 def kill(processes: list[psutil.Process]) -> None:
-    import psutil
-
     for process in processes:
-        with suppress(psutil.Error):
+        with if_reachable():
             process.kill()
 
 
@@ -39,19 +44,23 @@ def browser_mark(thread: int) -> str:
 
 
 def browser_processes(thread: int) -> list[psutil.Process]:
-    import psutil
-
+    """Also those that are still starting."""
     found = []
-    for process in family(os.getpid()):
-        with suppress(psutil.Error):
+    for process in family(os.getpid())[1:]:
+        with if_reachable():
             if browser_mark(thread) in " ".join(process.cmdline()).split():
                 found += family(process.pid)
     return list(dict.fromkeys(found))
 
 
+def has_browser(thread: int) -> bool:
+    """It saves listing the system's processes, which is slow, above all on Windows."""
+    return thread in list(open_browsers.values())
+
+
 def kill_browsers(thread: int) -> None:
     """Any thread may call it. Playwright then removes their profiles."""
-    if thread in list(open_browsers.values()):
+    if has_browser(thread):
         kill(browser_processes(thread))
 
 

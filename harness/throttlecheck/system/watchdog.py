@@ -4,12 +4,18 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from throttlecheck.errors import OverrunError
 from throttlecheck.limits import Limits
-from throttlecheck.system.processes import browser_processes, close_browsers, kill
+from throttlecheck.system.processes import (
+    browser_processes,
+    close_browsers,
+    has_browser,
+    if_reachable,
+    kill,
+)
 
 if TYPE_CHECKING:
     import psutil
@@ -22,11 +28,9 @@ _LOOKS_BETWEEN_LISTINGS = 20
 
 
 def _mebibytes(processes: list[psutil.Process]) -> float:
-    import psutil
-
     total = 0
     for member in processes:
-        with suppress(psutil.Error):
+        with if_reachable():
             memory = member.memory_info()
             # A browser's processes share their program, which must not count once for each.
             total += memory.rss - getattr(memory, "shared", 0)
@@ -86,7 +90,7 @@ def within(limits: Limits | None) -> Iterator[None]:
     def watched() -> list[psutil.Process]:
         import psutil
 
-        return [psutil.Process(), *browser_processes(thread)]
+        return [psutil.Process(), *(browser_processes(thread) if has_browser(thread) else ())]
 
     def stop() -> None:
         import ctypes
