@@ -66,7 +66,7 @@ def test_a_damaged_entry_is_made_again(as_a_new_process, tmp_path, damage):
     [
         ("throttlecheck.__version__", "0.0.1"),
         ("throttlecheck.jit.machine.identity", lambda: ("another processor",)),
-        ("os.walk", lambda folder: ()),
+        ("throttlecheck.jit.library_cache._source_files", lambda folder: ()),
     ],
     ids=["version", "processor", "source"],
 )
@@ -78,6 +78,19 @@ def test_a_foreign_entry_is_not_read(as_a_new_process, tmp_path, monkeypatch, ot
     with mock.patch(*other):
         as_a_new_process()
     assert [as_a_new_process(), as_a_new_process()] == [(False, 2), (True, 1)]
+
+
+@pytest.mark.elsewhere
+def test_an_edit_in_any_folder_makes_an_entry_foreign(tmp_path, monkeypatch):
+    from throttlecheck.jit import library_cache
+
+    monkeypatch.setattr(library_cache, "_PACKAGE", tmp_path)
+    (folder := tmp_path / "engine/blocks").mkdir(parents=True)
+    keys = []
+    for name, text in ("pen.py", "a"), ("pen.py", "ab"), ("notes.txt", "abc"):
+        (folder / name).write_text(text, "utf-8")
+        keys.append(library_cache._made_for.__wrapped__())
+    assert keys[0] != keys[1] == keys[2]
 
 
 @POSIX_ONLY

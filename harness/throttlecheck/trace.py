@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -125,6 +125,11 @@ def encoded_line(frame: Frame, last: bool) -> bytes:
     return json.dumps(trace_line(frame, last)).encode() + b"\n"
 
 
+def _list_json(items: Iterable[Value]) -> list[int | Value]:
+    # A long list is mostly plain text, and a call for each item would take most of a short run.
+    return [item if type(item) is str and item.isascii() else json_value(item) for item in items]
+
+
 def _target_json(target: TargetState, with_lists: bool) -> dict[str, Any]:
     lists = target.lists if with_lists else {}
     return {
@@ -139,5 +144,5 @@ def _target_json(target: TargetState, with_lists: bool) -> dict[str, Any]:
         "variables": {
             name: json_value(value) for name, value in target.variables.items() if value is not None
         },
-        "lists": {name: [json_value(item) for item in items] for name, items in lists.items()},
+        "lists": {name: _list_json(items) for name, items in lists.items()},
     }

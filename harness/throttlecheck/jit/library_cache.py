@@ -12,7 +12,7 @@ import marshal
 import os
 import pickle
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import cache
@@ -51,12 +51,19 @@ def _pickled(held: object) -> bytes:
     return stream.getvalue()
 
 
+def _source_files(folder: str) -> Iterator[os.stat_result]:
+    """On Windows a folder's listing holds these, and asking for each would be slow."""
+    for entry in list(os.scandir(folder)):
+        if entry.name.endswith(".py"):
+            yield entry.stat(follow_symlinks=False)
+        elif entry.name != "__pycache__" and entry.is_dir(follow_symlinks=False):
+            yield from _source_files(entry.path)
+
+
 @cache
 def _made_for() -> bytes:
     """A checkout's source changes while its version stays the same."""
-    paths = (f"{folder}/{name}" for folder, _, names in os.walk(_PACKAGE) for name in names)
-    files = (os.lstat(each) for each in paths if each.endswith(".py"))
-    source = sorted((each.st_size, each.st_mtime_ns) for each in files)
+    source = sorted((each.st_size, each.st_mtime_ns) for each in _source_files(str(_PACKAGE)))
     return ascii((throttlecheck.__version__, source, sys.version, machine.identity())).encode()
 
 

@@ -147,7 +147,9 @@ def _declarations(saved: dict[str, Any], key: str) -> list[tuple[str, str, Any]]
 
 
 def _items(saved: object, what: str) -> tuple[Any, ...]:
-    return tuple([scalar(item, what) for item in expect(saved, list, what)])
+    items = expect(saved, list, what)
+    # A long list is mostly plain text, which needs no call.
+    return tuple([x if type(x) is str and x.isascii() else scalar(x, what) for x in items])
 
 
 def _costume(saved: Any, names: set[str]) -> Costume:

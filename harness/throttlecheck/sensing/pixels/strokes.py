@@ -11,7 +11,8 @@ from throttlecheck.sensing.pixels.effects import Floats
 from throttlecheck.sensing.pixels.look import STAGE, Region
 from throttlecheck.sensing.pixels.painting import Pixels
 
-_PIXELS_AT_ONCE = 2**17
+_PIXELS_AT_ONCE = 2**15
+"""With more, Windows would get fresh pages from the system for each array."""
 _LEVEL = 1e-6
 """A line that rises less than this for each step along it may cover all of a row."""
 
