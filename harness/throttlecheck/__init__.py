@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from throttlecheck.settings import Settings
     from throttlecheck.sweep.results import load_results
 
-__version__ = "0.7.1"
+__version__ = "0.7.2"
 __all__ = [
     "Answer",
     "Broadcast",
