@@ -8,11 +8,9 @@ from unittest import mock
 
 import pytest
 
-from support import SLOWDOWN, Ways
+from support import NO_BROWSER, SLOWDOWN, Ways, skip_if_for_a_browser
 from throttlecheck import Editor
 from throttlecheck.errors import SetupError
-
-NO_BROWSER = "--without-browser"
 
 
 def pytest_addoption(parser):
@@ -41,13 +39,6 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="it is slow; give --slow"))
         if config.getoption(NO_BROWSER) and item.get_closest_marker("browser"):
             item.add_marker(pytest.mark.skip(reason="it needs a browser"))
-
-
-def skip_if_for_a_browser(message):
-    if NO_BROWSER in message:
-        pytest.skip("it needs a browser")
-    if "npm is needed" in message and os.environ.get("THROTTLECHECK_CHROMIUM") == NO_BROWSER:
-        pytest.skip("it needs npm, to fetch what the browser runs")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -18,6 +18,7 @@ EXAMPLES = ROOT / "examples"
 RELEASED = ROOT / "tests/released"
 """What earlier releases wrote for the examples, in a folder for each."""
 CORPUS = Path(os.environ.get("THROTTLECHECK_CORPUS", ROOT.parent / "shared/corpus"))
+NO_BROWSER = "--without-browser"
 SLOWDOWN = int(os.environ.get("THROTTLECHECK_TEST_SLOWDOWN", "1"))
 """How many times slower an emulator is. It stretches the time that a test allows."""
 
@@ -38,6 +39,13 @@ EVERY_COMMAND = [
     ("shrink", "--frames=2", "--knob=budget", "-o", "out"),
 ]
 """Those that take projects, each up to its paths."""
+
+
+def skip_if_for_a_browser(message):
+    if NO_BROWSER in message:
+        pytest.skip("it needs a browser")
+    if "npm is needed" in message and os.environ.get("THROTTLECHECK_CHROMIUM") == NO_BROWSER:
+        pytest.skip("it needs npm, to fetch what the browser runs")
 
 
 def slashed(text):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import throttlecheck
-from support import EVERY_COMMAND, EXAMPLES, POSIX_ONLY, RULES, link, loaded
+from support import EVERY_COMMAND, EXAMPLES, POSIX_ONLY, RULES, link, loaded, skip_if_for_a_browser
 from throttlecheck.authoring.blocks import *
 from throttlecheck.authoring.projects import project, sprite
 from throttlecheck.editor import chromium
@@ -22,7 +22,6 @@ from throttlecheck.system import cures, npm
 
 CAT = EXAMPLES / "cat-and-apple.sb3"
 COMMAND = sys.executable, "-m", "throttlecheck"
-IN_BROWSER = ("diff", "native", "releases")
 every_command = pytest.mark.parametrize("command", EVERY_COMMAND, ids=lambda call: call[0])
 
 # Python runs this in each process. It makes trouble once a project called Bad is loaded.
@@ -106,7 +105,10 @@ def stopped_by(number, call, folder, is_ready):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
-    wait_for(lambda: is_ready(process))
+    wait_for(lambda: is_ready(process) or process.poll() is not None)
+    if process.poll() is not None:
+        skip_if_for_a_browser(said := process.communicate()[1].decode())
+        pytest.fail(f"it ended before the signal: {said}")
     family = process.children(recursive=True)
     process.send_signal(number)
     assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 128 + number)
