@@ -99,6 +99,7 @@ def endless(tmp_path):
 @pytest.mark.parametrize(("command", "seconds"), [("run", 2), ("diff", 12)])
 @pytest.mark.slow
 def test_time_is_limited_and_the_next_project_still_runs(cli, tmp_path, endless, command, seconds):
+    seconds *= SLOWDOWN
     limit, output = f"--time-limit={seconds}", "--trace" if command == "run" else "--out"
     done = cli(
         command,
